@@ -1,0 +1,2 @@
+# The built-in simulator, with the default limits and topic names.
+simulator: builtin

@@ -1,0 +1,1 @@
+"""The ksnav command: one thin module a subcommand."""

@@ -1,0 +1,51 @@
+"""Entry point. A subcommand is a module with `add_arguments(parser)` and `run(args) -> int`."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from kernel_sarsa_nav import __version__
+from kernel_sarsa_nav.errors import KsnavError
+
+COMMANDS = {
+    "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
+    "train": "train a policy",
+    "evaluate": "drive plans in simulation, beside pure pursuit",
+    "replay": "score a recording",
+    "plan": "show how a plan file is read",
+    "policy": "show what a policy is and how it was trained",
+    "reproduce": "run a paper's experiments",
+    "sweep": "search a grid of settings",
+    "node": "run one ROS 2 node",
+}
+EXIT_ERROR = 2
+EXIT_INTERRUPTED = 130
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(EXIT_ERROR, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = _Parser(prog="ksnav", description="Learn to drive along a plan with Kernel-SARSA(λ).")
+    parser.add_argument("--version", action="version", version=__version__)
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            subparser = subparsers.add_parser(name, help=summary, description=summary)
+            if words[:1] == [name]:  # import only what this command needs
+                module = importlib.import_module(f"{__package__}.{name}")
+                module.add_arguments(subparser)
+                subparser.set_defaults(run=module.run)
+        args = parser.parse_args(words)
+        return int(args.run(args))
+    except KsnavError as error:
+        print(f"ksnav: {error}", file=sys.stderr)
+        return EXIT_ERROR
+    except KeyboardInterrupt:
+        print("ksnav: interrupted", file=sys.stderr)
+        return EXIT_INTERRUPTED

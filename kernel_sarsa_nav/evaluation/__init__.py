@@ -1,0 +1,1 @@
+"""Scoring of driven and recorded runs, reports, experiments and sweeps."""

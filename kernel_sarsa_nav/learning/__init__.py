@@ -1,0 +1,1 @@
+"""Kernel learners and their storage. Knows no robots."""

@@ -1,0 +1,1 @@
+"""Plans, the moving waypoint, the task, the controller and its guard. Knows no ROS or clock."""

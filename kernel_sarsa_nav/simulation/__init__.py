@@ -1,0 +1,1 @@
+"""Simulated bases, training on them, and Gymnasium environments."""

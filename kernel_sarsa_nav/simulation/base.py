@@ -1,0 +1,38 @@
+"""What training, evaluation and the simulator node need of a simulated base."""
+
+from typing import Protocol
+
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.signals import Odometry, Scan
+
+SUBSTEP = 0.01  # s; the PR2's odometry period, and the unit of `advance`
+COMMAND_TIMEOUT = 0.2  # s without a command, after which the PR2 stops
+
+
+class Base(Protocol):
+    @property
+    def contacts(self) -> int:
+        """Times that the body has touched an obstacle since the last reset."""
+
+    def reset(self, pose: Pose) -> None:
+        """Stand at rest at `pose`, with no command pending. Time goes on."""
+
+    def vary(self) -> None:
+        """Draw a new response around the configured one, for a training episode."""
+
+    def command(self, linear: float, angular: float) -> None:
+        """Receive a velocity command, in m/s and rad/s."""
+
+    def advance(self, seconds: float) -> None:
+        """Let a whole number of substeps pass."""
+
+    def odometry(self) -> Odometry:
+        """The state as the base reports it."""
+
+    def true_state(self) -> Odometry:
+        """The state as it is, for scoring."""
+
+    def scan(self) -> Scan | None:
+        """The latest laser sweep, if there is a laser."""
+
+    def close(self) -> None: ...
