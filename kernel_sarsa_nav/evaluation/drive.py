@@ -1,0 +1,90 @@
+"""One controller driving one simulated base along one plan."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.metrics import arrival_index
+from kernel_sarsa_nav.evaluation.run import Run, Stop
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.signals import TICK, Command, Status
+from kernel_sarsa_nav.simulation.base import Base
+
+TIMEOUT = "timeout"  # the status of a run that neither arrived nor failed in time
+SPARE_TIME = 40.0  # s allowed beyond three times the plan's length at top speed
+COASTING_TICKS = 10  # recorded after the last command, so that the goal error is taken at rest
+
+
+class Driver(Protocol):
+    """`Navigator` or `PurePursuit`."""
+
+    def follow(self, poses: ArrayLike) -> None: ...
+
+    def step(
+        self, time: float, x: float, y: float, yaw: float, v: float, omega: float
+    ) -> Command: ...
+
+
+def start_pose(plan: Array) -> Pose:
+    """At the first point, facing along the plan; for a point goal, at the origin."""
+    if len(plan) == 1:
+        return Pose()
+    offsets = plan[:, :2] - plan[0, :2]
+    dx, dy = offsets[np.argmax(np.hypot(*offsets.T) > 1e-6)]
+    return Pose(float(plan[0, 0]), float(plan[0, 1]), math.atan2(dy, dx))
+
+
+def time_limit(plan: Array, start: Pose, limits: Limits) -> float:
+    length = np.hypot(*np.diff(plan[:, :2], axis=0, prepend=[start[:2]]).T).sum()
+    return SPARE_TIME + 3 * float(length) / limits.max_linear_velocity
+
+
+def drive(
+    driver: Driver,
+    base: Base,
+    plan: Array,
+    limits: Limits,
+    name: str = "plan",
+    controller: str = "kernel_sarsa",
+    start: Pose | None = None,
+) -> Run:
+    """The driver, which must be at rest, sees odometry; the run holds the true state."""
+    start = start_pose(plan) if start is None else start
+    base.reset(start)
+    driver.follow(plan)
+    states, commands, stops = [], [], []
+    last, ticks_done = Command(), 0
+    for tick in range(math.ceil(time_limit(plan, start, limits) / TICK)):
+        command = driver.step(*base.odometry())
+        if command.status in (Status.STOPPED, Status.FAILED) and command.cause != last.cause:
+            stops.append(Stop(tick * TICK, command.reason))
+        states.append((tick * TICK, *base.true_state()[1:]))
+        commands.append(command)
+        last = command
+        if command.status in (Status.ARRIVED, Status.FAILED) and command[:2] == (0.0, 0.0):
+            ticks_done += 1
+            if ticks_done > COASTING_TICKS:
+                break
+        base.command(command.linear, command.angular)
+        base.advance(TICK)
+    return Run(
+        name=name,
+        controller=controller,
+        status=str(last.status) if last.status in (Status.ARRIVED, Status.FAILED) else TIMEOUT,
+        plan=plan,
+        states=np.array(states),
+        commands=np.array([(i * TICK, *command[:2]) for i, command in enumerate(commands)]),
+        stops=tuple(stops),
+        contacts=base.contacts,
+        learned_share=_learned_share(commands, np.array(states), plan),
+    )
+
+
+def _learned_share(commands: list[Command], states: Array, plan: Array) -> float | None:
+    """Of the commands up to the timed arrival, which leaves out only the final turn."""
+    learned = [command.learned for command in commands[: arrival_index(states, plan)]]
+    return float(np.mean(learned)) if any(learned) else None
