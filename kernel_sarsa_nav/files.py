@@ -26,10 +26,18 @@ def read_text(path: Path, max_bytes: int) -> str:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, which would hide an edit to the first."""
+class _Loader(yaml.CSafeLoader):
+    """YAML without the two habits by which PyYAML would misread a file in silence."""
+
+    def construct_decimal(self, node: yaml.ScalarNode) -> int | str:
+        """YAML 1.1 reads 010 as 8 and 1:30 as 90."""
+        try:
+            return int(node.value)
+        except ValueError:
+            return str(node.value)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML keeps the last of two equal keys, which would hide an edit to the first."""
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
@@ -41,15 +49,24 @@ class _UniqueKeyLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
+
+
+def yaml_documents(text: str, path: Path) -> list[Any]:
+    """The documents of a YAML file that are not empty."""
+    try:
+        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+    except (yaml.YAMLError, ValueError) as error:  # ValueError: a date such as 2024-13-01
+        problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InputError(f"{path} is not valid YAML: {problem}") from error
+
+
 def read_yaml_mapping(path: Path) -> dict[str, Any]:
     """A settings file: one YAML mapping."""
-    try:
-        content = yaml.load(read_text(path, MAX_SETTINGS_BYTES), _UniqueKeyLoader)
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
-    if not isinstance(content, dict):
-        raise InputError(f"{path} must hold 'name: value' lines")
-    return content
+    documents = yaml_documents(read_text(path, MAX_SETTINGS_BYTES), path)
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        raise InputError(f"{path} must hold one set of 'name: value' lines")
+    return documents[0]
 
 
 @contextmanager
