@@ -1,0 +1,18 @@
+# A real PR2: the native ROS 2 port, or a ROS 1 robot through ros1_bridge.
+# Limits and footprint are the defaults, which are those of the PR2's own move_base.
+simulator: none
+
+guard:
+  start_enabled: false
+  require_scan: true
+  require_run_stop: true
+
+interface:
+  odom_topic: base_odometry/odom
+  command_topic: base_controller/command
+  scan_topic: base_scan
+  run_stop_topic: pr2_ethercat/motors_halted
+  base_frame: base_footprint
+  laser_pose: [0.275, 0.0, 0.0]
+  odom_rate: 100
+  tf_odom_frame: odom_combined  # the filter's frame; the wheels' own frame, odom, is not in TF
