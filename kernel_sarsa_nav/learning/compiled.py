@@ -1,31 +1,59 @@
 """How inner loops are compiled, and the vector operations that they share."""
 
+import inspect
 import math
+import sys
+import zlib
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar, cast
 
 import numpy as np
 from numba import njit
 
 from kernel_sarsa_nav.arrays import Array
 
-# Reordering sums lets loops use SIMD. NaN and infinity keep their meaning, so that divergence
-# is still seen.
-compiled = njit(cache=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+F = TypeVar("F", bound=Callable[..., object])
 
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+
+def compiled(function: F) -> F:
+    """Compile on first use, and keep the machine code on disk."""
+    # Numba's cache misses an edit to a function called from another file. It files code under
+    # the qualified name, so the name carries a checksum of those files.
+    function.__qualname__ += f"_{_checksum(function.__module__):08x}"
+    # Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
+    fastmath = {"reassoc", "contract", "nsz"}
+    return cast(F, njit(cache=True, fastmath=fastmath, error_model="numpy")(function))
+
+
+@cache
+def _checksum(name: str) -> int:
+    """Of a module's source and, in turn, of the modules whose compiled functions it imports."""
+    module = sys.modules[name]
+    imported = {item.__module__ for item in vars(module).values() if hasattr(item, "py_func")}
+    others = [_checksum(other) for other in sorted(imported - {name})]
+    return zlib.crc32(f"{inspect.getsource(module)}{others}".encode())
+
+
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(11))
 _EXP_CUTOFF = 100.0  # beyond it the result is 0, which keeps slow subnormal numbers out
+# Adding this rounds a double to a whole number n, and leaves the exponent of 2ⁿ in its low bits.
+_ROUNDER = 1.5 * 2**52 + 1023
 
 
-@compiled
+@njit(cache=True, fastmath={"contract"})  # reordering would undo the rounding
 def exp_minus(x: float) -> float:
-    """exp(−x) for x ≥ 0, to 1e-13 relative. Unlike the C library's, it vectorises."""
+    """exp(−x) for x ≥ 0, to 3e-13 relative. Unlike the C library's, it vectorises."""
     bounded = x if x < _EXP_CUTOFF else _EXP_CUTOFF
-    halvings = np.int32(bounded * (1 / math.log(2)) + 0.5)
-    rest = halvings * math.log(2) - bounded
-    series = 0.0
-    for coefficient in _EXP_SERIES:
-        series = series * rest + coefficient
-    scale = np.int64((1023 - halvings) << 52).view(np.float64)  # 2 ** −halvings, from its bits
-    return 0.0 if x >= _EXP_CUTOFF else series * scale
+    rounded = _ROUNDER - bounded * (1 / math.log(2))
+    r = (_ROUNDER - rounded) * math.log(2) - bounded  # exp(−x) = 2ⁿ exp(r), |r| ≤ ln 2 / 2
+    c, r2 = _TAYLOR, r * r
+    low = (c[0] + c[1] * r) + r2 * (c[2] + c[3] * r)
+    middle = (c[4] + c[5] * r) + r2 * (c[6] + c[7] * r)
+    high = (c[8] + c[9] * r) + r2 * c[10]
+    series = low + (r2 * r2) * (middle + (r2 * r2) * high)
+    power = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    return 0.0 if x >= _EXP_CUTOFF else series * power
 
 
 @compiled

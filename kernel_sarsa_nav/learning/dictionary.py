@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.learning.compiled import add_scaled, compiled, dot, exp_minus
+from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus
 
 MAX_BUDGET = 10_000  # the factor then takes 400 MB
 MIN_RESIDUAL = 1e-9  # a sample any closer to the span would leave K numerically singular
@@ -21,9 +21,9 @@ MIN_RESIDUAL = 1e-9  # a sample any closer to the span would leave K numerically
 class Dictionary(NamedTuple):
     """Arrays of fixed size, changed in place by the functions of this module."""
 
-    widths: Array  # (n,)
-    samples: Array  # (n, slots): by dimension, so that a kernel row is one SIMD pass for each
-    factor: Array  # the rows of L, end to end
+    scales: Array  # (n,): 1 / widths
+    samples: Array  # (n, slots): by dimension, for SIMD
+    factor: Array  # the rows of L end to end, with the diagonal inverted to spare divisions
     size: NDArray[np.int64]  # (1,): how many samples are stored
     budget: int
 
@@ -35,7 +35,7 @@ def new_dictionary(widths: ArrayLike, budget: int, spare: int = 0) -> Dictionary
         raise InputError(f"kernel widths must be one positive number a dimension, not {widths!r}")
     samples = np.zeros((len(checked), budget + spare))
     factor = np.zeros(budget * (budget + 1) // 2)
-    return Dictionary(checked, samples, factor, np.zeros(1, np.int64), budget)
+    return Dictionary(1 / checked, samples, factor, np.zeros(1, np.int64), budget)
 
 
 def stored_samples(dictionary: Dictionary) -> Array:
@@ -58,10 +58,9 @@ def kernel_row(dictionary: Dictionary, point: Array, count: int, out: Array) -> 
     for i in range(count):
         out[i] = 0.0
     for axis in range(len(point)):
-        coordinates, centre = dictionary.samples[axis], point[axis]
-        scale = 1.0 / dictionary.widths[axis]
+        centre, scale = point[axis], dictionary.scales[axis]
         for i in range(count):
-            offset = (coordinates[i] - centre) * scale
+            offset = (dictionary.samples[axis, i] - centre) * scale
             out[i] += offset * offset
     for i in range(count):
         out[i] = exp_minus(out[i])
@@ -77,9 +76,21 @@ def kernel_matrix(dictionary: Dictionary, points: Array) -> Array:
 
 
 @compiled
-def _factor_row(dictionary: Dictionary, i: int) -> Array:
-    start = i * (i + 1) // 2
-    return dictionary.factor[start : start + i + 1]
+def _forward(factor: Array, i: int, v: Array) -> None:
+    """Row i of v ← L⁻¹ v."""
+    row, total = np.uint64(i * (i + 1) // 2), 0.0  # unsigned indices need no wrap-around test
+    for j in range(i):
+        total += factor[row + np.uint64(j)] * v[j]
+    v[i] = (v[i] - total) * factor[row + np.uint64(i)]
+
+
+@compiled
+def _backward(factor: Array, i: int, v: Array) -> None:
+    """Row i of v ← L⁻ᵀ v."""
+    row = np.uint64(i * (i + 1) // 2)
+    v[i] = solved = v[i] * factor[row + np.uint64(i)]
+    for j in range(i):
+        v[j] -= solved * factor[row + np.uint64(j)]
 
 
 @compiled
@@ -87,8 +98,7 @@ def residual(dictionary: Dictionary, k: Array) -> float:
     """k(x, x) − kᵀ K⁻¹ k: the squared distance of x from the span. Leaves L⁻¹ k in `k`."""
     m = dictionary.size[0]
     for i in range(m):
-        row = _factor_row(dictionary, i)
-        k[i] = (k[i] - dot(row, k, i)) / row[i]
+        _forward(dictionary.factor, i, k)
     return 1.0 - dot(k, k, m)
 
 
@@ -96,9 +106,7 @@ def residual(dictionary: Dictionary, k: Array) -> float:
 def finish_projection(dictionary: Dictionary, k: Array) -> None:
     """After `residual`, turn `k` into d = K⁻¹ k, the coefficients of x's projection."""
     for i in range(dictionary.size[0] - 1, -1, -1):
-        row = _factor_row(dictionary, i)
-        k[i] /= row[i]
-        add_scaled(k, -k[i], row, i)
+        _backward(dictionary.factor, i, k)
 
 
 @compiled
@@ -106,14 +114,11 @@ def solve(dictionary: Dictionary, vectors: Array) -> None:
     """Replace each row v by K⁻¹ v. Memory sets the cost, so all share each pass over L."""
     m = dictionary.size[0]
     for i in range(m):
-        row = _factor_row(dictionary, i)
         for v in range(len(vectors)):
-            vectors[v, i] = (vectors[v, i] - dot(row, vectors[v], i)) / row[i]
+            _forward(dictionary.factor, i, vectors[v])
     for i in range(m - 1, -1, -1):
-        row = _factor_row(dictionary, i)
         for v in range(len(vectors)):
-            vectors[v, i] /= row[i]
-            add_scaled(vectors[v], -vectors[v, i], row, i)
+            _backward(dictionary.factor, i, vectors[v])
 
 
 @compiled
@@ -126,10 +131,10 @@ def has_room_for(dictionary: Dictionary, distance: float) -> bool:
 def append(dictionary: Dictionary, point: Array, k: Array, distance: float) -> None:
     """Store a point, given what `residual` left in `k` and returned."""
     m = dictionary.size[0]
-    row = _factor_row(dictionary, m)
+    row = m * (m + 1) // 2
     for i in range(m):
-        row[i] = k[i]
-    row[m] = math.sqrt(distance)
+        dictionary.factor[row + i] = k[i]
+    dictionary.factor[row + m] = 1 / math.sqrt(distance)
     for axis in range(len(point)):
         dictionary.samples[axis, m] = point[axis]
     dictionary.size[0] = m + 1
@@ -142,6 +147,6 @@ def restore(dictionary: Dictionary, samples: Array) -> None:
             f"{len(samples)} stored samples exceed the budget of {dictionary.budget}; raise it"
         )
     k = np.empty(len(samples))
-    for m, point in enumerate(as_points(samples, len(dictionary.widths))):
+    for m, point in enumerate(as_points(samples, len(dictionary.scales))):
         kernel_row(dictionary, point, m, k)
         append(dictionary, point, k, max(residual(dictionary, k), MIN_RESIDUAL))

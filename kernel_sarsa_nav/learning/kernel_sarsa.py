@@ -58,7 +58,8 @@ class KernelSarsa:
         self.learning_rate = settings.learning_rate
         self.columns = columns
         self.state = self._new_state(widths)
-        self.dimensions = len(self.state.dictionary.widths)
+        self.widths = np.array(widths, dtype=float)
+        self.dimensions = len(self.widths)
         deferred = settings.projection_interval > 1
         self._update = projectron.update_deferred if deferred else projectron.update
         self._warm_up()
@@ -118,8 +119,8 @@ class KernelSarsa:
 
     def expansion(self) -> KernelExpansion:
         """A frozen copy of Q."""
-        dictionary = self.state.dictionary
-        return KernelExpansion(stored_samples(dictionary), self.weights, dictionary.widths.copy())
+        samples = stored_samples(self.state.dictionary)
+        return KernelExpansion(samples, self.weights, self.widths.copy())
 
     def _new_state(self, widths: ArrayLike) -> projectron.KernelState:
         settings = self.settings
