@@ -1,3 +1,8 @@
 """Learn to drive a mobile base along a plan with Kernel-SARSA(λ)."""
 
-__version__ = "0.1.0"
+from kernel_sarsa_nav.navigation.navigator import Navigator
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.signals import Command, Status
+from kernel_sarsa_nav.version import __version__
+
+__all__ = ["Command", "Navigator", "Policy", "Status", "__version__"]

@@ -31,12 +31,18 @@ class Limits(Settings):
     max_linear_acceleration: float = setting(1.0, "Also bounds braking", "m/s²", (0.1, 5.0))
     max_angular_acceleration: float = setting(1.0, "Also bounds braking", "rad/s²", (0.1, 10.0))
 
+    def bound(self, linear: float, angular: float) -> tuple[float, float]:
+        """The nearest allowed velocities. Never backwards: the laser is blind behind."""
+        return (
+            clamp(linear, 0.0, self.max_linear_velocity),
+            clamp(angular, -self.max_angular_velocity, self.max_angular_velocity),
+        )
+
     def ramp(
         self, previous: tuple[float, float], linear: float, angular: float
     ) -> tuple[float, float]:
-        """The command nearest to (linear, angular) that may follow `previous`; never backwards."""
+        """The command nearest to (linear, angular) that may follow `previous`."""
         v, omega = previous
         dv, domega = self.max_linear_acceleration * TICK, self.max_angular_acceleration * TICK
-        linear = clamp(linear, 0.0, self.max_linear_velocity)
-        angular = clamp(angular, -self.max_angular_velocity, self.max_angular_velocity)
+        linear, angular = self.bound(linear, angular)
         return clamp(linear, v - dv, v + dv), clamp(angular, omega - domega, omega + domega)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.navigation.guard import GuardSettings
 from kernel_sarsa_nav.navigation.interface import Interface
 from kernel_sarsa_nav.navigation.limits import Limits
 from kernel_sarsa_nav.resources import CONFIG
@@ -12,7 +13,6 @@ from kernel_sarsa_nav.settings import Settings, setting
 
 SIMULATORS = ("builtin", "gazebo", "gazebo_classic", "none")
 SECTIONS = ("limits", "guard", "base", "interface")
-PR2_FOOTPRINT = (-0.325, -0.325, 0.325, -0.325, 0.46, 0.0, 0.325, 0.325, -0.325, 0.325)
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,6 @@ class BaseResponse(Settings):
     angular_gain: float = setting(1.0, "Turning speed over its command", "", (0.2, 2.0))
     noise: float = setting(0.03, "Random slip, as a share of each speed", "", (0.0, 0.5))
     deadband: float = setting(0.0, "Slower forward commands are ignored", "m/s", (0.0, 0.5))
-
-
-@dataclass(frozen=True)
-class GuardSettings(Settings):
-    footprint: tuple[float, ...] = setting(
-        PR2_FOOTPRINT, "Convex outline in the base frame: x, y, x, y, …", "m", (-5.0, 5.0)
-    )
-    require_scan: bool = setting(False, "Check the laser, and stop while it is silent")
-    require_run_stop: bool = setting(False, "Stay disabled until the run-stop has reported")
-    start_enabled: bool = setting(True, "Drive without waiting to be enabled")
-    speed_cap: float = setting(2.0, "Lowers the top speed; may change while running", "m/s", (0, 2))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,76 @@
+"""The end of a plan: come to rest at the goal, turn to the final yaw, and stay arrived."""
+
+from statistics import fmean
+
+from kernel_sarsa_nav.navigation.geometry import wrap_angle
+from kernel_sarsa_nav.navigation.limits import (
+    ARRIVAL_ANGULAR_SPEED,
+    ARRIVAL_LINEAR_SPEED,
+    GOAL_TOLERANCE,
+    YAW_TOLERANCE,
+    meets_timing_rule,
+)
+from kernel_sarsa_nav.navigation.signals import Odometry, Phase
+
+# Aim inside the tolerances, so that noise in the pose cannot decide the outcome.
+AIM_DISTANCE = 0.08  # m
+AIM_YAW = 0.04  # rad
+PUSHED_AWAY = 0.25  # m from the goal at which the final turn is given up
+REST_LINEAR_SPEED = 0.02  # m/s
+REST_ANGULAR_SPEED = 0.04  # rad/s
+SAMPLES_AVERAGED = 3  # poses behind each verdict
+PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
+
+
+def at_rest(odometry: Odometry) -> bool:
+    return abs(odometry.v) < REST_LINEAR_SPEED and abs(odometry.omega) < REST_ANGULAR_SPEED
+
+
+class Arrival:
+    """TRACK → SETTLE → (TURN → SETTLE →) ARRIVED; a miss goes back to TRACK."""
+
+    def __init__(self, final_yaw: float | None) -> None:
+        self.phase = Phase.TRACK
+        self.yaw_error = 0.0  # rad
+        self._final_yaw = final_yaw
+        self._crawl: list[tuple[float, float]] = []  # distance and yaw error, tick by tick
+
+    def update(self, distance: float, odometry: Odometry) -> None:
+        """Take one fresh sample, `distance` metres from the goal."""
+        if self._final_yaw is not None:
+            error = self._final_yaw - odometry.yaw
+            # Unwrapped while turning: near half a turn, noise must not flip the direction.
+            previous = self.yaw_error if self.phase is Phase.TURN else 0.0
+            self.yaw_error = previous + wrap_angle(error - previous)
+
+        if self.phase is Phase.TRACK:
+            if meets_timing_rule(distance, odometry.v, odometry.omega) and (
+                distance < AIM_DISTANCE or at_rest(odometry)
+            ):
+                self._enter(Phase.SETTLE)
+        elif self.phase is Phase.TURN:
+            if distance > PUSHED_AWAY:
+                self._enter(Phase.TRACK)
+            elif abs(self.yaw_error) < AIM_YAW:
+                self._enter(Phase.SETTLE)
+        elif self.phase is Phase.SETTLE:
+            self._settle(distance, odometry)
+
+    def _settle(self, distance: float, odometry: Odometry) -> None:
+        if abs(odometry.v) > ARRIVAL_LINEAR_SPEED or abs(odometry.omega) > ARRIVAL_ANGULAR_SPEED:
+            self._crawl.clear()
+            return
+        self._crawl.append((distance, abs(self.yaw_error)))
+        if len(self._crawl) < (SAMPLES_AVERAGED if at_rest(odometry) else PATIENCE):
+            return
+        distances, yaw_errors = zip(*self._crawl[-SAMPLES_AVERAGED:], strict=True)
+        if max(distance, fmean(distances)) >= GOAL_TOLERANCE:
+            self._enter(Phase.TRACK)
+        elif max(abs(self.yaw_error), fmean(yaw_errors)) >= 0.9 * YAW_TOLERANCE:
+            self._enter(Phase.TURN)
+        else:
+            self._enter(Phase.ARRIVED)
+
+    def _enter(self, phase: Phase) -> None:
+        self.phase = phase
+        self._crawl.clear()

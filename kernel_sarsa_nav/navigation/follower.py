@@ -1,0 +1,112 @@
+"""The waypoint follower: from a plan and a pose to a moving goal in the base frame."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.navigation.arrival import Arrival
+from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE
+from kernel_sarsa_nav.navigation.plan import Plan
+from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
+
+JOIN_DISTANCE = 1.0  # m; a robot this close to a new plan takes it up where it stands
+JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
+LOCAL_PLAN_LENGTH = 2.0  # m
+
+
+class WaypointFollower:
+    """The waypoint is where the plan leaves a circle of radius `lookahead` round the robot.
+
+    Progress only moves forward, and never past the waypoint, so a plan may cross or repeat
+    itself. The waypoint waits at each cusp, and stops at the end.
+    """
+
+    def __init__(self, lookahead: float) -> None:
+        self.lookahead = lookahead
+        self.plan: Plan | None = None
+        self._episode = 0
+        self._begin(None)
+
+    def follow(self, poses: ArrayLike) -> None:
+        """Take up a plan. Sending the running plan again changes nothing."""
+        plan = Plan(poses)
+        running = self.plan if self._arrival.phase is not Phase.ARRIVED else None
+        if running is None or not np.array_equal(running.poses, plan.poses):
+            self._episode += 1
+            self._begin(plan)
+
+    def cancel(self) -> None:
+        self._begin(None)
+
+    def update(self, odometry: Odometry, located: bool = True) -> Guidance:
+        """One tick. The pose is in the plan's frame; `located` is false if it is not known."""
+        plan = self.plan
+        if plan is None:
+            return Guidance(odometry.time, self._episode)
+        if not (located and odometry.finite):
+            arrived = self._arrival.phase is Phase.ARRIVED
+            phase = Phase.ARRIVED if arrived else Phase.UNLOCATED
+            return Guidance(odometry.time, self._episode, phase)
+
+        x, y = odometry.x, odometry.y
+        if self._initial_remaining is None:
+            self._join(plan, x, y)
+        cross_track = self._advance(plan, x, y)
+        ahead, left = odometry.pose.to_local(*plan.point_at(self._waypoint_s))
+        distance = math.hypot(ahead, left)
+        remaining = plan.length - self._waypoint_s + distance
+        if self._initial_remaining is None:
+            self._initial_remaining = remaining
+
+        final = self._waypoint_s >= plan.length
+        fresh, self._time = odometry.time != self._time, odometry.time
+        if fresh and (final or self._arrival.phase is not Phase.TRACK):
+            self._arrival.update(remaining, odometry)
+        return Guidance(
+            odometry.time,
+            self._episode,
+            self._arrival.phase,
+            ahead,
+            left,
+            final,
+            self._initial_remaining - remaining,
+            remaining,
+            cross_track if plan.length > 0 else 0.0,
+            self._arrival.yaw_error,
+        )
+
+    def local_plan(self) -> Array:
+        """(k, 2) points of the piece just ahead, in the plan's frame."""
+        if self.plan is None:
+            return np.empty((0, 2))
+        return self.plan.piece(self._s, self._s + LOCAL_PLAN_LENGTH)
+
+    def _begin(self, plan: Plan | None) -> None:
+        self.plan = plan
+        self._arrival = Arrival(plan.final_yaw if plan else None)
+        self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
+        self._initial_remaining: float | None = None
+        self._time = math.nan
+
+    def _join(self, plan: Plan, x: float, y: float) -> None:
+        """Begin at the first point, unless the robot already stands on a later part."""
+        arcs, distances = plan.project(x, y)
+        if distances.min() <= JOIN_DISTANCE < math.dist(plan.point_at(0.0), (x, y)):
+            self._s = float(arcs[np.argmax(distances <= distances.min() + JOIN_MARGIN)])
+        self._stop_s = plan.next_stop(self._s)
+
+    def _advance(self, plan: Plan, x: float, y: float) -> float:
+        """Move the progress and the waypoint; returns the distance from the plan."""
+        while True:
+            reach = min(max(self._waypoint_s, self._s + self.lookahead), self._stop_s)
+            self._s, cross_track = plan.nearest(x, y, self._s, reach)
+            self._waypoint_s = plan.leaves_circle(x, y, self.lookahead, self._s, self._stop_s)
+            at_cusp = (
+                self._waypoint_s == self._stop_s < plan.length
+                and math.dist(plan.point_at(self._stop_s), (x, y)) < GOAL_TOLERANCE
+            )
+            if not at_cusp:
+                return cross_track
+            self._s, self._stop_s = self._stop_s, plan.next_stop(self._stop_s)

@@ -1,0 +1,176 @@
+"""The guard: fixed rules that can only stop the robot. Nothing here is learned.
+
+Every rule counts ticks and never compares clocks, so an offset between computers is harmless.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.obstacles import Footprint, scan_points, stopping_path
+from kernel_sarsa_nav.navigation.signals import TICK, Cause, Guidance, Odometry, Phase, Scan
+from kernel_sarsa_nav.settings import Settings, setting
+
+PR2_FOOTPRINT = (-0.325, -0.325, 0.325, -0.325, 0.46, 0.0, 0.325, 0.325, -0.325, 0.325)
+MAX_TIME_STEP = 1.0  # s between stamps, beyond the ticks that were missed
+MAX_SPEED = 20.0  # m/s or rad/s; no base reports more unless its odometry is broken
+HOLD_TICKS = 10  # a passing fault stops the base for this long, so that it does not stutter
+PROGRESS_STEP = 0.05  # m or rad that count as progress
+
+
+@dataclass(frozen=True)
+class GuardSettings(Settings):
+    footprint: tuple[float, ...] = setting(
+        PR2_FOOTPRINT, "Convex outline in the base frame: x, y, x, y, …", "m", (-5.0, 5.0)
+    )
+    require_scan: bool = setting(False, "Check the laser, and stop while it is silent")
+    require_run_stop: bool = setting(False, "Stay disabled until the run-stop has reported")
+    start_enabled: bool = setting(True, "Drive without waiting to be enabled")
+    speed_cap: float = setting(2.0, "Lowers the top speed; may change while running", "m/s", (0, 2))
+    scan_timeout: float = setting(0.5, "Silence of the laser that stops the base", "s", (0.2, 5.0))
+    reaction_time: float = setting(0.4, "From an obstacle's scan to braking", "s", (0.1, 2.0))
+    obstacle_margin: float = setting(0.04, "Kept clear round the footprint", "m", (0.02, 1.0))
+    obstacle_gap: float = setting(0.15, "Also kept clear ahead after stopping", "m", (0.0, 2.0))
+    corridor: float = setting(0.75, "Distance from the plan at which it fails", "m", (0.1, 50.0))
+    max_approach: float = setting(5.0, "Farthest start from a plan", "m", (0.1, 1000.0))
+    progress_timeout: float = setting(10.0, "Time without progress that fails", "s", (1.0, 600.0))
+    jump_distance: float = setting(0.5, "Unexplained step in odometry that brakes", "m", (0.05, 10))
+    jump_angle: float = setting(0.5, "The same, for the heading", "rad", (0.05, 3.2))
+    min_coverage: float = setting(0.05, "Least kernel value to any stored sample", "", (0.0, 1.0))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Footprint(self.footprint)
+
+
+class Fault(NamedTuple):
+    cause: Cause
+    reason: str
+
+
+class OdometryWatch:
+    """Finds samples that are not finite, not fresh, or not continuous with the last good one."""
+
+    def __init__(self, settings: GuardSettings) -> None:
+        self._settings = settings
+        self._last: Odometry | None = None
+        self.missed = 0  # ticks in a row without a fresh, finite sample
+
+    def miss(self, what: str) -> Fault:
+        self.missed += 1
+        return Fault(Cause.STALE, f"no fresh {what}")
+
+    def check(self, odometry: Odometry) -> Fault | None:
+        if not odometry.finite or max(abs(odometry.v), abs(odometry.omega)) > MAX_SPEED:
+            self.missed += 1
+            return Fault(Cause.NOT_FINITE, "the odometry is not finite or is out of range")
+        last = self._last
+        if last is not None and odometry.time == last.time:
+            return self.miss("odometry: its stamp has stopped")
+        missed, self.missed, self._last = self.missed, 0, odometry
+        if last is None:
+            return None
+        dt = odometry.time - last.time
+        if not 0 < dt <= MAX_TIME_STEP + missed * TICK:
+            return Fault(Cause.TIME_JUMP, f"the odometry's time jumped by {dt:+.2f} s")
+        moved = math.hypot(odometry.x - last.x, odometry.y - last.y)
+        turned = abs(wrap_angle(wrap_angle(odometry.yaw) - wrap_angle(last.yaw)))
+        if (
+            moved > self._settings.jump_distance + max(abs(odometry.v), abs(last.v)) * dt
+            or turned > self._settings.jump_angle + max(abs(odometry.omega), abs(last.omega)) * dt
+        ):
+            return Fault(Cause.POSE_JUMP, f"the pose jumped by {moved:.2f} m and {turned:.2f} rad")
+        return None
+
+
+class PlanWatch:
+    """Fails a plan that the robot has left, or on which it is getting nowhere."""
+
+    def __init__(self, settings: GuardSettings) -> None:
+        self._settings = settings
+        self._closest = math.inf  # m; the least cross-track error so far
+        self.restart_timer()
+
+    def restart_timer(self) -> None:
+        self._best_remaining = self._best_yaw_error = math.inf
+        self._ticks = 0
+
+    def check_corridor(self, guidance: Guidance) -> Fault | None:
+        settings, distance = self._settings, guidance.cross_track
+        self._closest = min(self._closest, distance)
+        # The corridor narrows behind a robot that starts away from the plan.
+        if self._closest > settings.max_approach or distance > settings.corridor + self._closest:
+            return Fault(Cause.OFF_PLAN, f"the robot is {distance:.2f} m from the plan")
+        return None
+
+    def check_progress(self, guidance: Guidance) -> Fault | None:
+        """Call on each tick in which the robot is free to move."""
+        self._ticks += 1
+        if guidance.remaining < self._best_remaining - PROGRESS_STEP:
+            self._best_remaining, self._ticks = guidance.remaining, 0
+        yaw_error = abs(guidance.yaw_error)
+        if guidance.phase is Phase.TURN and yaw_error < self._best_yaw_error - PROGRESS_STEP:
+            self._best_yaw_error, self._ticks = yaw_error, 0
+        if self._ticks * TICK >= self._settings.progress_timeout:
+            return Fault(Cause.NO_PROGRESS, f"no progress for {self._ticks * TICK:.0f} s")
+        return None
+
+
+class LaserWatch:
+    """Stops the base short of what the laser sees, and while the laser sees nothing."""
+
+    def __init__(self, settings: GuardSettings, limits: Limits) -> None:
+        self._settings, self._limits = settings, limits
+        self._footprint = Footprint(settings.footprint)
+        self._points = np.empty((0, 2))
+        self._stamp = math.nan
+        self._age = math.inf  # ticks since the last usable scan
+
+    def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
+        points = scan_points(scan, laser, upside_down)
+        if points is not None and scan.time != self._stamp:
+            self._points = self._footprint.without_body(points)
+            self._stamp, self._age = scan.time, 0
+
+    def tick(self) -> None:
+        self._age += 1
+
+    def check(self, *motions: tuple[float, float]) -> Fault | None:
+        """Whether the base could stop from each (v, ω)."""
+        settings = self._settings
+        if not settings.require_scan:
+            return None
+        unseen = (self._age - 1) * TICK  # s that the base has moved on since the scan
+        if unseen >= settings.scan_timeout:
+            return Fault(Cause.SCAN_SILENT, "no usable laser scan")
+        for v, omega in motions:
+            reaction = settings.reaction_time + unseen
+            path = stopping_path(v, omega, self._limits, reaction, settings.obstacle_gap)
+            gap = self._footprint.first_hit(self._points, path, settings.obstacle_margin)
+            if gap is not None:
+                return Fault(Cause.OBSTACLE, f"an obstacle is in the way, {gap:.2f} m off")
+        return None
+
+
+class Windup:
+    """Keeps one axis of the command near a base that is held, so that release is no lurch."""
+
+    PATIENCE = 10  # ticks; longer than a slow base trails a ramp
+
+    def __init__(self, lead: float) -> None:
+        self._lead = lead  # how far the command may run ahead of the measured speed
+        self._ticks = 0
+
+    def bound(self, wanted: float, measured: float) -> float:
+        allowed = max(measured * math.copysign(1.0, wanted), 0.0) + self._lead
+        # The count decays rather than resets: a command that dithers is still winding up.
+        if abs(wanted) > allowed:
+            self._ticks = min(self._ticks + 1, 2 * self.PATIENCE)
+        else:
+            self._ticks = max(self._ticks - 1, 0)
+        held = self._ticks > self.PATIENCE and abs(wanted) > allowed
+        return math.copysign(allowed, wanted) if held else wanted

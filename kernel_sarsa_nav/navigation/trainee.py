@@ -1,0 +1,171 @@
+"""The driver that learns: SARSA(λ), one transition a tick."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
+from kernel_sarsa_nav.navigation import recipe as recipes
+from kernel_sarsa_nav.navigation.curve import LearningCurve
+from kernel_sarsa_nav.navigation.driver import Driver
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.recipe import Recipe, Schedule
+from kernel_sarsa_nav.navigation.signals import TICK, Guidance, Odometry
+from kernel_sarsa_nav.navigation.task import ARRIVING, NavigationTask, Velocities
+
+
+class _Decision(NamedTuple):
+    point: Array
+    column: int
+    guidance: Guidance
+
+
+class Trainee(Driver):
+    """Make one with `new` or `resume`; it is compiled by then."""
+
+    def __init__(
+        self, task: NavigationTask, learner: KernelSarsa, schedule: Schedule, record: dict[str, Any]
+    ) -> None:
+        self.task, self.learner, self.schedule = task, learner, schedule
+        self.record = record  # what the policy file says of this training, beyond its progress
+        self.steps: int = record.get("steps", 0)
+        self.curve = LearningCurve(record.get("curve"), record.get("episodes", 0))
+        self._random = Random(f"trainee {record['seed']} {self.steps}")
+        self._pending: _Decision | None = None
+        self._episode: int | None = None
+
+    @classmethod
+    def new(
+        cls,
+        limits: Limits,
+        preset: str = "default",
+        seed: int = 0,
+        steps: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+    ) -> "Trainee":
+        recipe = _changed(recipes.preset(preset), changes, steps)
+        task = NavigationTask(limits, recipe.task)
+        learner = KernelSarsa(task.widths, task.columns, recipe.learner)
+        return cls(task, learner, recipe.schedule, {"preset": preset, "seed": seed})
+
+    @classmethod
+    def resume(
+        cls,
+        policy: Policy,
+        seed: int | None = None,
+        steps: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+    ) -> "Trainee":
+        """Finish an interrupted training, or add a gentler stage to a finished one."""
+        task, record = policy.navigation_task(), dict(policy.training)
+        try:
+            recipe = Recipe(
+                task.settings, SarsaSettings(**record["learner"]), Schedule(**record["schedule"])
+            )
+            finished = record["steps"] >= recipe.schedule.steps > 0
+        except (KeyError, TypeError) as error:
+            raise InputError("the policy does not record how it was trained") from error
+        if finished:
+            record.pop("curve", None)
+            earlier = [*record.pop("earlier_stages", []), record]
+            record = {"preset": record["preset"], "seed": record["seed"], "earlier_stages": earlier}
+            recipe = recipe.updated({"learning_rate": 0.05, "steps": 50_000})
+        recipe = _changed(recipe, changes, steps)
+        if recipe.task != task.settings:
+            raise InputError("a policy's task cannot change; train a new policy")
+        if seed is not None:
+            record["seed"] = seed
+        learner = KernelSarsa.resume(policy.expansion, recipe.learner)
+        return cls(task, learner, recipe.schedule, record)
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.schedule.steps
+
+    def policy(self) -> Policy:
+        """A snapshot, which further learning does not change."""
+        training = self.record | {
+            "steps": self.steps,
+            "episodes": self.curve.episodes,
+            "learner": self.learner.settings.as_dict(),
+            "schedule": self.schedule.as_dict(),
+            "curve": self.curve.columns(),
+        }
+        return Policy(self.learner.expansion(), self.task, training)
+
+    def decide(
+        self, guidance: Guidance, odometry: Odometry, command: Velocities, top: Velocities
+    ) -> Velocities:
+        task, schedule, random = self.task, self.schedule, self._random
+        if guidance.episode != self._episode:
+            self._begin(guidance.episode)
+        points = task.points(task.observe(guidance, odometry, command), top)
+        values = task.action_values(self.learner.values(points))
+        exploration = schedule.exploration / schedule.exploration_decay**self._spent
+        if self._opening_ticks > 0:
+            action = self._opening_action
+        elif random.random() < exploration:
+            action = random.randrange(len(values))
+        else:
+            action = int(values.argmax())
+        row, column = task.address(action)
+
+        self._learn(guidance, odometry, float(values[action]))
+        self._point = points[row]
+        # The random opening only varies the starting speeds; it is not learned from.
+        self._opening_ticks -= 1
+        if self._opening_ticks <= 0 and not self.finished:
+            self._pending = _Decision(points[row], column, guidance)
+        self.steps += not self.finished
+        return task.apply(command, action, top)
+
+    def coverage(self) -> float:
+        return float(self.learner.kernel(self._point[None]).max(initial=0.0))
+
+    def conclude(self, guidance: Guidance, odometry: Odometry) -> None:
+        terminated, truncated = self.task.ending(guidance)
+        if guidance.episode != self._episode or not (terminated or truncated):
+            return
+        if terminated:
+            self._learn(guidance, odometry, next_value=0.0)
+        mean_reward = self._reward / max(self._transitions, 1)
+        self.curve.add(self.steps, guidance.phase in ARRIVING, mean_reward, self.learner.size)
+        self._episode = None
+
+    def interrupt(self) -> None:
+        self._pending = None
+        self.learner.end_episode()
+
+    @property
+    def _spent(self) -> float:
+        return min(self.steps / max(self.schedule.steps, 1), 1.0)
+
+    def _begin(self, episode: int) -> None:
+        self._episode, self._reward, self._transitions = episode, 0.0, 0
+        self._opening_ticks = self._random.randint(0, self.schedule.random_start)
+        self._opening_action = self._random.randrange(len(self.task.actions))
+
+    def _learn(self, guidance: Guidance, odometry: Odometry, next_value: float) -> None:
+        """Update the pending decision, now that its outcome is known."""
+        pending, learner = self._pending, self.learner
+        if pending is None:
+            return
+        if abs(guidance.time - pending.guidance.time - TICK) > TICK / 2:
+            self.interrupt()
+            return
+        reward = self.task.reward(pending.guidance, guidance, odometry)
+        learner.learning_rate = (
+            learner.settings.learning_rate / self.schedule.rate_decay**self._spent
+        )
+        target = reward + learner.settings.discount * next_value
+        learner.update(pending.point, pending.column, target)
+        self._pending = None
+        self._reward += reward
+        self._transitions += 1
+
+
+def _changed(recipe: Recipe, changes: Mapping[str, Any] | None, steps: int | None) -> Recipe:
+    return recipe.updated({**(changes or {}), **({} if steps is None else {"steps": steps})})

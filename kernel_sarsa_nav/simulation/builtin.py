@@ -1,0 +1,102 @@
+"""The built-in base: a unicycle with delay, lag, gain errors, slip and a command timeout."""
+
+import math
+from collections import deque
+from dataclasses import replace
+from random import Random
+
+from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.navigation.signals import TICK, Odometry, Scan
+from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT, SUBSTEP
+
+SLIP_SUBSTEPS = round(TICK / SUBSTEP)  # slip is drawn anew this often
+TIMEOUT_SUBSTEPS = round(COMMAND_TIMEOUT / SUBSTEP)
+
+
+def varied(response: BaseResponse, random: Random) -> BaseResponse:
+    """A response for one training episode, so that a policy does not fit one base only."""
+    slowness = random.uniform(0.4, 1.5)
+    return replace(
+        response,
+        delay=min(response.delay * slowness * random.uniform(0.8, 1.2), 1.0),
+        lag=min(response.lag * slowness * random.uniform(0.8, 1.2), 2.0),
+        linear_gain=min(max(response.linear_gain * random.uniform(0.95, 1.05), 0.2), 2.0),
+        angular_gain=min(max(response.angular_gain * random.uniform(0.95, 1.05), 0.2), 2.0),
+        noise=min(response.noise * random.uniform(0.0, 1.5), 0.5),
+    )
+
+
+class BuiltinBase:
+    """speed′ = (gain · command(t − delay) − speed) / lag, and the base moves at speed · slip.
+
+    Its odometry is exact, as if localisation were perfect. It stands on open floor.
+    """
+
+    contacts = 0
+
+    def __init__(self, response: BaseResponse | None = None, seed: int = 0) -> None:
+        self._nominal = self.response = response or BaseResponse()
+        self._random = Random(seed)
+        self._substeps = 0
+        self.reset(Pose())
+
+    def reset(self, pose: Pose) -> None:
+        self._pose = tuple(pose)
+        self._speeds = self._target = (0.0, 0.0)
+        self._slip = (1.0, 1.0)
+        self._pending: deque[tuple[int, float, float]] = deque()  # substep due, v, ω
+        self._commanded_at = self._substeps
+
+    def vary(self) -> None:
+        self.response = varied(self._nominal, self._random)
+
+    def command(self, linear: float, angular: float) -> None:
+        self._commanded_at = self._substeps
+        self._enqueue(linear, angular)
+
+    def advance(self, seconds: float) -> None:
+        response, pending, gauss = self.response, self._pending, self._random.gauss
+        # The lag's exact solution over one substep: what is left of an error, and its mean.
+        left = math.exp(-SUBSTEP / response.lag) if response.lag else 0.0
+        mean = (1 - left) * response.lag / SUBSTEP
+        (x, y, yaw), (v, omega) = self._pose, self._speeds
+        (target_v, target_omega), (slip_v, slip_omega) = self._target, self._slip
+        for _ in range(round(seconds / SUBSTEP)):
+            now = self._substeps
+            if now == self._commanded_at + TIMEOUT_SUBSTEPS:
+                self._enqueue(0.0, 0.0)
+            while pending and pending[0][0] <= now:
+                _, target_v, target_omega = pending.popleft()
+            if now % SLIP_SUBSTEPS == 0:
+                slip_v, slip_omega = gauss(1.0, response.noise), gauss(1.0, response.noise)
+            distance = (target_v + mean * (v - target_v)) * slip_v * SUBSTEP
+            turn = (target_omega + mean * (omega - target_omega)) * slip_omega * SUBSTEP
+            x += distance * math.cos(yaw + turn / 2)
+            y += distance * math.sin(yaw + turn / 2)
+            yaw += turn
+            v = target_v + left * (v - target_v)
+            omega = target_omega + left * (omega - target_omega)
+            self._substeps = now + 1
+        self._pose, self._speeds = (x, y, wrap_angle(yaw)), (v, omega)
+        self._target, self._slip = (target_v, target_omega), (slip_v, slip_omega)
+
+    def odometry(self) -> Odometry:
+        (x, y, yaw), (v, omega), (slip_v, slip_omega) = self._pose, self._speeds, self._slip
+        return Odometry(self._substeps * SUBSTEP, x, y, yaw, v * slip_v, omega * slip_omega)
+
+    def true_state(self) -> Odometry:
+        return self.odometry()
+
+    def scan(self) -> Scan | None:
+        return None
+
+    def close(self) -> None:
+        """Holds nothing that needs releasing."""
+
+    def _enqueue(self, linear: float, angular: float) -> None:
+        response = self.response
+        if abs(linear) < response.deadband:
+            linear = 0.0
+        due = self._substeps + round(response.delay / SUBSTEP)
+        self._pending.append((due, linear * response.linear_gain, angular * response.angular_gain))
