@@ -1,0 +1,168 @@
+"""The PR2 in Gazebo, as a `Base`."""
+
+import math
+from contextlib import ExitStack
+from pathlib import Path
+from random import Random
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.navigation.signals import Odometry, Scan
+from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT, SUBSTEP
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.gazebo import casters
+from kernel_sarsa_nav.simulation.gazebo.bindings import load_bindings
+from kernel_sarsa_nav.simulation.gazebo.sensors import Laser, Touches
+from kernel_sarsa_nav.simulation.gazebo.server import Server
+from kernel_sarsa_nav.simulation.gazebo.window import Window
+from kernel_sarsa_nav.simulation.gazebo.world import (
+    BOX,
+    BOX_SIZE,
+    FLOOR,
+    FLOOR_FRICTIONS,
+    PARKED,
+    ROBOT,
+    complete_world,
+    read_world,
+)
+
+AT_REST = 1e-4  # m/s and rad/s
+BRAKING_SUBSTEPS = 300  # at most, before a reset moves the robot
+SETTLING_TIME = 0.1  # s; long enough for the laser to see the new place
+FLOOR_REACH = 900.0  # m; the physics engine's "plane" ends a little beyond this
+
+
+class GazeboBase:
+    """command → delay, lag and noise → the PR2's ramp and timeout → twelve motors → physics.
+
+    Gazebo's motors are nearly ideal, so `response` is applied first, by the built-in model.
+    Odometry is the body's true pose and velocity, as if localisation were perfect.
+    """
+
+    def __init__(
+        self,
+        response: BaseResponse | None = None,
+        seed: int = 0,
+        world: str | Path | None = None,
+        physics_step: float = SUBSTEP,
+        laser: bool = False,
+        gui: bool = False,
+    ) -> None:
+        if not physics_step > 0 or abs(math.remainder(SUBSTEP, physics_step)) > 1e-12:
+            raise InputError(f"the physics step must divide {SUBSTEP} s; {physics_step} does not")
+        description = read_world(world)
+        load_bindings()
+        self._model = BuiltinBase(response, seed)
+        self._random = Random(f"floor {seed}")
+        self._open_floor = str(world or FLOOR) == FLOOR
+        self._origin = Pose()  # of Gazebo's world, which follows the robot over the open floor
+        self._floor = FLOOR
+        self._substeps = 0
+        self._speeds = (0.0, 0.0)  # what the motors are asked for
+        self._touches: Touches | None = None
+        self._laser: Laser | None = None
+
+        obstacles = laser or gui or world is not None
+        complete_world(description, physics_step, obstacles=obstacles, laser=laser, gui=gui)
+        with ExitStack() as resources:
+            self._server = Server(description, physics_step)
+            resources.callback(self._server.close)
+            if gui:
+                resources.callback(Window().close)
+            if obstacles:
+                self._touches = Touches()
+                resources.callback(self._touches.subscription.close)
+            if laser:
+                self._laser = Laser(seed)
+                resources.callback(self._laser.subscription.close)
+                self._laser.warm_up(lambda: self._server.drive(casters.STILL, SUBSTEP))
+            self.reset(Pose())
+            self._resources = resources.pop_all()
+
+    @property
+    def contacts(self) -> int:
+        return self._touches.count if self._touches else 0
+
+    def reset(self, pose: Pose) -> None:
+        server = self._server
+        for _ in range(BRAKING_SUBSTEPS):  # moving a model does not stop it
+            if max(map(abs, server.state()[3:])) < AT_REST:
+                break
+            server.drive(casters.STILL, SUBSTEP)
+        self._place(pose)
+        server.straighten_casters()
+        server.drive(casters.STILL, SETTLING_TIME + -server.time % SETTLING_TIME)
+        if self._touches:
+            self._touches.restart(server.time)
+        self._halt()
+        self._read_state()
+
+    def vary(self) -> None:
+        self._model.vary()
+        self.use_floor(self._random.choice(list(FLOOR_FRICTIONS)))
+
+    def use_floor(self, name: str) -> None:
+        """Swap in one of FLOOR_FRICTIONS, if the world has a model named `floor`."""
+        if name != self._floor and self._server.has_model(name):
+            self._server.move(self._floor, Pose(), PARKED)
+            self._server.move(name, Pose())
+            self._floor = name
+
+    def place_box(self, x: float, y: float) -> None:
+        """Stand a box of 0.5 m at (x, y). There is one, so it leaves its last place."""
+        if self._touches is None:
+            raise InputError("a box needs a run with the laser on, or with a world named")
+        self._server.move(BOX, Pose(*self._origin.to_local(x, y)), BOX_SIZE / 2)
+
+    def remove_box(self) -> None:
+        if self._touches:
+            self._server.move(BOX, Pose(), PARKED)
+
+    def command(self, linear: float, angular: float) -> None:
+        if math.isfinite(linear) and math.isfinite(angular):
+            self._model.command(linear, angular)
+            patience = self._model.response.delay + COMMAND_TIMEOUT
+            self._timeout_at = self._substeps + round(patience / SUBSTEP)
+
+    def advance(self, seconds: float) -> None:
+        server, model = self._server, self._model
+        for _ in range(round(seconds / SUBSTEP)):
+            if self._substeps == self._timeout_at:
+                self._halt()
+            model.advance(SUBSTEP)
+            self._speeds = casters.ramp(self._speeds, *model.odometry()[4:])
+            server.drive(casters.joint_rates(*self._speeds, server.steering()), SUBSTEP)
+            self._substeps += 1
+        self._read_state()
+
+    def odometry(self) -> Odometry:
+        return self._state
+
+    def true_state(self) -> Odometry:
+        return self._state
+
+    def scan(self) -> Scan | None:
+        now = self._server.time
+        return self._laser.scan(now, self._state.time - now) if self._laser else None
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _halt(self) -> None:
+        """Zero with no ramp; only the motors' torque and the floor's grip soften it."""
+        self._model.reset(Pose())
+        self._speeds = (0.0, 0.0)
+        self._timeout_at = -1
+
+    def _place(self, pose: Pose) -> None:
+        if self._open_floor:
+            far = max(abs(pose.x), abs(pose.y)) > FLOOR_REACH
+            self._origin = Pose(pose.x, pose.y) if far else Pose()
+        self._server.move(ROBOT, Pose(*self._origin.to_local(pose.x, pose.y), pose.yaw))
+
+    def _read_state(self) -> None:
+        x, y, *motion = self._server.state()
+        self._state = Odometry(self._substeps * SUBSTEP, *self._origin.to_parent(x, y), *motion)
+        if self._open_floor and max(abs(x), abs(y)) > FLOOR_REACH:
+            self._place(self._state.pose)

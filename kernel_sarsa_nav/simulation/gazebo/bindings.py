@@ -1,0 +1,45 @@
+"""Gazebo's Python bindings, whose module names depend on the release."""
+
+import importlib
+import os
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kernel_sarsa_nav.errors import KsnavError
+
+# gz.math must be imported first: gz.sim hands out its types.
+RELEASES = {"Jetty": ("gz.math", "gz.sim"), "Harmonic": ("gz.math7", "gz.sim8")}
+PREFIX = Path(sys.base_prefix)  # the conda environment, where Gazebo comes from conda-forge
+
+
+class GazeboError(KsnavError):
+    """Gazebo is missing, could not start, or has stopped simulating."""
+
+
+class Bindings(NamedTuple):
+    release: str
+    math: Any
+    sim: Any
+
+
+@cache
+def load_bindings() -> Bindings:
+    ogre = PREFIX / "lib" / "OGRE-Next"
+    if ogre.is_dir():  # what activating the conda environment would set
+        os.environ.setdefault("OGRE2_RESOURCE_PATH", str(ogre))
+    for release, names in RELEASES.items():
+        try:
+            return Bindings(release, *map(importlib.import_module, names))
+        except ModuleNotFoundError:
+            continue
+        except ImportError as error:
+            raise GazeboError(
+                f"Gazebo {release} is installed but does not load ({error}); "
+                "`./run --gazebo COMMAND` installs a working one"
+            ) from error
+    raise GazeboError(
+        "Gazebo's Python bindings are not installed; in a checkout, `./run --gazebo COMMAND` "
+        "installs them from conda-forge (see docs/gazebo.md for other ways)"
+    )
