@@ -15,17 +15,21 @@ PARKED = -50.0  # m, the height of a prop that is not in use
 BOX_SIZE = 0.5  # m
 
 
-def read_world(world: str | Path | None) -> ET.Element:
-    """The <sdf> of a bundled world, by name, or of a file. The default is the open floor."""
+def world_path(world: str | Path | None) -> Path:
+    """A bundled world, by name, or a file. The default is the open floor."""
     name = str(world or FLOOR)
     path = WORLDS / f"{name}.sdf" if name in BUNDLED else Path(name).expanduser()
+    if not path.is_file():
+        raise InputError(f"no world {name!r}; give an SDF file or one of {', '.join(BUNDLED)}")
+    return path.resolve()
+
+
+def read_world(world: str | Path | None) -> ET.Element:
+    path = world_path(world)
     try:
         root = ET.parse(path).getroot()
     except OSError as error:
-        raise InputError(
-            f"cannot read the world {name}: {error.strerror}; "
-            f"give an SDF file or one of {', '.join(BUNDLED)}"
-        ) from error
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
     except ET.ParseError as error:
         raise InputError(f"{path} is not an SDF file: {error}") from error
     if len(root.findall("world")) != 1:
