@@ -15,6 +15,7 @@ from kernel_sarsa_nav.navigation.signals import TICK, Command, Status
 from kernel_sarsa_nav.simulation.base import Base
 
 TIMEOUT = "timeout"  # the status of a run that neither arrived nor failed in time
+MISSED = "missed"  # of one whose controller claims an arrival that the true state denies
 SPARE_TIME = 40.0  # s allowed beyond three times the plan's length at top speed
 COASTING_TICKS = 10  # recorded after the last command, so that the goal error is taken at rest
 
@@ -38,9 +39,12 @@ def start_pose(plan: Array) -> Pose:
     return Pose(float(plan[0, 0]), float(plan[0, 1]), math.atan2(dy, dx))
 
 
+def journey_length(plan: Array, start: Pose) -> float:
+    return float(np.hypot(*np.diff(plan[:, :2], axis=0, prepend=[start[:2]]).T).sum())
+
+
 def time_limit(plan: Array, start: Pose, limits: Limits) -> float:
-    length = np.hypot(*np.diff(plan[:, :2], axis=0, prepend=[start[:2]]).T).sum()
-    return SPARE_TIME + 3 * float(length) / limits.max_linear_velocity
+    return SPARE_TIME + 3 * journey_length(plan, start) / limits.max_linear_velocity
 
 
 def drive(
@@ -56,35 +60,42 @@ def drive(
     start = start_pose(plan) if start is None else start
     base.reset(start)
     driver.follow(plan)
-    states, commands, stops = [], [], []
+    truth, seen, commands, stops = [], [], [], []
     last, ticks_done = Command(), 0
     for tick in range(math.ceil(time_limit(plan, start, limits) / TICK)):
-        command = driver.step(*base.odometry())
+        time, odometry = tick * TICK, base.odometry()
+        command = driver.step(*odometry)
         if command.status in (Status.STOPPED, Status.FAILED) and command.cause != last.cause:
-            stops.append(Stop(tick * TICK, command.reason))
-        states.append((tick * TICK, *base.true_state()[1:]))
-        commands.append(command)
-        last = command
+            stops.append(Stop(time, command.reason))
+        truth.append((time, *base.true_state()[1:]))
+        seen.append((time, *odometry[1:]))
+        commands.append(last := command)
         if command.status in (Status.ARRIVED, Status.FAILED) and command[:2] == (0.0, 0.0):
             ticks_done += 1
             if ticks_done > COASTING_TICKS:
                 break
         base.command(command.linear, command.angular)
         base.advance(TICK)
+
+    states = np.array(truth)
+    arrival = arrival_index(states, plan)
+    # Up to the timed arrival, which leaves out only the last braking and the final turn.
+    learned = [command.learned for command in commands[:arrival]]
     return Run(
         name=name,
         controller=controller,
-        status=str(last.status) if last.status in (Status.ARRIVED, Status.FAILED) else TIMEOUT,
+        status=_outcome(last.status, reached=arrival is not None),
         plan=plan,
-        states=np.array(states),
-        commands=np.array([(i * TICK, *command[:2]) for i, command in enumerate(commands)]),
+        states=states,
+        commands=np.column_stack([states[:, 0], [command[:2] for command in commands]]),
         stops=tuple(stops),
         contacts=base.contacts,
-        learned_share=_learned_share(commands, np.array(states), plan),
+        learned_share=float(np.mean(learned)) if any(learned) else None,
+        odometry=np.array(seen),
     )
 
 
-def _learned_share(commands: list[Command], states: Array, plan: Array) -> float | None:
-    """Of the commands up to the timed arrival, which leaves out only the final turn."""
-    learned = [command.learned for command in commands[: arrival_index(states, plan)]]
-    return float(np.mean(learned)) if any(learned) else None
+def _outcome(status: Status, reached: bool) -> str:
+    if status is Status.ARRIVED and not reached:
+        return MISSED
+    return str(status) if status in (Status.ARRIVED, Status.FAILED) else TIMEOUT

@@ -12,7 +12,7 @@ from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE, Limits, meets_tim
 from kernel_sarsa_nav.navigation.signals import TICK
 
 AWAY = 3 * GOAL_TOLERANCE  # m from the end, beyond which a visit to it is over
-PIECE = 0.1  # m; segments are cut to this, so that the nearest middles find the nearest segment
+PIECE = 0.01  # m; segments are cut to this, so that the nearest middles find the nearest one
 MAX_PIECES = 1_000_000
 CANDIDATES = 8
 ROUNDING = 1e-6  # past a limit by less than this is no breach
@@ -66,7 +66,10 @@ def arrival_index(states: Array, plan: Array) -> int | None:
 
 def cross_track(run: Run) -> Array:
     """(T,) m from the plan. A point goal counts as the straight line to it from the start."""
-    assert run.plan is not None
+    if run.errors is not None:
+        return run.errors
+    if run.plan is None:
+        raise ValueError("a run without a plan has no cross-track error")
     positions, line = run.states[:, 1:3], run.plan[:, :2]
     return distances_to_line(positions, np.r_[positions[:1], line] if len(line) == 1 else line)
 

@@ -29,6 +29,10 @@ def mixed_routes(count: int, first_seed: int = FIRST_TEST_SEED) -> dict[str, Arr
     return routes
 
 
+def point_goals(count: int, first_seed: int = FIRST_TEST_SEED) -> dict[str, Array]:
+    return {f"goal_{seed}": point_goal(seed) for seed in range(first_seed, first_seed + count)}
+
+
 def point_goal(seed: int) -> Array:
     """A plan of one point, 0.5 to 2.5 m from the origin at any bearing."""
     random = np.random.default_rng(seed)

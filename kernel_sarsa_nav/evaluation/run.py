@@ -22,3 +22,5 @@ class Run:
     stops: tuple[Stop, ...] = ()
     contacts: int = 0
     learned_share: float | None = None  # of the commands before the final turn
+    odometry: Array | None = None  # (T, 6): what the controller saw, if `states` is the truth
+    errors: Array | None = None  # (T,) m from the plan then in force, if it changed on the way

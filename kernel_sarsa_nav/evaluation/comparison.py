@@ -1,0 +1,75 @@
+"""A policy and pure pursuit on the same plans and the same base."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.evaluation.metrics import score
+from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit, PursuitSettings
+from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.navigator import Navigator
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.simulation.base import Base
+
+LEARNED, BASELINE = "kernel_sarsa", "pure_pursuit"
+Row = dict[str, Any]
+
+
+def policy_runs(
+    policy: Policy, robot: Robot, base: Base, plans: Mapping[str, Array]
+) -> Iterator[Run]:
+    """Without laser or run-stop, so that a mistake shows as a contact, as pure pursuit's does."""
+    guard = replace(robot.guard, require_scan=False, require_run_stop=False, start_enabled=True)
+    for name, plan in plans.items():
+        navigator = Navigator(policy, replace(robot, guard=guard))
+        yield drive(navigator, base, plan, _capped(robot), name, LEARNED)
+
+
+def pursuit_runs(
+    settings: PursuitSettings, robot: Robot, base: Base, plans: Mapping[str, Array]
+) -> Iterator[Run]:
+    limits = _capped(robot)
+    for name, plan in plans.items():
+        yield drive(PurePursuit(limits, settings), base, plan, limits, name, BASELINE)
+
+
+def rows_of(runs: Iterable[Run], limits: Limits) -> list[Row]:
+    """The figures of each run, as JSON and CSV name them."""
+    return [
+        {
+            "plan": run.name,
+            "controller": run.controller,
+            "status": run.status,
+            **score(run, limits)._asdict(),
+            "contacts": run.contacts,
+            "learned_share": run.learned_share,
+            "stops": "; ".join(dict.fromkeys(stop.reason for stop in run.stops)),
+        }
+        for run in runs
+    ]
+
+
+def summarise(rows: Sequence[Row]) -> Row:
+    """One controller's runs together. Those that did not arrive are in every figure too."""
+    return {
+        "runs": len(rows),
+        "arrivals": sum(row["status"] == "arrived" for row in rows),
+        "mean_time_s": fmean(row["time_s"] for row in rows),
+        "mean_rms_m": fmean(row["cross_track_rms_m"] for row in rows),
+        "mean_max_m": fmean(row["cross_track_max_m"] for row in rows),
+        "worst_m": max(row["cross_track_max_m"] for row in rows),
+        "mean_steering_change_rad_s2": fmean(row["steering_change_rad_s2"] or 0.0 for row in rows),
+        "contacts": sum(row["contacts"] for row in rows),
+    }
+
+
+def _capped(robot: Robot) -> Limits:
+    """The robot's speed cap binds both controllers."""
+    slowest = Limits.declarations()["max_linear_velocity"].limits or (0.0,)
+    top = min(robot.limits.max_linear_velocity, max(robot.guard.speed_cap, slowest[0]))
+    return replace(robot.limits, max_linear_velocity=top)

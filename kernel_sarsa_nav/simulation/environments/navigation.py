@@ -1,0 +1,84 @@
+"""Driving to a point goal, as a Gymnasium environment over the package's own task and base."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.navigation import recipe
+from kernel_sarsa_nav.navigation.follower import WaypointFollower
+from kernel_sarsa_nav.navigation.robot import load_robot
+from kernel_sarsa_nav.navigation.signals import TICK, Guidance, Phase
+from kernel_sarsa_nav.navigation.task import ARRIVING, NavigationTask
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+
+GOAL_DISTANCES = (0.5, 2.5)  # m
+MEASURED_MARGIN = 1.25  # measured speeds can pass the limits; they are clipped at this multiple
+
+
+class NavigationEnv(gymnasium.Env):
+    """Observes (d, θ, ẋ, θ̇); an action is a row of `task.actions`, (ẍ, θ̈), held for 0.1 s.
+
+    The base starts at rest, with the goal at any bearing, or at `options={"goal": (x, y)}`.
+    The last step's `info["is_success"]` says whether it stopped there. To try a policy that was
+    trained with other settings than a preset's, pass `task=policy.task`.
+    """
+
+    def __init__(
+        self,
+        preset: str = "default",
+        robot: str | Path = "builtin",
+        task: NavigationTask | None = None,
+    ) -> None:
+        self._robot = load_robot(robot)
+        self.task = task or NavigationTask(self._robot.limits, recipe.preset(preset).task)
+        settings = self.task.settings
+        margin = MEASURED_MARGIN if settings.velocities == "measured" else 1.0
+        v, omega = margin * np.array(self.task.top)
+        self._low = np.array([0.0, -math.pi, 0.0, -omega])
+        self._high = np.array([settings.max_distance, math.pi, v, omega])
+        self.observation_space = gymnasium.spaces.Box(self._low, self._high, dtype=np.float64)
+        self.action_space = gymnasium.spaces.Discrete(len(self.task.actions))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        super().reset(seed=seed)
+        distance = self.np_random.uniform(*GOAL_DISTANCES)
+        bearing = self.np_random.uniform(-math.pi, math.pi)
+        goal = distance * math.cos(bearing), distance * math.sin(bearing)
+        self._base = BuiltinBase(self._robot.base, int(self.np_random.integers(2**32)))
+        self._follower = WaypointFollower(self.task.settings.lookahead)
+        self._follower.follow([(options or {}).get("goal", goal)])
+        self._command, self._steps = (0.0, 0.0), 0
+        self._guidance = self._follower.update(self._base.odometry())
+        return self._observation(), {}
+
+    def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        self._command = self.task.apply(self._command, action)
+        self._base.command(*self._command)
+        self._base.advance(TICK)
+        self._steps += 1
+        odometry = self._base.odometry()
+        before, after = self._guidance, self._with_ending(self._follower.update(odometry))
+        self._guidance = after
+        reward = self.task.reward(before, after, odometry) + self.task.action_rewards[action]
+        terminated, truncated = self.task.ending(after)
+        info = {"is_success": after.phase in ARRIVING} if terminated or truncated else {}
+        return self._observation(), float(reward), terminated, truncated, info
+
+    def _with_ending(self, guidance: Guidance) -> Guidance:
+        if guidance.phase in ARRIVING:
+            return guidance
+        if guidance.remaining > self.task.settings.max_distance:
+            return guidance._replace(phase=Phase.STRAYED)
+        if self._steps >= self.task.settings.episode_steps:
+            return guidance._replace(phase=Phase.EXPIRED)
+        return guidance
+
+    def _observation(self) -> Array:
+        observation = self.task.observe(self._guidance, self._base.odometry(), self._command)
+        return np.minimum(np.maximum(observation, self._low), self._high)
