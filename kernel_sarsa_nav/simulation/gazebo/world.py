@@ -87,7 +87,7 @@ def _box() -> ET.Element:
     return ET.fromstring(
         f"""<model name="{BOX}"><static>true</static><pose>0 0 {PARKED} 0 0 0</pose>
           <link name="box"><collision name="box">{geometry}</collision>
-            <visual name="box">{geometry}<material>
+            <visual name="cardboard">{geometry}<material>
               <ambient>0.7 0.45 0.2 1</ambient><diffuse>0.7 0.45 0.2 1</diffuse>
             </material></visual></link></model>"""
     )
