@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -59,7 +60,14 @@ def _plan_of_document(document: Any) -> PlanFile:
     form = f"YAML, poses from {place}"
     if parents[-1].get("finish_pose"):  # orne_navigation's routes end there
         entries, form = [*entries, parents[-1]["finish_pose"]], f"{form}, then finish_pose"
-    return _plan(entries, [frame for parent in parents for frame in _frames(parent)], form)
+    plan = _plan(entries, [frame for parent in parents for frame in _frames(parent)], form)
+    if (
+        parents[-1].keys() >= {"header", "poses"}
+        and len(entries) > 1
+        and not plan.poses[:, 2:].any()
+    ):
+        return replace(plan, poses=plan.poses[:, :2])  # a Path whose orientations were never set
+    return plan
 
 
 def _lists(
@@ -84,7 +92,7 @@ def _lists(
             yield key, value or [], parents
         elif isinstance(value, dict) and len(parents) < MAX_DEPTH:
             inner = list(_lists(value, parents))
-            yield from ((f"{key}.{place}", *rest) for place, *rest in inner)
+            yield from ((f"{key}.{place}", entries, above) for place, entries, above in inner)
             if listed and not inner:
                 yield key, _in_order(value), parents
 

@@ -74,6 +74,11 @@ def _is_data(row: Row) -> bool:
     return not row.comment and count_numbers(row) >= 2
 
 
+def _is_units(row: Row) -> bool:
+    units = [UNITS.keys() >= set(words_of(cell)) for cell in row.cells if cell]
+    return not count_numbers(row) and sum(units) >= 2
+
+
 def _find_header(rows: Sequence[Row], delimiter: str) -> Row | None:
     """The row that names x and y. NumPy, and many people, write it as a comment."""
     plain, commented = [], []
@@ -93,7 +98,7 @@ def _find_header(rows: Sequence[Row], delimiter: str) -> Row | None:
             break
     if plain and sum(map(_is_data, rows[: _index(rows, plain[-1])])) > 1:
         raise InputError(f"line {plain[-1].line}: the header must stand above the numbers")
-    return (plain or commented or [None])[-1]
+    return next(reversed(plain or commented), None)
 
 
 def _index(rows: Sequence[Row], row: Row) -> int:
@@ -111,7 +116,7 @@ def _named_body(header: Row, rows: Sequence[Row], delimiter: str) -> tuple[list[
     names = header.cells
     body = [row for row in rows if row.line > header.line and not row.comment]
     body = [row for row in body if row.cells != names]  # files joined end to end
-    if body and not count_numbers(body[0]) and UNITS.keys() & words_of(" ".join(body[0].cells)):
+    if body and _is_units(body[0]):
         units = body.pop(0)
         names = [f"{name} {_cell(units, place)}".strip() for place, name in enumerate(names)]
     longer = [row for row in body if is_number(_cell(row, len(names)))]

@@ -1,0 +1,134 @@
+"""ksnav replay: score a recording."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
+from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.plan_files import read_plan
+from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
+from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
+from kernel_sarsa_nav.evaluation.replay.summary import findings, sections
+from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.robot import Robot, load_robot
+
+STOPS_PRINTED = 10
+COLUMNS = {  # heading: figure, and its factor to the unit shown
+    "Time s": ("time_s", 1),
+    "Length m": ("distance_m", 1),
+    "RMS cm": ("cross_track_rms_m", 100),
+    "Worst cm": ("cross_track_max_m", 100),
+    "Goal cm": ("goal_error_m", 100),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("bag", type=Path, help="a ROS 2 bag folder, or a .bag, .db3 or .mcap file")
+    parser.add_argument("--robot", default="builtin", help="its limits and guard: a name or a file")
+    parser.add_argument("--policy", type=Path, metavar="FILE", help="default: the shipped policy")
+    parser.add_argument("--plan", type=Path, metavar="FILE", help="in place of any in the bag")
+    parser.add_argument(
+        "--closed-loop",
+        action="store_true",
+        help="drive each route again on the fitted base, beside pure pursuit",
+    )
+    topics = parser.add_argument_group("topics", "found by type unless named; `none` ignores one")
+    for role in ("odom", "command", "plan", "scan"):
+        topics.add_argument(f"--{role}-topic", metavar="TOPIC")
+    output = parser.add_argument_group("output")
+    output.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
+    output.add_argument("--map", type=Path, metavar="FILE", help="a map_server map for the report")
+    output.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each run")
+    output.add_argument("--fit", type=Path, metavar="FILE", help="write the fitted robot's file")
+    add_json_flag(parser)
+    add_threshold_flags(parser, replay=True)
+
+
+def run(args: argparse.Namespace) -> int:
+    _check_outputs(args)
+    robot = load_robot(args.robot)
+    policy, notes = _policy_for(robot, args.policy)
+    plan = read_plan(args.plan) if args.plan else None
+    asked = Asked(args.odom_topic, args.command_topic, args.plan_topic, args.scan_topic)
+    result = replay(args.bag, robot, policy, plan, asked)
+    result.notes.extend(notes)
+    fitted = fitted_robot(robot, result.fit)
+    driven = list(drive_again(result.runs, fitted, policy)) if args.closed_loop else []
+
+    found = findings(result, robot.limits, driven)
+    parts = sections(found)
+    if driven:
+        base = "fitted base" if result.fit.response else f"base of the robot {robot.name}"
+        parts.append(Section("Closed loop", f"Each route is driven again on the simulated {base}."))
+    if args.json:
+        print_json(found)
+    else:
+        _print(found, parts)
+    if args.csv:
+        write_csv(args.csv, found["runs"] + found["closed_loop"])
+    if args.report:
+        from kernel_sarsa_nav.evaluation.report import write_report  # Matplotlib is slow to load
+
+        title = f"Replay of {args.bag.resolve().name}"
+        write_report(
+            args.report, result.runs + driven, policy, args.map, title, robot.limits, parts
+        )
+        note(f"Wrote {args.report}")
+    if args.fit:
+        if result.fit.response is None:
+            raise InputError(f"{args.fit} was not written: {result.fit.remark}")
+        write_robot(args.fit, fitted)
+        note(f"Wrote {args.fit}; train for it with `ksnav train --robot {args.fit} --out FILE`")
+    return check_thresholds(args, found["runs"])
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Before the bag is read, which may take a while."""
+    inputs = (args.bag, args.plan, args.policy, args.map, Path(args.robot))
+    taken = {path.resolve() for path in inputs if path}
+    for output in filter(None, (args.report, args.csv, args.fit)):
+        if output.resolve() in taken:
+            raise InputError(f"{output} is named twice, and would be replaced; give another name")
+        taken.add(output.resolve())
+    if args.map and not args.report:
+        raise InputError("--map is drawn in the report; add --report FILE")
+    if args.map:
+        from kernel_sarsa_nav.evaluation.report import read_map
+
+        read_map(args.map)
+
+
+def _policy_for(robot: Robot, path: Path | None) -> tuple[Policy | None, list[str]]:
+    """A recording is worth scoring even on a robot that the shipped policy is not for."""
+    try:
+        policy = Policy.load(path)
+        policy.check_fits(robot.limits)
+    except InputError as error:
+        if path is not None:
+            raise
+        return None, [f"the shipped policy is left out: {error}"]
+    return policy, []
+
+
+def _print(found: dict[str, Any], parts: Sequence[Section]) -> None:
+    for heading, text, rows in parts:
+        print(f"\n{heading.upper()}" + (f"\n{text}" if text else ""))
+        if rows:
+            print_table(("", ""), rows)
+    print("\nRUNS")
+    runs = found["runs"] + found["closed_loop"]
+    print_table(("Run", "Controller", "Status", *COLUMNS), map(_cells, runs))
+    stops = found["policy"]["stops"] if found["policy"] else []
+    for stop in stops[:STOPS_PRINTED]:
+        print(f"At {stop['time_s']:.1f} s the guard would have stopped: {stop['reason']}")
+    if len(stops) > STOPS_PRINTED:
+        print(f"--json lists the other {len(stops) - STOPS_PRINTED} stops.")
+
+
+def _cells(row: dict[str, Any]) -> list[str]:
+    figures = ["–" if row[key] is None else f"{row[key] * by:.1f}" for key, by in COLUMNS.values()]
+    return [row["plan"], row["controller"], row["status"], *figures]

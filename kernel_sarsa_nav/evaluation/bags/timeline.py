@@ -1,0 +1,46 @@
+"""One clock for a recording: the odometry's stamps, with their jumps taken out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernel_sarsa_nav.arrays import Array
+
+MAX_STEP = 1.0  # s between stamps, beyond what passed on the recorder's clock
+SAME_CLOCK = 0.1  # s; a message whose stamp is this near the odometry's is placed by its stamp
+JUMP_DISTANCE = 0.5  # m that the speed does not explain
+
+
+class Timeline:
+    """Seconds from the first odometry sample. In a simulation these are simulated seconds."""
+
+    def __init__(self, received: Array, stamps: Array) -> None:
+        self._received, self._stamps = np.maximum.accumulate(received), stamps
+        steps, passed = np.diff(stamps), np.diff(self._received)
+        usual = np.median(steps) if len(steps) else 0.0
+        pace = max(usual / np.median(passed), 1.0) if len(steps) and np.median(passed) > 0 else 1.0
+        jumped = (steps <= 0) | (steps > MAX_STEP + 2 * pace * passed)
+        self.jumps = np.flatnonzero(jumped) + 1  # the samples just after each
+        # Stamps plus an offset, not a sum of steps: a sum would gather rounding errors.
+        repairs = np.where(jumped, np.maximum(passed, max(usual, 1e-6)) - steps, 0.0)
+        self.times = stamps - stamps[0] + np.r_[0.0, np.cumsum(repairs)]
+
+    def place(self, received: Array, stamps: Array) -> Array:
+        """The times of another topic's messages. Those without a stamp go by their arrival."""
+        before = np.maximum(np.searchsorted(self._received, received, side="right") - 1, 0)
+        outside = received - received.clip(self._received[0], self._received[-1])
+        times = np.interp(received, self._received, self.times) + outside
+        stamped = self.times[before] + (stamps - self._stamps[before])
+        agrees = np.abs(stamped - times) < 5 * SAME_CLOCK
+        if agrees.any() and np.median(np.abs(stamped - times)) < SAME_CLOCK:
+            times = np.where(agrees, stamped, times)
+        return np.maximum.accumulate(times)
+
+
+def pose_jumps(odometry: Array) -> NDArray[np.intp]:
+    """The samples that lie too far from the one before, for rows of time, x, y, yaw, v, ω."""
+    steps, durations = np.hypot(*np.diff(odometry[:, 1:3], axis=0).T), np.diff(odometry[:, 0])
+    reported = np.maximum(np.abs(odometry[:-1, 4]), np.abs(odometry[1:, 4]))
+    # Some odometry leaves its twist empty, so the steps on either side count as evidence too.
+    speeds = np.pad(steps / durations, 1, mode="reflect") if len(steps) > 1 else np.zeros(3)
+    beside = np.minimum(speeds[:-2], speeds[2:])
+    return np.flatnonzero(steps > JUMP_DISTANCE + np.maximum(reported, beside) * durations) + 1

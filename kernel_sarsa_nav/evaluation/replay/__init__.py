@@ -1,0 +1,1 @@
+"""Score a recording, hold a policy against it, and fit the base that made it."""

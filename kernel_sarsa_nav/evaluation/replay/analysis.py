@@ -1,0 +1,115 @@
+"""All that replay finds in a bag."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.bags import topics
+from kernel_sarsa_nav.evaluation.bags.recording import PlanMessage, Recording, read_recording
+from kernel_sarsa_nav.evaluation.bags.storage import Bag, Topic, open_bag
+from kernel_sarsa_nav.evaluation.plan_files import PlanFile
+from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
+from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
+from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
+from kernel_sarsa_nav.evaluation.replay.ticks import ticks_of
+from kernel_sarsa_nav.evaluation.replay.tracker import Tracker
+from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.navigation.frames import frame_name
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.navigation.task import TaskSettings
+
+
+class Asked(NamedTuple):
+    """Topics named by the user; the others are found."""
+
+    odometry: str | None = None
+    commands: str | None = None
+    plans: str | None = None
+    scans: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    topics: dict[str, str | None]  # by the fields of `Asked`
+    recording: Recording
+    runs: list[Run]  # their stops are where the guard would have stopped
+    shadow: Shadow | None  # None without a policy or without a plan
+    fit: Fit
+    notes: list[str]
+
+
+def replay(
+    path: str | Path,
+    robot: Robot,
+    policy: Policy | None,
+    plan: PlanFile | None = None,
+    asked: Asked | None = None,
+) -> Replay:
+    """`plan` takes the place of any in the bag."""
+    asked, interface = asked or Asked(), robot.interface
+    with open_bag(path) as bag:
+        odometry = topics.odometry_topic(bag, interface, asked.odometry)
+        commands = topics.command_topic(bag, interface, asked.commands, odometry)
+        planner = None if plan else topics.plan_topic(bag, asked.plans, odometry)
+        waypoints = topics.topic_named(bag, "waypoint", topics.POSE, odometry)
+        recording = read_recording(bag, odometry, commands, planner, waypoints)
+        plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
+
+        shadow, laser, streamed = None, None, []
+        if policy is not None and plans:
+            laser = _laser(bag, robot, asked, odometry)
+            shadow = Shadow(policy, robot.limits, unattended(robot, laser is not None).guard)
+            run_stop = topics.topic_named(bag, interface.run_stop_topic, topics.BOOL, odometry)
+            streamed = [topic for topic in (laser, run_stop) if topic]
+        own_frames = {"", frame_name(recording.frames[0])}
+        if laser or any(frame_name(message.frame) not in own_frames for message in plans):
+            streamed += topics.transform_topics(bag, odometry)
+
+        surroundings = Surroundings(bag, streamed, recording, interface)
+        settings = policy.navigation_task().settings if policy else TaskSettings()
+        runs, problems = _play(recording, plans, surroundings, shadow, settings.lookahead)
+        if plan and not runs:
+            raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
+        if not runs:  # no plan could be used, so report what needs none
+            shadow, runs = None, _play(recording, [], surroundings, None, settings.lookahead)[0]
+
+    used = (odometry, commands, planner, laser)
+    names = {role: topic and topic.name for role, topic in zip(Asked._fields, used, strict=True)}
+    notes = list(dict.fromkeys([*bag.notes, *problems]))
+    return Replay(names, recording, runs, shadow, fit_base(recording, robot.base), notes)
+
+
+def unattended(robot: Robot, laser: bool = False) -> Robot:
+    """With no operator to enable it or to report the run-stop."""
+    guard = replace(robot.guard, start_enabled=True, require_run_stop=False, require_scan=laser)
+    return replace(robot, guard=guard)
+
+
+def _laser(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | None:
+    if not (robot.guard.require_scan or asked.scans):
+        return None
+    laser = topics.scan_topic(bag, robot.interface, asked.scans, odometry)
+    if laser is None:
+        bag.notes.append("without scans, the guard's check for obstacles is not replayed")
+    return laser
+
+
+def _play(
+    recording: Recording,
+    plans: list[PlanMessage],
+    surroundings: Surroundings,
+    shadow: Shadow | None,
+    lookahead: float,
+) -> tuple[list[Run], list[str]]:
+    tracker = Tracker(plans, surroundings.tree, lookahead)
+    for tick in ticks_of(recording):
+        surroundings.catch_up(tick.received, shadow.controller if shadow else None)
+        guidance = tracker.step(tick)
+        if shadow is not None:
+            shadow.step(tick, guidance)
+    runs = tracker.runs(recording.commands)
+    if shadow is not None:
+        runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]
+    return runs, list(tracker.problems)

@@ -1,0 +1,52 @@
+"""From a fit to a better policy: the fitted robot, and the recorded routes driven on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from kernel_sarsa_nav.evaluation.bags.recording import route_of
+from kernel_sarsa_nav.evaluation.drive import Driver, drive
+from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
+from kernel_sarsa_nav.evaluation.replay.analysis import unattended
+from kernel_sarsa_nav.evaluation.replay.fit import Fit
+from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.navigator import Navigator
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+
+
+def fitted_robot(robot: Robot, fit: Fit) -> Robot:
+    """The fit describes the whole base, so it must not be added to Gazebo's own response."""
+    simulator = "none" if robot.simulator == "none" else "builtin"
+    return replace(robot, simulator=simulator, base=fit.response or robot.base)
+
+
+def write_robot(path: Path, robot: Robot) -> None:
+    """The base in full, and whatever else differs from the defaults."""
+    content: dict[str, Any] = {"simulator": robot.simulator}
+    for section in SECTIONS:
+        values, defaults = (getattr(source, section).as_dict() for source in (robot, Robot()))
+        kept = {k: v for k, v in values.items() if section == "base" or v != defaults[k]}
+        if kept:
+            content[section] = kept
+    text = "# `ksnav replay` fitted the base section to a recording.\n"
+    with atomic_write(path) as stream:
+        stream.write((text + yaml.safe_dump(content, sort_keys=False)).encode())
+
+
+def drive_again(recorded: Sequence[Run], robot: Robot, policy: Policy | None) -> Iterator[Run]:
+    """Each run's plan, or else the route that it took, from where it began."""
+    for run in recorded:
+        plan = route_of(run.states) if run.plan is None else run.plan
+        start = Pose(*run.states[0, 1:4].tolist())
+        drivers: dict[str, Driver] = {"pure_pursuit": PurePursuit(robot.limits)}
+        if policy is not None:
+            drivers = {"kernel_sarsa": Navigator(policy, unattended(robot)), **drivers}
+        for name, driver in drivers.items():
+            yield drive(driver, BuiltinBase(robot.base), plan, robot.limits, run.name, name, start)

@@ -1,0 +1,89 @@
+"""What a whole recording shows without any plan: rates, gaps, speeds and limits."""
+
+from typing import Any
+
+import numpy as np
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.bags.recording import Recording
+from kernel_sarsa_nav.evaluation.metrics import ROUNDING, breaches
+from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.signals import TICK
+from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT
+
+WINDOW = 0.5  # s over which accelerations are taken; less would mostly measure noise
+OVERSPEED = 1.1  # measured speeds are noisy, so only this much over a limit counts
+
+
+def odometry_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
+    times, speeds = recording.odometry[:, 0], recording.odometry[:, 4:6]
+    steps = np.diff(times)
+    top = np.array([limits.max_linear_velocity, limits.max_angular_velocity])
+    too_fast = (np.abs(speeds[1:]) > OVERSPEED * top).any(axis=1)
+    earlier = np.column_stack([np.interp(times - WINDOW, times, axis) for axis in speeds.T])
+    broken_at = times[breaks(recording).astype(int)]
+    whole = np.searchsorted(broken_at, times - WINDOW) == np.searchsorted(broken_at, times, "right")
+    return {
+        "messages": recording.messages,
+        "duration_s": float(times[-1]),
+        "distance_m": recording.distance(),
+        **_regularity(steps),
+        "time_jumps": len(recording.time_jumps),
+        "pose_jumps": len(recording.pose_jumps),
+        **_peaks(speeds, (speeds - earlier)[whole] / WINDOW),
+        "time_over_speed_limit_s": float(steps[too_fast].sum()),
+    }
+
+
+def command_figures(commands: Array, limits: Limits) -> dict[str, Any]:
+    finite = commands[np.isfinite(commands).all(axis=1)]
+    moving = commands[:-1, 1:].any(axis=1)  # silence after a zero is no gap
+    return {
+        "messages": len(commands),
+        **_regularity(np.diff(commands[:, 0])[moving]),
+        **_peaks(finite[:, 1:], np.nan_to_num(_changes(finite)) / WINDOW),
+        "breaches": {
+            name: int(past.sum()) for name, past in all_breaches(commands, limits).items()
+        },
+    }
+
+
+def all_breaches(commands: Array, limits: Limits) -> dict[str, np.ndarray]:
+    """Also finds a fast controller whose steps are each small, but come too often."""
+    found = breaches(commands, limits)
+    stepped = np.diff(commands[:, 1:], axis=0, prepend=commands[:1, 1:]) != 0
+    # One tick more, for a decision that came late at one end of the window.
+    rates = np.where(stepped, np.abs(_changes(commands)), 0.0) / (WINDOW + TICK)
+    for name, rate in zip(("linear", "angular"), rates.T, strict=True):
+        limit = f"max_{name}_acceleration"
+        found[limit] = found[limit] | (rate > getattr(limits, limit) + ROUNDING)
+    return found
+
+
+def _changes(commands: Array) -> Array:
+    return commands[:, 1:] - commands_at(commands, commands[:, 0] - WINDOW + ROUNDING)
+
+
+def _regularity(steps: Array) -> dict[str, Any]:
+    """A gap is a silence of 2.5 usual periods, and longer than the PR2's command timeout."""
+    if not steps.any():
+        return {"rate_hz": None, "gaps": 0, "longest_gap_s": None}
+    gaps = steps > max(2.5 * np.median(steps), COMMAND_TIMEOUT + ROUNDING)
+    regular = steps[~gaps] if steps[~gaps].any() else steps
+    return {
+        "rate_hz": float(1 / regular.mean()),
+        "gaps": int(gaps.sum()),
+        "longest_gap_s": float(steps.max()),
+    }
+
+
+def _peaks(speeds: Array, accelerations: Array) -> dict[str, float]:
+    names = (
+        "max_linear_velocity_m_s",
+        "max_angular_velocity_rad_s",
+        "max_linear_acceleration_m_s2",
+        "max_angular_acceleration_rad_s2",
+    )
+    peaks = [np.abs(column).max(initial=0.0) for column in (*speeds.T, *accelerations.T)]
+    return dict(zip(names, map(float, peaks), strict=True))

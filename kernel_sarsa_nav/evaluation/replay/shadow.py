@@ -1,0 +1,109 @@
+"""A policy against a recording, in open loop: at each tick, what would it have commanded?"""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.evaluation.replay.ticks import INSTANT, Tick
+from kernel_sarsa_nav.evaluation.run import Stop
+from kernel_sarsa_nav.navigation.controller import Controller
+from kernel_sarsa_nav.navigation.driver import Driver
+from kernel_sarsa_nav.navigation.guard import GuardSettings
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.signals import Cause, Command, Guidance, Odometry, Phase, Status
+from kernel_sarsa_nav.navigation.task import Velocities
+
+AGREEING = 0.02  # m/s and rad/s; a fifth of what one tick may change at the default limits
+IDENTICAL = 1e-6
+MAX_MISSES = 30  # ticks of a gap that are played out; the base has long stopped by then
+DRIVING = (Phase.TRACK, Phase.SETTLE, Phase.TURN, Phase.UNLOCATED)
+
+
+class Comparison(NamedTuple):
+    """Figures are None where there was nothing to compare, or no decision to make."""
+
+    ticks_compared: int
+    agreement: float | None  # share within AGREEING on both axes
+    identical: float | None
+    linear_rms_m_s: float | None
+    angular_rms_rad_s: float | None
+    coverage: float | None  # share of decisions near enough to a stored sample
+    guard_stops: int
+
+
+class _WatchedDriver(Driver):
+    last_coverage = math.nan
+
+    def decide(
+        self, guidance: Guidance, odometry: Odometry, command: Velocities, top: Velocities
+    ) -> Velocities:
+        proposal = super().decide(guidance, odometry, command, top)
+        self.last_coverage = self.coverage()
+        return proposal
+
+
+class Shadow:
+    def __init__(self, policy: Policy, limits: Limits, guard: GuardSettings) -> None:
+        self._driver = _WatchedDriver(policy)
+        self.controller = Controller(self._driver, limits, guard)
+        self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
+        self._stops: list[Stop] = []
+        self._cause = Cause.NONE
+        self._retries = 0
+
+    def step(self, tick: Tick, guidance: Guidance) -> None:
+        for _ in range(min(tick.missed, MAX_MISSES)):
+            self._note(self.controller.miss("odometry"), tick.time)
+        measured = tick.odometry.v, tick.odometry.omega
+        applied = tick.applied if all(map(math.isfinite, tick.applied)) else measured
+        if math.isnan(tick.applied[0]) and max(map(abs, measured)) < AGREEING:
+            applied = 0.0, 0.0
+        # A failure lasts for the rest of a plan. If the robot drove on, so does the comparison.
+        if self.controller.command.status is Status.FAILED and self._drove_on(tick, applied):
+            self._retries += 1
+        self._driver.last_coverage = math.nan
+        attempt = guidance._replace(episode=guidance.episode + self._retries)
+        command = self.controller.step(tick.odometry, attempt, applied)
+        self._note(command, tick.time)
+        if guidance.phase in DRIVING:
+            standing = not any((*command[:2], *tick.answer))  # agreeing on that proves nothing
+            dv, domega = np.subtract(command[:2], math.nan if standing else tick.answer)
+            self._rows.append((tick.time, dv, domega, self._driver.last_coverage))
+
+    def stops(self, start: float = -math.inf, end: float = math.inf) -> tuple[Stop, ...]:
+        return tuple(stop for stop in self._stops if start <= stop.time <= end + INSTANT)
+
+    def comparison(self, start: float = -math.inf, end: float = math.inf) -> Comparison:
+        first, last = (bisect_left(self._rows, (time,)) for time in (start, end + INSTANT))
+        rows = np.array(self._rows[first:last]).reshape(-1, 4)
+        differences = np.abs(rows[np.isfinite(rows[:, 1:3]).all(axis=1), 1:3])
+        coverages = rows[np.isfinite(rows[:, 3]), 3]
+        squares = [_mean(column**2) for column in differences.T]
+        linear, angular = (None if square is None else math.sqrt(square) for square in squares)
+        return Comparison(
+            ticks_compared=len(differences),
+            agreement=_mean((differences <= AGREEING).all(axis=1)),
+            identical=_mean((differences <= IDENTICAL).all(axis=1)),
+            linear_rms_m_s=linear,
+            angular_rms_rad_s=angular,
+            coverage=_mean(coverages >= self.controller.settings.min_coverage),
+            guard_stops=len(self.stops(start, end)),
+        )
+
+    def _drove_on(self, tick: Tick, applied: Velocities) -> bool:
+        if math.isnan(tick.answer[0]):
+            return abs(tick.odometry.v) > 5 * AGREEING
+        return math.dist(tick.answer, self.controller.limits.ramp(applied, 0.0, 0.0)) > AGREEING
+
+    def _note(self, command: Command, time: float) -> None:
+        cause = command.cause if command.status in (Status.STOPPED, Status.FAILED) else Cause.NONE
+        if cause not in (Cause.NONE, self._cause):
+            self._stops.append(Stop(time, command.reason))
+        self._cause = cause
+
+
+def _mean(values: np.ndarray) -> float | None:
+    return float(values.mean()) if len(values) else None

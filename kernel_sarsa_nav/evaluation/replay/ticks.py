@@ -1,0 +1,95 @@
+"""A recording as the control ticks that a node would have made of it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.bags.recording import Recording
+from kernel_sarsa_nav.navigation.signals import TICK, Odometry
+from kernel_sarsa_nav.navigation.ticks import Ticker
+
+INSTANT = 1e-6  # s; times nearer than this are the same
+LONG_GAP = 5.0  # s without odometry, across which nothing is known
+MIN_COMMAND_LIFE = 0.5  # s
+
+
+class Tick(NamedTuple):
+    time: float  # s, on the recording's clock
+    received: float  # s, on the recorder's
+    odometry: Odometry  # with its own stamp, so that the guard sees it jump
+    missed: int  # ticks without odometry just before this one
+    broken: bool  # the pose or the clock jumped since the last tick, or there was a long gap
+    applied: tuple[float, float]  # the command in force; NaN if there is none
+    answer: tuple[float, float]  # the command that followed
+
+
+def ticks_of(recording: Recording) -> Iterator[Tick]:
+    times = recording.odometry[:, 0]
+    samples = np.array(_tick_samples(times.tolist(), _known_ticks(recording).tolist()))
+    when = times[samples]
+    missed = np.maximum(np.diff(when, prepend=when[0]) / TICK - 0.5, 0).astype(int)
+    broken = np.diff(np.searchsorted(breaks(recording), samples, side="right"), prepend=0) > 0
+    # The answer is read as late as may be, as the controller took some time to give it.
+    ends = np.minimum(np.r_[when[1:], np.inf], when + 1.5 * TICK)
+    applied, answers = (commands_at(recording.commands, t - INSTANT) for t in (when, ends))
+    for n, sample in enumerate(samples):
+        yield Tick(
+            float(when[n]),
+            float(recording.received[sample]),
+            Odometry(float(recording.stamps[sample]), *recording.odometry[sample, 1:].tolist()),
+            int(missed[n]),
+            bool(broken[n]),
+            tuple(applied[n].tolist()),
+            tuple(answers[n].tolist()),
+        )
+
+
+def breaks(recording: Recording) -> Array:
+    """The odometry samples just after a jump of pose or clock, or a long gap."""
+    gaps = np.flatnonzero(np.diff(recording.odometry[:, 0]) > LONG_GAP) + 1
+    jumps = recording.time_jumps
+    # Two samples that merely came in the wrong order break nothing.
+    far = np.abs(recording.stamps[jumps] - recording.stamps[jumps - 1]) > 5 * TICK
+    return np.unique(np.r_[gaps, jumps[far], recording.pose_jumps])
+
+
+def commands_at(commands: Array, times: Array) -> Array:
+    """(T, 2): the last command at each time. NaN before the first, and once they fall silent."""
+    if len(commands) == 0:
+        return np.full((len(times), 2), np.nan)
+    period = np.median(np.diff(commands[:, 0])) if len(commands) > 1 else 0.0
+    last = np.searchsorted(commands[:, 0], times, side="right") - 1
+    alive = (last >= 0) & (times - commands[last, 0] <= max(MIN_COMMAND_LIFE, 3 * period))
+    return np.where(alive[:, None], commands[last, 1:], np.nan)
+
+
+def _known_ticks(recording: Recording) -> Array:
+    """The samples that the recorded controller answered, where the recording tells.
+
+    Our follower stamps each waypoint with its sample. Failing that, a controller of about 10 Hz
+    gives itself away by when its command changes.
+    """
+    answered = recording.decisions
+    if len(answered) == 0:
+        commands = recording.commands
+        answered = commands[np.diff(commands[:, 1:], axis=0, prepend=0.0).any(axis=1), 0]
+    if len(answered) < 2 or np.percentile(np.diff(answered), 25) < 0.7 * TICK:
+        return np.empty(0)
+    samples = np.searchsorted(recording.odometry[:, 0], answered + INSTANT) - 1
+    return np.unique(samples[samples >= 0])
+
+
+def _tick_samples(times: list[float], known: list[int]) -> list[int]:
+    """The known ticks, and between them the samples that the nodes' own rule would pick."""
+    samples, ticker, upcoming = [], Ticker(), iter(known)
+    next_known = next(upcoming, None)
+    for sample, time in enumerate(times):
+        if sample == next_known:
+            ticker, next_known = Ticker(), next(upcoming, None)
+            ticker.is_tick(time)
+            samples.append(sample)
+        elif ticker.is_tick(time) and (next_known is None or times[next_known] - time > TICK / 2):
+            samples.append(sample)
+    return samples

@@ -1,0 +1,130 @@
+"""Follows a recording's plans with the real follower, and cuts the recording into runs."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.bags.recording import PlanMessage
+from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
+from kernel_sarsa_nav.evaluation.replay.ticks import INSTANT, Tick
+from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.navigation.arrival import at_rest
+from kernel_sarsa_nav.navigation.follower import WaypointFollower
+from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
+from kernel_sarsa_nav.navigation.plan import Plan
+from kernel_sarsa_nav.navigation.signals import Guidance
+
+RESET_TO_PLAN = 2.0  # s; a plan this soon after a jump means that the robot was put back
+
+
+class Tracker:
+    """A plan begins a new run if the last is over, or if a standing robot gets another goal.
+
+    Any other plan is a change within the run. Without plans, each jump begins a new run.
+    """
+
+    def __init__(self, plans: Sequence[PlanMessage], tree: TransformTree, lookahead: float) -> None:
+        self._legs: list[Leg] = []
+        self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
+        self._planned = bool(plans)
+        self._upcoming, self._tree = deque(plans), tree
+        self._follower = WaypointFollower(lookahead)
+        self._leg: Leg | None = None
+        self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
+        self._waiting_for = ""
+
+    def step(self, tick: Tick) -> Guidance:
+        while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
+            self._give_up_waiting()
+            self._waiting = self._upcoming.popleft()
+        if not self._planned and (self._leg is None or tick.broken):
+            self._begin(Leg())
+        elif tick.broken:
+            self._after_break(tick)
+        if self._waiting is not None:
+            self._take(self._waiting, tick)
+        if self._leg is None:
+            return self._follower.update(tick.odometry)
+        try:
+            located = self._tree.locate(self._leg.frame, tick.odometry)
+        except FrameError as error:
+            self.problems[f"part of a run is not scored: {error}"] = None
+            return self._follower.update(tick.odometry, located=False)
+        guidance = self._follower.update(located)
+        self._leg.add(tick.time, located, guidance)
+        return guidance
+
+    def runs(self, commands: Array) -> list[Run]:
+        """Call it after the last tick."""
+        self._give_up_waiting()
+        runs: list[Run] = []
+        for previous, leg in zip([None, *self._legs], self._legs, strict=False):
+            # A plan that is sent again to a robot standing at its end is no run.
+            idle = previous is not None and not leg.moved and _same_goal(previous, leg)
+            if not idle and (run := leg.run(f"run {len(runs) + 1}", commands)):
+                runs.append(run)
+        return runs
+
+    def _after_break(self, tick: Tick) -> None:
+        leg = self._leg
+        soon = self._upcoming and self._upcoming[0].time < tick.time + RESET_TO_PLAN
+        if leg is None or leg.plan is None or not (self._waiting or soon or leg.at_goal):
+            return  # a fault within the run
+        self._end()
+        if not (self._waiting or soon):  # put back, to drive the same plan again
+            self._waiting = PlanMessage(tick.time, leg.frame, leg.plan.poses)
+
+    def _take(self, message: PlanMessage, tick: Tick) -> None:
+        if len(message.poses) == 0:
+            self._waiting = None
+            self._end()
+            return
+        try:
+            poses, frame = self._tree.anchor(message.poses, message.frame, tick.odometry)
+            goal = Plan(poses[-1:]).points[0]
+            leg = self._leg
+            if leg is None or leg.plan is None or self._is_new(leg, goal, frame, tick):
+                Plan(poses)  # a plan that is refused must leave the running one alone
+                self._follower.cancel()
+                leg = self._begin(Leg(frame))
+            self._follower.follow(poses)
+            leg.adopt(self._follower.plan)
+        except FrameError as error:
+            self._waiting_for = str(error)
+            return
+        except InputError as error:
+            self.problems[f"a plan was left out: {error}"] = None
+        self._waiting, self._waiting_for = None, ""
+
+    def _is_new(self, leg: Leg, goal: Array, frame: str, tick: Tick) -> bool:
+        assert leg.plan is not None
+        elsewhere = math.dist(goal, leg.plan.points[-1]) > NEAR_GOAL
+        return frame != leg.frame or leg.finished or (elsewhere and at_rest(tick.odometry))
+
+    def _give_up_waiting(self) -> None:
+        if self._waiting is not None and self._waiting_for:
+            self.problems[
+                f"a plan was left out: {self._waiting_for}; record /tf and /tf_static"
+            ] = None
+        self._waiting_for = ""
+
+    def _begin(self, leg: Leg) -> Leg:
+        self._leg = leg
+        self._legs.append(leg)
+        return leg
+
+    def _end(self) -> None:
+        self._follower.cancel()
+        self._leg = None
+
+
+def _same_goal(first: Leg, second: Leg) -> bool:
+    if first.plan is None or second.plan is None:
+        return False
+    return first.at_goal and np.allclose(
+        first.plan.poses[-1, :2], second.plan.poses[-1, :2], 0, 0.01
+    )

@@ -1,0 +1,167 @@
+"""The report's HTML. It has no script and loads nothing; all text from files is escaped."""
+
+import base64
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from kernel_sarsa_nav.evaluation.metrics import Score, score
+from kernel_sarsa_nav.evaluation.report.maps import Map, read_map
+from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
+from kernel_sarsa_nav.evaluation.report.run_figures import (
+    MAX_STOPS,
+    label,
+    path_figure,
+    time_figure,
+)
+from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.version import __version__
+
+MAX_PLANS_DRAWN = 12
+STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1d2329; background: white;
+       max-width: 1140px; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
+h1 { font-size: 1.7em } h2 { margin-top: 1.8em; border-bottom: 1px solid #ccd2d8 }
+p { max-width: 52em } footer { margin-top: 3em; color: #5c6670 }
+.table { overflow-x: auto } table { border-collapse: collapse }
+th, td { padding: .25em 1.3em .25em 0; text-align: left; vertical-align: top }
+td { border-top: 1px solid #e6e9ec; font-variant-numeric: tabular-nums }
+img { max-width: 100%; vertical-align: top }
+"""
+PLOT_STYLE: Any = {
+    "font.size": 9,
+    "figure.dpi": 150,
+    "axes.grid": True,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.titlesize": 10,
+    "grid.alpha": 0.3,
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "svg.hashsalt": "ksnav",  # equal runs give equal reports
+}
+RUN_HEADERS = (
+    *("Plan", "Controller", "Status", "Time", "Distance", "RMS error", "Worst error"),
+    *("Goal error", "Steering change", "Breaches", "Stops"),
+)
+
+
+def write_report(
+    path: str | Path,
+    runs: Sequence[Run],
+    policy: Policy | None = None,
+    map_file: str | Path | None = None,
+    title: str = "Kernel-SARSA(λ) navigation",
+    limits: Limits | None = None,
+    sections: Sequence[Section] = (),
+) -> None:
+    """Runs of one name are drawn together. `limits` are the policy's, unless given."""
+    backdrop = None if map_file is None else read_map(map_file)
+    limits = limits or (policy.navigation_task().limits if policy else Limits())
+    parts = [f"<h1>{escape(title)}</h1>"]
+    for heading, text, rows in sections:
+        parts += [f"<h2>{escape(heading)}</h2>", _paragraph(text), _table((), rows)]
+    with matplotlib.rc_context(PLOT_STYLE):
+        parts += _runs(runs, limits, backdrop)
+        parts += _policy(policy) if policy else ()
+    page = (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"<title>{escape(title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>\n"
+        + "\n".join(parts)
+        + f"\n<footer>Made by kernel_sarsa_nav {__version__}.</footer>\n</body>\n</html>\n"
+    )
+    with atomic_write(Path(path).expanduser()) as stream:
+        stream.write(page.encode(errors="replace"))
+
+
+def _runs(runs: Sequence[Run], limits: Limits, backdrop: Map | None) -> Iterator[str]:
+    if not runs:
+        return
+    scores = [score(run, limits) for run in runs]
+    yield "<h2>Runs</h2>"
+    yield _table(RUN_HEADERS, map(_run_row, runs, scores))
+    names = list(dict.fromkeys(run.name for run in runs))
+    if len(names) > MAX_PLANS_DRAWN:
+        yield _paragraph(f"The worst {MAX_PLANS_DRAWN} of the {len(names)} plans are drawn.")
+        worst_first = sorted(
+            zip(runs, scores, strict=True),
+            key=lambda pair: (pair[1].reached, -(pair[1].cross_track_max_m or 0.0)),
+        )
+        names = list(dict.fromkeys(run.name for run, _ in worst_first))[:MAX_PLANS_DRAWN]
+    for name in names:
+        group = [run for run in runs if run.name == name]
+        yield f"<h3>{escape(name)}</h3>"
+        yield _image(path_figure(group, backdrop), "The driven path over the plan")
+        yield _image(time_figure(group), "Error and speeds over time")
+        stops = [
+            (f"{stop.time - run.states[0, 0]:.1f} s", label(run), stop.reason)
+            for run in group
+            for stop in run.stops[:MAX_STOPS]
+        ]
+        yield _table(("Stop at", "Run", "Reason"), stops)
+
+
+def _run_row(run: Run, figures: Score) -> tuple[object, ...]:
+    def centimetres(metres: float | None) -> str:
+        return "–" if metres is None else f"{100 * metres:.1f}\u00a0cm"
+
+    steering = figures.steering_change_rad_s2
+    return (
+        run.name,
+        label(run),
+        run.status + (f", {run.contacts} contacts" if run.contacts else ""),
+        f"{figures.time_s:.1f}\u00a0s",
+        f"{figures.distance_m:.2f}\u00a0m",
+        centimetres(figures.cross_track_rms_m),
+        centimetres(figures.cross_track_max_m),
+        centimetres(figures.goal_error_m),
+        "–" if steering is None else f"{steering:.2f}\u00a0rad/s²",
+        figures.limit_breaches,
+        len(run.stops),
+    )
+
+
+def _policy(policy: Policy) -> Iterator[str]:
+    curve = policy.training.get("curve") or {}
+    if curve.get("steps"):
+        yield "<h2>Learning curve</h2>"
+        yield _paragraph("Practice episodes, with exploration, as training went on.")
+        yield _image(curve_figure(curve), "The learning curve")
+    yield "<h2>Value function</h2>"
+    yield _paragraph(
+        "The value of the best action. In the round slices the robot is at the centre, not "
+        f"turning. Dots are those of the {len(policy.expansion.samples)} stored samples that lie "
+        "near a slice; a policy that mirrors left and right stores one side."
+    )
+    yield _image(value_figure(policy), "Slices of the value function, with the stored samples")
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>" if text else ""
+
+
+def _table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    def line(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>\n"
+
+    body = "".join(line("td", row) for row in rows)
+    head = line("th", headers) if headers else ""
+    return f'<div class="table"><table>\n{head}{body}</table></div>' if body else ""
+
+
+def _image(figure: Figure, description: str) -> str:
+    drawing = io.BytesIO()
+    figure.savefig(drawing, format="svg", metadata={"Date": None, "Creator": None})
+    encoded = base64.b64encode(drawing.getvalue()).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{encoded}">'

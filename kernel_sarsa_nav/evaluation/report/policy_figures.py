@@ -1,0 +1,69 @@
+"""Pictures of a policy: how it learned, and what it values."""
+
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.projections import PolarAxes
+from matplotlib.ticker import EngFormatter
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS
+from kernel_sarsa_nav.navigation.policy import Policy
+
+CURVES = {"success": "Success rate", "reward": "Reward a step", "samples": "Stored samples"}
+GOAL_REACH = 1.5  # m shown round the robot
+
+
+def curve_figure(curve: Mapping[str, Sequence[float]]) -> Figure:
+    figure = Figure(figsize=(11.6, 2.7), layout="constrained")
+    for axes, (key, title) in zip(figure.subplots(1, len(CURVES)), CURVES.items(), strict=True):
+        axes.plot(curve["steps"], curve[key], color=COLOURS["kernel_sarsa"])
+        axes.set(xlabel="Training steps", ylabel=title)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        if key == "success":
+            axes.set_ylim(-0.03, 1.03)
+    return figure
+
+
+def value_figure(policy: Policy) -> Figure:
+    """max Q while following a plan, then towards its end at rest and at top speed."""
+    figure = Figure(figsize=(11.6, 3.7), layout="constrained")
+    task = policy.navigation_task()
+    samples, top = task.state_of(policy.expansion.samples), task.limits.max_linear_velocity
+    following = np.isclose(samples[:, 0], task.settings.lookahead, rtol=0.02)
+    fast = samples[:, 2] > top / 2
+    _following(figure.add_subplot(1, 3, 1), policy, samples[following & fast])
+    for place, speed, chosen in ((2, 0.0, ~fast), (3, top, fast)):
+        axes = cast(PolarAxes, figure.add_subplot(1, 3, place, projection="polar"))
+        _approaching(axes, policy, speed, samples[~following & chosen])
+    return figure
+
+
+def _following(axes: Axes, policy: Policy, samples: Array) -> None:
+    task = policy.navigation_task()
+    d, (v, top_omega) = task.settings.lookahead, task.top
+    bearings, turns = np.linspace(-1.0, 1.0, 31), np.linspace(-top_omega, top_omega, 17)
+    values = [[policy.values((d, theta, v, omega)).max() for theta in bearings] for omega in turns]
+    _draw(axes, bearings, turns, values, samples[:, [1, 3]])
+    axes.set(xlabel="Bearing of the waypoint, θ (rad)", ylabel="Turning speed (rad/s)")
+    axes.set(xlim=(-1, 1), ylim=(-top_omega, top_omega), title=f"Along a plan at {v:.2f} m/s")
+
+
+def _approaching(axes: PolarAxes, policy: Policy, v: float, samples: Array) -> None:
+    reach = min(policy.navigation_task().settings.max_distance, GOAL_REACH)
+    distances, bearings = np.linspace(0.001, reach, 16), np.linspace(-np.pi, np.pi, 37)
+    values = [[policy.values((d, theta, v, 0.0)).max() for theta in bearings] for d in distances]
+    _draw(axes, bearings, distances, values, samples[:, [1, 0]])
+    axes.set_theta_zero_location("N")
+    axes.set_thetagrids((0, 90, 180, 270), ("ahead", "left", "behind", "right"))
+    axes.set_rgrids((reach / 3, 2 * reach / 3), fmt="%.1f m", angle=225)
+    axes.set(ylim=(0, reach), title=f"To a goal at {v:.2f} m/s")
+
+
+def _draw(axes: Axes, x: Array, y: Array, values: list[list[float]], samples: Array) -> None:
+    filled = axes.contourf(x, y, values, levels=12)
+    axes.figure.colorbar(filled, ax=axes, label="Value", shrink=0.8)
+    axes.plot(*samples.T, "o", markersize=3, color="white", mec="black", mew=0.4)

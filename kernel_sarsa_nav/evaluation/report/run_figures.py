@@ -1,0 +1,98 @@
+"""Pictures of runs along one plan: the paths, and error and speeds over time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D
+
+from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.metrics import cross_track
+from kernel_sarsa_nav.evaluation.report.maps import Map
+from kernel_sarsa_nav.evaluation.run import Run
+
+LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = {"kernel_sarsa": "#0072b2", "pure_pursuit": "#e69f00", "recorded": "#009e73"}
+STOP_COLOUR = "#d55e00"
+MAX_STOPS = 50  # marked or listed for one run
+MARGIN = 1.0  # m round the paths
+
+
+def label(run: Run) -> str:
+    return LABELS.get(run.controller, run.controller)
+
+
+def path_figure(runs: Sequence[Run], backdrop: Map | None) -> Figure:
+    figure = Figure(figsize=(5.4, 5.0), layout="constrained")
+    axes = figure.subplots()
+    lines = [run.states[:, 1:3] for run in runs]
+    if (plan := next((run.plan for run in runs if run.plan is not None), None)) is not None:
+        lines.append(plan[:, :2])
+        axes.plot(*plan[:, :2].T, color="0.72", linewidth=5, label="Plan")
+        axes.plot(*plan[-1, :2], "*", color="black", markersize=11, label="Goal", zorder=4)
+    for run in reversed(runs):  # the first run ends up on top
+        axes.plot(*run.states[:, 1:3].T, color=COLOURS.get(run.controller), label=label(run))
+    axes.plot(*lines[0][0], "o", color="black", fillstyle="none", label="Start", zorder=4)
+    if stops := [_position(run, stop.time) for run in runs for stop in run.stops[:MAX_STOPS]]:
+        axes.plot(*np.transpose(stops), "X", color=STOP_COLOUR, label="Stop", zorder=5)
+
+    points = np.concatenate(lines)
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    centre, half = (low + high) / 2, (high - low).max() * 0.52 + MARGIN
+    if backdrop is not None:
+        _draw_map(axes, backdrop, centre, half)
+    axes.set(xlim=centre[0] + [-half, half], ylim=centre[1] + [-half, half], aspect="equal")
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    axes.grid(backdrop is None)
+    figure.legend(loc="outside upper center", ncols=3)
+    return figure
+
+
+def time_figure(runs: Sequence[Run]) -> Figure:
+    planned = any(run.plan is not None for run in runs)
+    figure = Figure(figsize=(6.2, 5.0), layout="constrained")
+    rows = figure.subplots(3 if planned else 2, sharex=True)
+    for run in reversed(runs):
+        start, colour = run.states[0, 0], COLOURS.get(run.controller)
+        times = run.states[:, 0] - start
+        if run.plan is not None:
+            rows[0].plot(times, 100 * cross_track(run), color=colour)
+        for axes, column in zip(rows[-2:], (1, 2), strict=True):
+            if len(run.commands):
+                when, wanted = run.commands[:, 0] - start, run.commands[:, column]
+                axes.step(when, wanted, where="post", color=colour, alpha=0.35)
+            axes.plot(times, run.states[:, 3 + column], color=colour, label=label(run))
+        for axes in rows:
+            for stop in run.stops[:MAX_STOPS]:
+                axes.axvline(stop.time - start, color=STOP_COLOUR, linestyle=":")
+    titles = ("Off the plan (cm)", "Speed (m/s)", "Turning (rad/s)")[-len(rows) :]
+    for axes, title in zip(rows, titles, strict=True):
+        axes.set_ylabel(title)
+    rows[-1].set_xlabel("Time (s)")
+    if any(len(run.commands) for run in runs):
+        rows[-1].plot([], [], color="0.3", alpha=0.35, label="Commanded")
+    figure.legend(*rows[-1].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    figure.align_ylabels()
+    return figure
+
+
+def _position(run: Run, time: float) -> Array:
+    return run.states[np.abs(run.states[:, 0] - time).argmin(), 1:3]
+
+
+def _draw_map(axes: Axes, backdrop: Map, centre: Array, half: float) -> None:
+    """Only the cells in view, so that the map of a whole campus keeps the report small."""
+    size, origin = backdrop.resolution, backdrop.origin
+    middle, reach = np.array(origin.to_local(*centre)), 1.5 * half  # the map may be rotated
+    left, bottom = np.maximum((middle - reach) // size, 0).astype(int)
+    right, top = np.maximum((middle + reach) // size + 1, 0).astype(int)
+    shades = backdrop.shades[bottom:top, left:right]
+    if shades.size == 0:
+        axes.set_title("The path lies outside the map: are both in one frame?")
+        return
+    extent = size * np.array([left, left + shades.shape[1], bottom, bottom + shades.shape[0]])
+    placed = Affine2D().rotate(origin.yaw).translate(origin.x, origin.y) + axes.transData
+    image = axes.imshow(shades, cmap="gray", vmin=0, vmax=255, origin="lower", extent=tuple(extent))
+    image.set_transform(placed)

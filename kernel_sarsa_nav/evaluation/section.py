@@ -1,0 +1,10 @@
+"""A piece of findings in words, for the terminal and the report alike."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Section(NamedTuple):
+    heading: str
+    text: str = ""
+    rows: Sequence[tuple[str, str]] = ()  # a name and a value
