@@ -1,6 +1,7 @@
 """The PR2 in Gazebo, as a `Base`."""
 
 import math
+import weakref
 from contextlib import ExitStack
 from pathlib import Path
 from random import Random
@@ -13,6 +14,7 @@ from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT, SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.gazebo import casters
 from kernel_sarsa_nav.simulation.gazebo.bindings import load_bindings
+from kernel_sarsa_nav.simulation.gazebo.rendering import require_renderer
 from kernel_sarsa_nav.simulation.gazebo.sensors import Laser, Touches
 from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.window import Window
@@ -53,6 +55,8 @@ class GazeboBase:
             raise InputError(f"the physics step must divide {SUBSTEP} s; {physics_step} does not")
         description = read_world(world)
         load_bindings()
+        if laser:
+            require_renderer()
         self._model = BuiltinBase(response, seed)
         self._random = Random(f"floor {seed}")
         self._open_floor = str(world or FLOOR) == FLOOR
@@ -62,6 +66,7 @@ class GazeboBase:
         self._speeds = (0.0, 0.0)  # what the motors are asked for
         self._touches: Touches | None = None
         self._laser: Laser | None = None
+        self._window: Window | None = None
 
         obstacles = laser or gui or world is not None
         complete_world(description, physics_step, obstacles=obstacles, laser=laser, gui=gui)
@@ -69,7 +74,8 @@ class GazeboBase:
             self._server = Server(description, physics_step)
             resources.callback(self._server.close)
             if gui:
-                resources.callback(Window().close)
+                self._window = Window()
+                resources.callback(self._window.close)
             if obstacles:
                 self._touches = Touches()
                 resources.callback(self._touches.subscription.close)
@@ -78,7 +84,8 @@ class GazeboBase:
                 resources.callback(self._laser.subscription.close)
                 self._laser.warm_up(lambda: self._server.drive(casters.STILL, SUBSTEP))
             self.reset(Pose())
-            self._resources = resources.pop_all()
+            # Also at exit: a message that reaches a finished interpreter aborts the process.
+            self._release = weakref.finalize(self, resources.pop_all().close)
 
     @property
     def contacts(self) -> int:
@@ -127,6 +134,8 @@ class GazeboBase:
 
     def advance(self, seconds: float) -> None:
         server, model = self._server, self._model
+        if self._window:
+            self._window.open_once(Pose(*server.state()[:3]))
         for _ in range(round(seconds / SUBSTEP)):
             if self._substeps == self._timeout_at:
                 self._halt()
@@ -147,7 +156,7 @@ class GazeboBase:
         return self._laser.scan(now, self._state.time - now) if self._laser else None
 
     def close(self) -> None:
-        self._resources.close()
+        self._release()
 
     def _halt(self) -> None:
         """Zero with no ramp; only the motors' torque and the floor's grip soften it."""

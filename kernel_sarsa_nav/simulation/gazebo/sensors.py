@@ -63,10 +63,7 @@ class Laser:
 
 def _require(laser_works: bool) -> None:
     if not laser_works:
-        raise GazeboError(
-            "Gazebo's laser gives no sweeps; it needs OpenGL through EGL, which on Debian and "
-            "Ubuntu comes with `apt install libegl-mesa0 libgl1-mesa-dri`"
-        )
+        raise GazeboError(f"Gazebo's laser gave no sweep in {PATIENCE:g} s; see its messages above")
 
 
 class Touches:

@@ -109,7 +109,7 @@ class Server:
         self._fixture.finalize()
         self._run = self._fixture.server().run
         self._run(True, 1, False)
-        if not handed_over:
+        if not (handed_over and self._fixture.server().has_entity(ROBOT, 0)):
             raise GazeboError("Gazebo could not load the world, for the reason that it gave above")
         self._fixture.on_pre_update(operator.is_)  # a no-op that runs no Python code
         (self._entities,) = handed_over.values()

@@ -5,8 +5,8 @@ message classes are packaged apart from gz-sim's, and are often missing.
 """
 
 import ctypes
-import weakref
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from kernel_sarsa_nav.simulation.gazebo.bindings import GazeboError, load_bindings
@@ -40,8 +40,7 @@ class Subscription:
         node = ctypes.c_void_p(library.gzTransportNodeCreate(None))
         callback = _CALLBACK(lambda data, size, *_: receive(fields(ctypes.string_at(data, size))))
         _KEPT.append(callback)
-        # Also at exit: a message that reaches a finished interpreter aborts the process.
-        self.close = weakref.finalize(self, library.gzTransportNodeDestroy, ctypes.byref(node))
+        self.close = partial(library.gzTransportNodeDestroy, ctypes.byref(node))
         if library.gzTransportSubscribe(node, topic.encode(), callback, None) != 0:
             raise GazeboError(f"cannot subscribe to Gazebo's topic {topic}")
 
