@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from kernel_sarsa_nav.errors import InputError
@@ -41,7 +41,11 @@ Message = tuple[Topic, int, bytes]  # the time is when it was received, in ns
 @cache
 def standard_types(ros1: bool = False) -> Typestore:
     """The types that replay reads have not changed, so a bag needs no definitions of its own."""
-    return get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    if not ros1:
+        return get_typestore(Stores.ROS2_HUMBLE)
+    types = get_typestore(Stores.ROS1_NOETIC)  # which lacks tf2_msgs
+    types.register(get_types_from_msg("geometry_msgs/TransformStamped[] transforms", TF))
+    return types
 
 
 class _File:
@@ -141,6 +145,10 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
         except OSError as error:
             raise InputError(f"cannot read {error.filename or path}: {error.strerror}") from error
         yield bag
+
+
+def is_part_of_bag(file: Path) -> bool:
+    return file.name == "metadata.yaml" or STORAGE_NAME.fullmatch(file.name) is not None
 
 
 def _topic(name: str, kind: str) -> Topic:

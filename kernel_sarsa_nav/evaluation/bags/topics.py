@@ -80,6 +80,8 @@ def _choose(bag: Bag, role: Role, asked: str | None, near: Topic | None) -> Topi
         choices = f"choose from {_names(fitting)}" if fitting else "it has none of that type"
         raise InputError(f"{role.flag}: {asked} is no {role.what} topic of {bag.path}; {choices}")
     fitting = [topic for topic in fitting if topic.name.rpartition("/")[2] not in NOT_PLANS]
+    if near is not None:
+        fitting = [topic for topic in fitting if not _of_another_robot(bag, topic, near)]
     for name in role.usual:
         usual = [topic for topic in fitting if topic.name.endswith("/" + name.lstrip("/"))]
         spaces = [topic.name.removesuffix(name.lstrip("/")) for topic in usual]
@@ -91,15 +93,19 @@ def _choose(bag: Bag, role: Role, asked: str | None, near: Topic | None) -> Topi
             ]
         if len({topic.name for topic in usual}) == 1:
             return max(usual, key=bag.counts.__getitem__)
-    if len(fitting) > 1 and near is not None:
-        robot = near.name[: near.name.find("/", 1) + 1]
-        fitting = [topic for topic in fitting if topic.name.startswith(robot)] or fitting
     if len(fitting) > 1:
         raise InputError(
             f"{bag.path} has several {role.what} topics: {_names(fitting)}; "
             f"choose one with {role.flag}"
         )
     return fitting[0] if fitting else None
+
+
+def _of_another_robot(bag: Bag, topic: Topic, odometry: Topic) -> bool:
+    """Whether it lies in a namespace that has its own odometry, named like ours."""
+    top, _, rest = odometry.name[1:].partition("/")
+    other = topic.name[1:].partition("/")[0]
+    return bool(rest) and other != top and Topic(f"/{other}/{rest}", ODOMETRY) in bag.counts
 
 
 def _names(topics: Sequence[Topic]) -> str:

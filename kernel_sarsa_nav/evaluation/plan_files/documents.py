@@ -155,6 +155,8 @@ def _fields(entry: dict[Any, Any], depth: int) -> Iterator[tuple[str, Any]]:
     """The values of one pose under the names that they would have as columns."""
     for key, value in entry.items():
         name = str(key).lower()
+        if isinstance(key, int) and value is None:  # {x: 1,5} is x: 1 and a key 5
+            raise InputError("it has a decimal comma; YAML needs a decimal point")
         if name in ("orientation", "rotation") and isinstance(value, dict):
             if "x" in value and not value.keys() >= {"z", "w"}:
                 raise InputError(f"its {name} needs z and w; is the file cut short?")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -80,36 +81,31 @@ def _is_units(row: Row) -> bool:
 
 
 def _find_header(rows: Sequence[Row], delimiter: str) -> Row | None:
-    """The row that names x and y. NumPy, and many people, write it as a comment."""
-    plain, commented = [], []
-    for index, row in enumerate(rows[:SAMPLE_LINES]):
-        data = next(filter(_is_data, rows[index + 1 : index + SAMPLE_LINES]), None)
-        if _is_data(row) or (row.comment and any(map(_is_data, rows[:index]))):
-            continue
-        for cells in _readings(row, delimiter):
-            if {"x", "y"} <= {column_named(cell).role for cell in cells}:
-                fits = data is None or len(cells) == len(data.cells)
-                if not row.comment and (fits or cells is row.cells):
-                    plain.append(row._replace(cells=cells))
-                elif fits:
-                    commented.append(row._replace(cells=cells))
-                break
-        if plain and data is rows[min(index + 1, len(rows) - 1)]:
-            break
-    if plain and sum(map(_is_data, rows[: _index(rows, plain[-1])])) > 1:
-        raise InputError(f"line {plain[-1].line}: the header must stand above the numbers")
-    return next(reversed(plain or commented), None)
+    """The last row above the numbers to name x and y. NumPy writes it as a comment."""
+    above = list(takewhile(lambda row: not _is_data(row), rows[:SAMPLE_LINES]))
+    # A title may hold numbers too, as in "Exported, 2024, 5"; a row of nothing else is no title.
+    upper = takewhile(lambda row: count_numbers(row) < len(row.cells), rows[:SAMPLE_LINES])
+    plain = [row for row in above if not row.comment]
+    for row in [*reversed(plain), *(row for row in upper if not row.comment), *reversed(above)]:
+        data = next((other for other in rows if other.line > row.line and _is_data(other)), row)
+        if names := _names_in(row, delimiter, len(data.cells)):
+            if sum(_is_data(other) for other in rows[:SAMPLE_LINES] if other.line < row.line) > 2:
+                raise InputError(f"line {row.line}: the header must stand above the numbers")
+            return row._replace(cells=names)
+    return None
 
 
-def _index(rows: Sequence[Row], row: Row) -> int:
-    return [other.line for other in rows[:SAMPLE_LINES]].index(row.line)
-
-
-def _readings(row: Row, delimiter: str) -> list[list[str]]:
-    """A row's cells, then as in 'columns: x, y' or 'x [mm] y [mm]' above any delimiter."""
+def _names_in(row: Row, delimiter: str, width: int) -> list[str] | None:
+    """Its cells if they name x and y, also as in 'columns: x, y' or 'x [mm] y [mm]'."""
     text = delimiter.join(row.cells).rpartition(":")[2].strip()
     loose = re.split(r"\s*[,;|\t]\s*" if re.search(r"[,;|\t]", text) else r"\s+(?![\[(])", text)
-    return [loose, row.cells] if delimiter == " " or row.comment else [row.cells, loose]
+    for cells in (loose, row.cells) if delimiter == " " or row.comment else (row.cells, loose):
+        roles = [column_named(cell).role for cell in cells]
+        # A sentence may mention x and y, but it hardly has a word for each column.
+        a_row = not row.comment and cells == row.cells
+        if {"x", "y"} <= set(roles) and (a_row or len(cells) == width or all(roles)):
+            return cells
+    return None
 
 
 def _named_body(header: Row, rows: Sequence[Row], delimiter: str) -> tuple[list[str], list[Row]]:

@@ -105,9 +105,13 @@ def _play(
 ) -> tuple[list[Run], list[str]]:
     tracker = Tracker(plans, surroundings.tree, lookahead)
     for tick in ticks_of(recording):
-        surroundings.catch_up(tick.received, shadow.controller if shadow else None)
+        surroundings.catch_up(tick.received, shadow)
+        begun = tracker.begun
         guidance = tracker.step(tick)
         if shadow is not None:
+            if tracker.begun > begun:
+                shadow.restart()
+                tick = tick._replace(missed=0)
             shadow.step(tick, guidance)
     runs = tracker.runs(recording.commands)
     if shadow is not None:

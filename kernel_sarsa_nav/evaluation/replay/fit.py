@@ -64,7 +64,8 @@ def fit_base(recording: Recording, configured: BaseResponse) -> Fit:
     if len(samples) < 20:
         return Fit(None, {}, None, TOO_GENTLE)
     model, measured = _Model(commands, samples[:, 0]), samples[:, 4:6]
-    axes = np.flatnonzero(np.abs(model.speeds(0.0, 0.0)).max(axis=0) >= MIN_COMMAND)
+    commanded = model.speeds(0.0, 0.0)
+    axes = np.flatnonzero(np.abs(commanded).max(axis=0) >= MIN_COMMAND)
     if len(axes) == 0:
         return Fit(None, {}, None, TOO_GENTLE)
     measured = measured[:, axes]
@@ -100,7 +101,7 @@ def fit_base(recording: Recording, configured: BaseResponse) -> Fit:
         if error < MAX_GAIN_ERROR:
             found[GAINS[axis]] = gain, error
     follows = all(0.2 <= found[name][0] <= 2.0 for name in GAINS if name in found)
-    lively = (unit.std(axis=0) > MIN_COMMAND).any()
+    lively = (commanded.std(axis=0) > MIN_COMMAND).any()
     if not follows or (lively and explained < MIN_EXPLAINED):
         remark = "the odometry does not follow these commands; is --command-topic the right one?"
         return Fit(None, {}, max(explained, 0.0), remark)

@@ -10,10 +10,19 @@ from kernel_sarsa_nav.evaluation.replay.ticks import INSTANT, Tick
 from kernel_sarsa_nav.evaluation.run import Stop
 from kernel_sarsa_nav.navigation.controller import Controller
 from kernel_sarsa_nav.navigation.driver import Driver
+from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.guard import GuardSettings
 from kernel_sarsa_nav.navigation.limits import Limits
 from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.signals import Cause, Command, Guidance, Odometry, Phase, Status
+from kernel_sarsa_nav.navigation.signals import (
+    Cause,
+    Command,
+    Guidance,
+    Odometry,
+    Phase,
+    Scan,
+    Status,
+)
 from kernel_sarsa_nav.navigation.task import Velocities
 
 AGREEING = 0.02  # m/s and rad/s; a fifth of what one tick may change at the default limits
@@ -48,25 +57,44 @@ class _WatchedDriver(Driver):
 class Shadow:
     def __init__(self, policy: Policy, limits: Limits, guard: GuardSettings) -> None:
         self._driver = _WatchedDriver(policy)
-        self.controller = Controller(self._driver, limits, guard)
+        self._controller = Controller(self._driver, limits, guard)
+        self._scan: tuple[Scan, Pose, bool] | None = None
+        self._halted = False
         self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
         self._stops: list[Stop] = []
         self._cause = Cause.NONE
         self._retries = 0
 
+    def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
+        self._scan = scan, laser, upside_down
+        self._controller.see(*self._scan)
+
+    def run_stop(self, halted: bool) -> None:
+        self._halted = halted
+        self._controller.run_stop(halted)
+        self._controller.enable(True)  # as the operator must have, if the robot drove on
+
+    def restart(self) -> None:
+        """For a new run: that the robot was put back before it is no fault."""
+        last = self._controller
+        self._controller = Controller(self._driver, last.limits, last.settings)
+        self.run_stop(self._halted)
+        if self._scan is not None:
+            self.see(*self._scan)
+
     def step(self, tick: Tick, guidance: Guidance) -> None:
         for _ in range(min(tick.missed, MAX_MISSES)):
-            self._note(self.controller.miss("odometry"), tick.time)
+            self._note(self._controller.miss("odometry"), tick.time)
         measured = tick.odometry.v, tick.odometry.omega
         applied = tick.applied if all(map(math.isfinite, tick.applied)) else measured
         if math.isnan(tick.applied[0]) and max(map(abs, measured)) < AGREEING:
             applied = 0.0, 0.0
         # A failure lasts for the rest of a plan. If the robot drove on, so does the comparison.
-        if self.controller.command.status is Status.FAILED and self._drove_on(tick, applied):
+        if self._controller.command.status is Status.FAILED and self._drove_on(tick, applied):
             self._retries += 1
         self._driver.last_coverage = math.nan
         attempt = guidance._replace(episode=guidance.episode + self._retries)
-        command = self.controller.step(tick.odometry, attempt, applied)
+        command = self._controller.step(tick.odometry, attempt, applied)
         self._note(command, tick.time)
         if guidance.phase in DRIVING:
             standing = not any((*command[:2], *tick.answer))  # agreeing on that proves nothing
@@ -89,14 +117,14 @@ class Shadow:
             identical=_mean((differences <= IDENTICAL).all(axis=1)),
             linear_rms_m_s=linear,
             angular_rms_rad_s=angular,
-            coverage=_mean(coverages >= self.controller.settings.min_coverage),
+            coverage=_mean(coverages >= self._controller.settings.min_coverage),
             guard_stops=len(self.stops(start, end)),
         )
 
     def _drove_on(self, tick: Tick, applied: Velocities) -> bool:
         if math.isnan(tick.answer[0]):
             return abs(tick.odometry.v) > 5 * AGREEING
-        return math.dist(tick.answer, self.controller.limits.ramp(applied, 0.0, 0.0)) > AGREEING
+        return math.dist(tick.answer, self._controller.limits.ramp(applied, 0.0, 0.0)) > AGREEING
 
     def _note(self, command: Command, time: float) -> None:
         cause = command.cause if command.status in (Status.STOPPED, Status.FAILED) else Cause.NONE

@@ -7,7 +7,7 @@ import numpy as np
 from kernel_sarsa_nav.evaluation.bags.recording import Recording
 from kernel_sarsa_nav.evaluation.bags.storage import TF, Bag, Topic
 from kernel_sarsa_nav.evaluation.bags.topics import SCAN
-from kernel_sarsa_nav.navigation.controller import Controller
+from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
 from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.interface import Interface
@@ -25,7 +25,7 @@ class Surroundings:
         self._stream = bag.messages(topics)
         self._next = next(self._stream, None)
 
-    def catch_up(self, received: float, controller: Controller | None) -> None:
+    def catch_up(self, received: float, shadow: Shadow | None) -> None:
         """Take in all that had come by then, on the recorder's clock."""
         until, latest_scan = self._epoch + round(received * 1e9), None
         while self._next is not None and self._next[1] <= until:
@@ -37,13 +37,12 @@ class Surroundings:
             elif topic.type == TF:
                 for transform in message.transforms:
                     self.tree.add(transform, static=topic.name.endswith("tf_static"))
-            elif controller is not None:
-                controller.run_stop(message.data)
-                controller.enable(True)  # as the operator must have, if the robot drove on
-        if controller and latest_scan and (scan := self._bag.decode(*latest_scan)):
-            self._show(scan, controller)
+            elif shadow is not None:
+                shadow.run_stop(message.data)
+        if shadow and latest_scan and (scan := self._bag.decode(*latest_scan)):
+            self._show(scan, shadow)
 
-    def _show(self, message: Any, controller: Controller) -> None:
+    def _show(self, message: Any, shadow: Shadow) -> None:
         try:
             laser, upside_down = self.tree.mount(message.header.frame_id)
         except FrameError:
@@ -57,4 +56,4 @@ class Surroundings:
             message.range_min,
             message.range_max,
         )
-        controller.see(scan, laser, upside_down)
+        shadow.see(scan, laser, upside_down)

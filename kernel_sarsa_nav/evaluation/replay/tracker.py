@@ -37,6 +37,11 @@ class Tracker:
         self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
         self._waiting_for = ""
 
+    @property
+    def begun(self) -> int:
+        """How many runs have begun so far."""
+        return len(self._legs)
+
     def step(self, tick: Tick) -> Guidance:
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()

@@ -1,0 +1,103 @@
+import base64
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+from recordings import CORNER
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
+from kernel_sarsa_nav.evaluation.report import maps, page, read_map, write_report
+from kernel_sarsa_nav.evaluation.report.run_figures import path_figure
+from kernel_sarsa_nav.evaluation.run import Stop
+from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+
+DESCRIPTION = "image: floor.pgm\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
+
+
+@pytest.fixture(scope="module")
+def run():
+    return drive(PurePursuit(Limits()), BuiltinBase(), CORNER, Limits(), "corner", "pure_pursuit")
+
+
+@pytest.fixture
+def floor(tmp_path):
+    """Three by two cells: a wall at the top left, unknown at the top right."""
+    Image.fromarray(np.array([[0, 254, 205], [254] * 3], np.uint8)).save(tmp_path / "floor.pgm")
+
+    def describe(text=DESCRIPTION):
+        (tmp_path / "floor.yaml").write_text(text)
+        return tmp_path / "floor.yaml"
+
+    return describe
+
+
+def test_the_report_is_whole_in_one_file_and_keeps_text_as_text(tmp_path, run, floor):
+    odd = "<script>$x^$ & co"
+    runs = [replace(run, name=odd, stops=(Stop(2.0, odd),))]
+    sections = [Section(odd, odd, [(odd, odd)])]
+    write_report(tmp_path / "a.html", runs, Policy.load(), floor(), odd, sections=sections)
+    html = (tmp_path / "a.html").read_text()
+    assert "<script" not in html
+    assert html.count("&lt;script&gt;$x^$ &amp; co") == 9
+    sources = re.findall(r'(?:src|href)="([^"]*)"', html)
+    assert len(sources) == 4  # path, time, learning curve, values
+    assert all(source.startswith("data:image/svg+xml;base64,") for source in sources)
+    assert b"<image" in base64.b64decode(sources[0].partition(",")[2])
+
+
+def test_of_many_plans_the_worst_are_drawn(tmp_path, run, monkeypatch):
+    monkeypatch.setattr(page, "MAX_PLANS_DRAWN", 1)
+    stuck = replace(run, name="stuck", states=run.states[:1], commands=run.commands[:0])
+    write_report(tmp_path / "a.html", [run, stuck, replace(run, name="fine")])
+    assert re.findall("<h3>(.*)</h3>", (tmp_path / "a.html").read_text()) == ["stuck"]
+
+
+@pytest.mark.parametrize(("yaw", "wall"), [(0.0, (1.25, -0.25)), (1.5708, (0.25, -0.75))])
+def test_a_wall_is_drawn_where_the_map_puts_it(run, floor, yaw, wall):
+    backdrop = read_map(floor(DESCRIPTION.replace("0.0]", f"{yaw}]")))
+    canvas = FigureCanvasAgg(figure := path_figure([run], backdrop))
+    canvas.draw()
+    column, row = figure.axes[0].transData.transform(wall).astype(int)
+    assert np.asarray(canvas.buffer_rgba())[-row, column, 0] == pytest.approx(maps.OCCUPIED, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("more", "top_row"),
+    [
+        ("made_by: someone", [maps.OCCUPIED, maps.FREE, maps.UNKNOWN]),
+        ("negate: true", [maps.FREE, maps.OCCUPIED, maps.OCCUPIED]),
+        ("mode: raw", [maps.FREE, maps.UNKNOWN, maps.UNKNOWN]),
+    ],
+)
+def test_pixels_mean_what_they_do_to_map_server(floor, more, top_row):
+    assert read_map(floor(DESCRIPTION + more)).shades[-1].tolist() == top_row
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("floor.pgm", "gone.pgm", "cannot read its image"),
+        ("floor.pgm", "floor.yaml", "cannot read its image"),
+        ("0.5", "0,5", "resolution must be a finite number"),
+        ("1.0, -1.0, 0.0", "1,0, -1,0, 0,0", "origin must be"),
+        ("resolution", "Resolution", "no resolution"),
+    ],
+)
+def test_a_map_that_cannot_be_placed_is_refused(floor, old, new, cause):
+    with pytest.raises(InputError, match=cause):
+        read_map(floor(DESCRIPTION.replace(old, new)))
+
+
+def test_public_map_has_the_public_plans_on_free_floor(shared_data):
+    willow = read_map(shared_data / "maps/willow-2010-02-18-0.10.yaml")
+    points = np.loadtxt(shared_data / "plans/willow_02.csv", delimiter=",", skiprows=1)
+    columns, rows = (points / willow.resolution).astype(int).T
+    assert (willow.shades[rows, columns] == maps.FREE).all()
