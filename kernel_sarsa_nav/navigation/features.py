@@ -34,22 +34,31 @@ class Afterstate:
         self._top, self._lookahead, self._max_distance = top, lookahead, max_distance
 
     def kernel_widths(self, widths: tuple[float, ...]) -> Array:
-        return np.array(widths)
+        return np.ones(5)
 
     def points(self, d: float, theta: float, v: float, omega: float, top: Velocities) -> Array:
-        points = np.empty((len(self._dv), 4))
-        side = -1 if theta < 0 else 1
-        points[:, 0] = (
-            -3 if abs(d - self._lookahead) < 1e-6 else math.sqrt(min(d, self._max_distance))
-        )
-        points[:, 1] = math.asinh(side * theta / 0.3)
-        points[:, 2] = np.clip(v + self._dv, 0, top[0]) / self._top[0]
-        points[:, 3] = np.clip(omega + self._domega, -top[1], top[1]) * (side / self._top[1])
+        points = np.empty((len(self._dv), 5))
+        v2 = np.minimum(np.maximum(v + self._dv, 0), top[0])
+        w2 = np.minimum(np.maximum(omega + self._domega, -top[1]), top[1])
+        z = d * np.exp(1j * (theta - 0.15 * w2)) - 0.3 * v2
+        moving = abs(d - self._lookahead) < 1e-6
+        points[:, 0] = -8 if moving else 2 * np.log1p(np.minimum(np.abs(z), 3) / 0.2)
+        points[:, 1] = v2 / (1.2 * self._top[0])
+        x, y = np.arcsinh((np.angle(z) - 0.15 * w2) / 0.3) / 0.8, w2 / self._top[1]
+        s = 1 / np.sqrt(x * x + y * y + 0.09)
+        points[:, 2] = (x * x - y * y) * s / 2
+        points[:, 3] = x * y * s
+        points[:, 4] = (x * x + y * y) * s * 0.866
         return points
 
     def states(self, samples: Array) -> Array:
-        d = np.where(samples[:, 0] < 0, self._lookahead, samples[:, 0] ** 2)
-        return np.column_stack([d, 0.3 * np.sinh(samples[:, 1]), samples[:, 2:] * self._top])
+        d = np.where(samples[:, 0] < 0, self._lookahead, 0.2 * np.expm1(samples[:, 0] / 2))
+        h = samples[:, 4] / 0.866
+        r = np.sqrt((h * h + np.sqrt(h**4 + 0.36 * h * h)) / 2)
+        phi = np.arctan2(samples[:, 3], samples[:, 2]) / 2
+        theta = 0.3 * np.sinh(0.8 * r * np.cos(phi))
+        v = samples[:, 1] * 1.2 * self._top[0]
+        return np.column_stack([d, theta, v, r * np.sin(phi) * self._top[1]])
 
 
 FEATURES: dict[str, type[Afterstate | UnitCube]] = {"afterstate": Afterstate, "unit_cube": UnitCube}

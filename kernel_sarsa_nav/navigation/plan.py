@@ -102,7 +102,7 @@ class Plan:
         outgoing = np.interp(arcs + CUSP_SPAN, arcs, z) - z
         turn = np.abs(np.angle(outgoing * incoming.conj()))
         turn[[0, -1]] = 0.0
-        # Points beside a tip look as sharp as the tip, but the plan comes back less close to itself.
+        # Points beside a tip turn as sharply, but the plan passes itself less closely there.
         gap = np.abs(incoming + outgoing)
         tips: list[int] = []
         for i in np.flatnonzero(turn > CUSP_ANGLE):

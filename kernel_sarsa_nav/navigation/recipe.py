@@ -13,7 +13,7 @@ from kernel_sarsa_nav.settings import Settings, setting
 
 @dataclass(frozen=True)
 class Schedule(Settings):
-    steps: int = setting(300_000, "The whole budget", "ticks", (0, 1e10))
+    steps: int = setting(200_000, "The whole budget", "ticks", (0, 1e10))
     rate_decay: float = setting(20.0, "η falls by this factor over the budget", "", (1.0, 1e4))
     exploration: float = setting(0.05, "Share of random actions at first", "", (0.0, 1.0))
     exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
@@ -39,7 +39,7 @@ class Recipe:
 
 PRESETS = {
     "default": Recipe(
-        learner=SarsaSettings(discount=0.97, tolerance=0.05, projection_interval=32),
+        learner=SarsaSettings(discount=0.95, learning_rate=0.1, tolerance=0.05, projection_interval=32),
     ),
     # Table 1 of Robards et al., with their rewards, endings and 1 m waypoint.
     "paper": Recipe(

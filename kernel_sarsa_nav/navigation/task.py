@@ -41,7 +41,7 @@ class TaskSettings(Settings):
     path_share: float = setting(0.4, "Practice episodes that follow a path", "", (0.0, 1.0))
     progress_reward: float = setting(1.0, "For a tick's progress at top speed", "", (0.0, 100.0))
     heading_reward: float = setting(0.5, "For a tick's turn to a goal, likewise", "", (0.0, 100.0))
-    cross_track_cost: float = setting(20.0, "Of being off the plan", "1/m", (0.0, 1000.0))
+    cross_track_cost: float = setting(0.0, "Of being off the plan", "1/m", (0.0, 1000.0))
     steering_cost: float = setting(0.1, "Of the top angular acceleration", "", (0.0, 100.0))
     arrival_reward: float = setting(0.0, "For arriving", "", (0.0, 1000.0))
     stray_cost: float = setting(20.0, "Of leaving the goal or the plan", "", (0.0, 1000.0))
@@ -92,7 +92,10 @@ class NavigationTask:
             turned = _misalignment(before) - _misalignment(after)
         else:  # closing speed on the waypoint: unlike arc length, it does not pay for short cuts
             gained = odometry.v * TICK * math.cos(math.atan2(after.y, after.x))
-            turned = 0.0
+            miss = odometry.omega - 2 * odometry.v * after.y / settings.lookahead**2
+            gained /= 1 + 5 * miss**2 if gained > 0 else 1
+            turned = _misalignment(before) - _misalignment(after)
+            turned *= abs(math.atan2(after.y, after.x)) > 0.8
         reward = (
             -1.0
             + settings.progress_reward * gained / (top_v * TICK)

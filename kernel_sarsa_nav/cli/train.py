@@ -1,0 +1,81 @@
+"""ksnav train"""
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+
+from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
+from kernel_sarsa_nav.cli.policy import summary
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.robot import load_robot
+from kernel_sarsa_nav.navigation.trainee import Trainee
+from kernel_sarsa_nav.simulation.robots import open_base
+from kernel_sarsa_nav.simulation.training import train
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="FILE", help="the policy file to write")
+    add("--seed", type=count, metavar="N", help="default: 0, or that of the resumed training")
+    add("--steps", type=count, metavar="N", help="the whole budget, in ticks")
+    add("--robot", metavar="R", help="a bundled robot or a robot's file (default: builtin)")
+    add("--env", metavar="GYM_ID", help="train on a Gymnasium environment instead")
+    add("--preset", metavar="P", help="default or paper")
+    add("--settings", type=Path, metavar="FILE", help="YAML of settings to change")
+    add("--resume", type=Path, metavar="FILE", help="finish a training, or add a stage to it")
+    add_json_flag(parser)
+
+
+def count(text: str) -> int:
+    if int(text) < 0:
+        raise argparse.ArgumentTypeError("must be 0 or more")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.resume and args.preset:
+        raise InputError("a resumed policy keeps its preset; drop --preset or --resume")
+    if args.env and args.robot:
+        raise InputError("--env trains without a robot; drop --env or --robot")
+    resumed = Policy.load(args.resume) if args.resume else None
+    if args.env or (resumed and resumed.task.kind != "navigation"):
+        from kernel_sarsa_nav.cli.train_env import train_environment
+
+        policy = train_environment(args)
+    else:
+        policy = _train_driving(args, resumed)
+    note(f"Wrote {args.out}: {len(policy.expansion.samples)} stored samples")
+    if args.json:
+        print_json(summary(policy))
+    return 0
+
+
+def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
+    changes = read_yaml_mapping(args.settings) if args.settings else {}
+    if resumed is None:
+        robot = load_robot(args.robot or "builtin")
+        preset = args.preset or changes.pop("preset", "default")
+        trainee = Trainee.new(robot.limits, preset, args.seed or 0, args.steps, changes)
+    else:
+        earlier = resumed.training.get("robot", {}).get("name", "builtin")
+        if args.robot is None and earlier != "builtin":
+            raise InputError(f"{args.resume} was trained on {earlier}; name a robot with --robot")
+        robot = load_robot(args.robot or "builtin")
+        resumed.check_fits(robot.limits)
+        trainee = Trainee.resume(resumed, args.seed, args.steps, changes)
+    trainee.record["robot"] = {
+        "name": robot.name,
+        "simulator": "gazebo" if robot.simulator == "gazebo" else "builtin",
+        "base": robot.base.as_dict(),
+    }
+    with (
+        closing(open_base(robot, trainee.record["seed"] + trainee.steps)) as base,
+        progress_bar("Training", trainee.schedule.steps) as progress,
+    ):
+        try:
+            return train(trainee, base, args.out, progress)
+        except KeyboardInterrupt:
+            note(f"Saved {args.out} at step {trainee.steps}; go on with --resume {args.out}")
+            raise
