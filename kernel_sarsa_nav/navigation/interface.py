@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.settings import Settings, setting
 
 
@@ -18,3 +19,8 @@ class Interface(Settings):
     )
     odom_rate: float = setting(50.0, "Rate of simulated odometry", "Hz", (10.0, 100.0))
     tf_odom_frame: str = setting("odom", "The base frame's parent in simulated TF")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.laser_pose) != 3:
+            raise InputError(f"laser_pose must be x, y and yaw, not {list(self.laser_pose)}")

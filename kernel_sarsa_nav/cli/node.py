@@ -1,0 +1,29 @@
+"""ksnav node"""
+
+import argparse
+import importlib
+
+from kernel_sarsa_nav.nodes import require_ros
+
+CLASSES = {
+    "learner": "Learner",
+    "waypoint_follower": "WaypointFollowerNode",
+    "simulator": "Simulator",
+    "recorder": "Recorder",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", choices=CLASSES)
+    parser.add_argument(
+        "ros_arguments", nargs=argparse.REMAINDER, help="such as --ros-args -p robot:=pr2"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    require_ros()
+    from kernel_sarsa_nav.nodes import process
+
+    module = importlib.import_module(f"kernel_sarsa_nav.nodes.{args.name}")
+    process.run(getattr(module, CLASSES[args.name]), args.ros_arguments)
+    return 0

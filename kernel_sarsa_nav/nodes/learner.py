@@ -1,0 +1,205 @@
+"""The learner node: guidance in, velocity commands out."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import Odometry as OdometryMessage
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool, Float64MultiArray
+from std_srvs.srv import SetBool
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.navigation.controller import Controller
+from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.signals import TICK, Command, Status
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
+from kernel_sarsa_nav.nodes.diagnostics import Diagnostics, State
+from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+
+if TYPE_CHECKING:
+    from kernel_sarsa_nav.nodes.lessons import Lessons
+
+REPEAT_PERIOD = 1 / 30  # s; several commands may be lost within the PR2's timeout of 0.2 s
+LATE = 1.5 * TICK  # s after one tick, at which the next counts as missed
+DISCOVERY_TIME = 3.0  # s after start-up in which silence is no news
+SURVEY_PERIOD = 0.5  # s
+
+
+class Learner(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("learner", "limits", "guard", "interface")
+        self._control, options = self.declare(ControlOptions()), self.declare(LearnerOptions())
+        self._practising = self._control.practises(self.robot, self.sim_time)
+        self._lessons: Lessons | None = None
+        self._highest_cap = math.inf  # m/s
+        self._controller = self._make_controller(options)
+        self._set_speed_cap(self.robot.guard.speed_cap)
+        self._decision = messages.Decision(math.nan, 0, Command())
+        self._warned: set[str] = set()
+
+        self._base = (CommandReader if self._control.mode == "shadow" else CommandWriter)(self)
+        self._decisions = self.create_publisher(DiagnosticStatus, topics.DECISION, topics.RELIABLE)
+        self._diagnostics = Diagnostics(self, self._details)
+        self._connect_guard()
+        self.create_subscription(
+            Float64MultiArray, topics.GUIDANCE, self._on_guidance, topics.RELIABLE
+        )
+        self._deadline = self.now() + DISCOVERY_TIME
+        self._odometry_stamp, self._odometry_at = None, -math.inf
+        if not self._control.lockstep:
+            odom_topic = self.robot.interface.odom_topic
+            self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.NEWEST)
+            self.every(REPEAT_PERIOD, self._watch)
+        self.every(SURVEY_PERIOD, self._survey)
+        ready = f"Ready in mode {self._control.mode}"
+        if not self.robot.guard.start_enabled:
+            ready += f"; disabled until {self.resolve_service_name('~/enable')} is called"
+        self.get_logger().info(ready)
+
+    def close(self) -> None:
+        self._base.close()
+        if self._lessons is not None:
+            self._lessons.close()
+
+    def _make_controller(self, options: LearnerOptions) -> Controller:
+        limits, guard = self.robot.limits, self.robot.guard
+        if self._control.mode != "train":
+            return Controller(Policy.load(self._control.policy or None), limits, guard)
+        from kernel_sarsa_nav.nodes.lessons import Lessons  # driving needs no compiler
+
+        self._lessons = Lessons(self, self._control, options, real=not self._practising)
+        if not self._practising:
+            self._highest_cap = options.learning_speed_cap
+        return Controller(self._lessons.trainee, limits, guard, trusting=self._practising)
+
+    def _connect_guard(self) -> None:
+        interface = self.robot.interface
+        self.create_service(SetBool, "~/enable", self._on_enable)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self._run_stop = topics.AnyPublisher(
+            self, Bool, interface.run_stop_topic, self._on_run_stop
+        )
+        self._tree = TransformTree(interface.base_frame)
+        if self.robot.guard.require_scan:
+            topics.listen_to_tf(self, self._tree.add, static=True)
+            self.create_subscription(LaserScan, interface.scan_topic, self._on_scan, topics.NEWEST)
+
+    def _on_guidance(self, message: Float64MultiArray) -> None:
+        try:
+            odometry, guidance = messages.read_guidance(message)
+        except (ValueError, TypeError, OverflowError):
+            self._warn_once(f"Ignoring what is no guidance record on {topics.GUIDANCE}")
+            return
+        if odometry.time == self._decision.time:  # in lockstep: the answer was lost
+            self._decisions.publish(messages.decision_message(self._decision))
+            return
+        self._deadline = self.now() + LATE
+        command = self._controller.step(odometry, guidance, self._base.applied())
+        self._decision = messages.Decision(odometry.time, guidance.episode, command)
+        self._act()
+        if self._practising and self._lessons is not None:
+            self.finished = self._lessons.trainee.finished
+
+    def _watch(self) -> None:
+        """Repeats a fresh command, and stands in for each tick that does not come."""
+        now = self.now()
+        if self._deadline - DISCOVERY_TIME <= now < self._deadline:  # simulated time may jump back
+            self._base.send(self._controller.command)
+            return
+        self._deadline = (self._deadline if 0 <= now - self._deadline < TICK else now) + TICK
+        if abs(now - self._odometry_at) < TICK + REPEAT_PERIOD:
+            self._controller.miss(f"waypoint on {self.resolve_topic_name(topics.GUIDANCE)}")
+        else:
+            odom_topic = self.resolve_topic_name(self.robot.interface.odom_topic)
+            self._controller.miss(f"odometry on {odom_topic}")
+        self._act()
+
+    def _act(self) -> None:
+        command = self._controller.command
+        self._base.send(command)
+        self._decision = self._decision._replace(command=command)
+        self._decisions.publish(messages.decision_message(self._decision))
+        state = State(command.status, command.cause, self._with_topic(command))
+        self._diagnostics.report(State(Status.FOLLOWING) if self._practising else state)
+
+    def _with_topic(self, command: Command) -> str:
+        interface = self.robot.interface
+        topic = {"scan_silent": interface.scan_topic, "run_stop": interface.run_stop_topic}
+        if command.cause.value not in topic:
+            return command.reason
+        return f"{command.reason} ({self.resolve_topic_name(topic[command.cause.value])})"
+
+    def _on_odometry(self, message: OdometryMessage) -> None:
+        """Only to tell which input is silent: the sample to act on comes with its guidance."""
+        self._tree.name_odometry(message.header.frame_id, message.child_frame_id)
+        if message.header.stamp != self._odometry_stamp:
+            self._odometry_stamp, self._odometry_at = message.header.stamp, self.now()
+
+    def _on_scan(self, message: LaserScan) -> None:
+        try:
+            mount = self._tree.mount(message.header.frame_id)
+        except FrameError:
+            mount = Pose(*self.robot.interface.laser_pose), False
+            self._warn_once(
+                f"Frame {message.header.frame_id!r} is not in /tf_static yet; "
+                f"until then the laser is taken to be at laser_pose, {tuple(mount[0])}"
+            )
+        self._controller.see(messages.read_scan(message), *mount)
+
+    def _on_run_stop(self, message: Bool) -> None:
+        self._controller.run_stop(message.data)
+        if message.data:
+            self._act()
+
+    def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
+        enabled = self._controller.enable(request.data)
+        response.success = enabled == request.data
+        response.message = "enabled" if enabled else "disabled"
+        if not response.success:
+            response.message += ": the run-stop is pressed, or has not reported"
+        self.get_logger().info(f"Driving is {response.message}")
+        return response
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            for parameter in parameters:
+                if parameter.name == "speed_cap":
+                    self._set_speed_cap(parameter.value)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _set_speed_cap(self, wanted: Any) -> None:
+        checked = self.robot.guard.updated({"speed_cap": wanted}).speed_cap
+        self._controller.speed_cap = min(checked, self._highest_cap)
+
+    def _survey(self) -> None:
+        self._run_stop.adapt()
+        if mismatch := self._base.mismatch():
+            self._warn_once(mismatch)
+
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            self.get_logger().warning(warning)
+
+    def _details(self) -> dict[str, Any]:
+        controller = self._controller
+        details = {
+            "mode": self._control.mode,
+            "enabled": controller.enabled,
+            "speed_cap": controller.speed_cap,
+            "linear": controller.command.linear,
+            "angular": controller.command.angular,
+        }
+        if self._lessons is not None:
+            trainee = self._lessons.trainee
+            details |= {"steps": trainee.steps, "samples": trainee.learner.size}
+        return details

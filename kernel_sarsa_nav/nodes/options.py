@@ -1,0 +1,73 @@
+"""The nodes' own parameters. Each node also takes the robot's settings that concern it."""
+
+from dataclasses import dataclass
+
+from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.settings import Settings, setting
+
+MODES = ("drive", "train", "shadow")
+
+
+@dataclass(frozen=True)
+class RobotOption(Settings):
+    robot: str = setting("builtin", "A bundled robot's name, or a robot's YAML file")
+
+
+@dataclass(frozen=True)
+class ControlOptions(Settings):
+    """What the learner and the waypoint follower have to agree on."""
+
+    mode: str = setting("drive", "Drive frozen, learn, or only report", choices=MODES)
+    policy: str = setting("", "Policy file; empty for the shipped one, or to learn from nothing")
+    preset: str = setting("default", "The recipe for learning from nothing")
+    seed: int = setting(0, "Seed of exploration and practice goals", "", (0, 2**31))
+    lockstep: bool = setting(False, "Simulated time waits for each decision")
+
+    def practises(self, robot: Robot, sim_time: bool) -> bool:
+        """Random goals and a trusting guard are only for a base that is known to be simulated."""
+        return self.mode == "train" and robot.simulator != "none" and (self.lockstep or sim_time)
+
+
+@dataclass(frozen=True)
+class LearnerOptions(Settings):
+    out: str = setting("", "Where training saves; empty for policy-DATE-TIME.npz")
+    steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
+    learn_on_robot: bool = setting(False, "Allow mode train on a real robot")
+    learning_speed_cap: float = setting(0.25, "Top speed while it does so", "m/s", (0.05, 0.5))
+
+
+@dataclass(frozen=True)
+class FollowerOptions(Settings):
+    plan: str = setting("", "A plan file to follow from the start")
+    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
+    listen_to_topics: bool = setting(True, "Follow what comes on plan and goal_pose")
+    patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
+
+
+@dataclass(frozen=True)
+class SimulatorOptions(Settings):
+    lockstep: bool = setting(False, "Advance one tick for each of the learner's decisions")
+    real_time_factor: float = setting(1.0, "Pace; in lockstep, 0 is unlimited", "", (0.0, 100.0))
+    start: tuple[float, ...] = setting((0.0, 0.0, 0.0), "The robot's x, y and yaw", "m, rad")
+    world: str = setting("", "A Gazebo world's file or bundled name; empty for open floor")
+    gui: bool = setting(False, "Show Gazebo's window")
+    laser: bool = setting(True, "Simulate the laser, in Gazebo")
+    physics_step: float = setting(0.01, "Gazebo's time step", "s", (0.0005, 0.01))
+    vary: bool = setting(False, "In lockstep, change the base's response with each episode")
+    seed: int = setting(0, "Seed of the base's noise", "", (0, 2**31))
+    map_frame: str = setting("", "Publish this frame in TF, as a perfect localiser would")
+
+
+@dataclass(frozen=True)
+class RecorderOptions(Settings):
+    folder: str = setting("", "The bag to write; it must not exist yet")
+
+
+ALL = (
+    RobotOption,
+    ControlOptions,
+    LearnerOptions,
+    FollowerOptions,
+    SimulatorOptions,
+    RecorderOptions,
+)

@@ -1,0 +1,113 @@
+"""A node's life as a process: parameters, signals, and an end that can still publish."""
+
+import signal
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot, load_robot
+from kernel_sarsa_nav.nodes import options
+from kernel_sarsa_nav.settings import Declaration, Settings
+
+S = TypeVar("S", bound=Settings)
+
+CHANGEABLE = ("speed_cap",)
+SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
+
+
+class ConfiguredNode(Node):
+    """A node whose parameters are declared settings, and default to those of its robot."""
+
+    def __init__(self, name: str, *sections: str, makes_time: bool = False) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        self.finished = False
+        self._warn_of_unknown_parameters()
+        robot = load_robot(self.declare(options.RobotOption()).robot)
+        changed = {section: self.declare(getattr(robot, section)) for section in sections}
+        self.robot: Robot = replace(robot, **changed)
+        self.sim_time: bool = self.get_parameter("use_sim_time").value
+        # The system's clock can be stepped, which would blind or trip a watchdog.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._watch_clock = self.get_clock() if self.sim_time and not makes_time else steady
+
+    def declare(self, defaults: S) -> S:
+        """Declare each setting as a parameter, and return the checked values."""
+        given = {}
+        for name in defaults.declarations():
+            if self.has_parameter(name):
+                given[name] = self.get_parameter(name).value
+                self.undeclare_parameter(name)
+        settings = defaults.updated(given)
+        for name, value in settings.as_dict().items():
+            declaration = settings.declarations()[name]
+            self.declare_parameter(
+                name, value, _descriptor(name, declaration), ignore_override=True
+            )
+        return settings
+
+    def now(self) -> float:
+        """s, for measuring silences; never compared with a message's stamp."""
+        return self._watch_clock.now().nanoseconds * 1e-9
+
+    def every(self, period: float, callback: Callable[[], None]) -> None:
+        self.create_timer(period, callback, clock=self._watch_clock)
+
+    def close(self) -> None:
+        """Runs at every end but a kill, while publishing still works."""
+
+    def _warn_of_unknown_parameters(self) -> None:
+        # One file often serves all the nodes, so a name that any of them knows is no mistake.
+        groups: list[Any] = [*options.ALL, *(getattr(Robot(), section) for section in SECTIONS)]
+        known = {"use_sim_time", "start_type_description_service"}
+        known.update(*(group.declarations() for group in groups))
+        for name in self.get_parameters_by_prefix(""):
+            if name not in known and not name.startswith("qos_overrides"):
+                self.get_logger().warning(f"Unknown parameter {name!r}; see docs/settings.md")
+
+
+def _descriptor(name: str, declaration: Declaration) -> ParameterDescriptor:
+    span = "{:g} to {:g}".format(*declaration.limits) if declaration.limits else ""
+    allowed = f"{', '.join(declaration.choices) or span} {declaration.unit}".strip()
+    return ParameterDescriptor(
+        description=declaration.description,
+        additional_constraints=allowed,
+        read_only=name not in CHANGEABLE,
+        dynamic_typing=name in CHANGEABLE,  # so that 0 will do for 0.0
+    )
+
+
+def run(make_node: Callable[[], ConfiguredNode], ros_arguments: Sequence[str]) -> None:
+    """Spin until the node has finished or a signal comes."""
+    signalled = []
+
+    def note_signal(number: int, frame: Any) -> None:
+        signalled.append(number)
+
+    # rclpy's own handlers shut the context down, after which no zero command could be sent.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, note_signal)
+    try:
+        rclpy.init(args=["ksnav", *ros_arguments], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS could not start: {' '.join(str(error).split())}") from error
+    try:
+        node = make_node()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            while not (signalled or node.finished):
+                executor.spin_once(timeout_sec=SIGNAL_LATENCY)
+        finally:
+            node.close()
+            node.destroy_node()
+    finally:
+        rclpy.shutdown()

@@ -1,0 +1,81 @@
+"""The recorder node: the topics that `ksnav replay` reads, as a standard ROS 2 bag."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry
+from nav_msgs.msg import Path as PathMessage
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rosbags import interfaces, rosbag2
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.bags import check_new
+from kernel_sarsa_nav.evaluation.bags.storage import standard_types
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.options import RecorderOptions
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+
+STREAM = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
+FOREVER = interfaces.QosTime(0, 0)
+# So that `ros2 bag play` latches these topics again.
+OFFERED_LATCHED = interfaces.Qos(
+    interfaces.QosHistory.KEEP_LAST,
+    1,
+    interfaces.QosReliability.RELIABLE,
+    interfaces.QosDurability.TRANSIENT_LOCAL,
+    FOREVER,
+    FOREVER,
+    interfaces.QosLiveliness.AUTOMATIC,
+    FOREVER,
+    avoid_ros_namespace_conventions=False,
+)
+
+
+class Recorder(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("recorder", "interface")
+        folder = self.declare(RecorderOptions()).folder
+        if not folder:
+            raise InputError("the recorder needs a new folder: --ros-args -p folder:=DIR")
+        check_new(folder)
+        # MCAP, because what was written before a crash or a power cut stays readable.
+        mcap = rosbag2.StoragePlugin.MCAP
+        self._writer = rosbag2.Writer(Path(folder).expanduser(), version=8, storage_plugin=mcap)
+        try:
+            self._writer.open()
+        except OSError as error:
+            raise InputError(f"cannot write {folder}: {error.strerror}") from error
+
+        interface = self.robot.interface
+        self._record(Odometry, interface.odom_topic)
+        self._record(messages.command_type(interface.stamped_commands), interface.command_topic)
+        self._record(LaserScan, interface.scan_topic)
+        self._record(Bool, interface.run_stop_topic)
+        self._record(PathMessage, topics.RECEIVED_PLAN, topics.LATCHED_HISTORY)
+        self._record(PoseStamped, "waypoint")
+        self._record(DiagnosticStatus, topics.DECISION)
+        self._record(DiagnosticArray, "/diagnostics")
+        if topics.TFMessage is not None:
+            self._record(topics.TFMessage, "/tf")
+            self._record(topics.TFMessage, "/tf_static", topics.LATCHED_HISTORY)
+        self.get_logger().info(f"Ready, recording to {folder}")
+
+    def close(self) -> None:
+        self._writer.close()
+
+    def _record(self, kind: Any, topic: str, qos: QoSProfile = STREAM) -> None:
+        connection = self._writer.add_connection(
+            self.resolve_topic_name(topic),
+            f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}",
+            typestore=standard_types(),
+            offered_qos_profiles=[] if qos is STREAM else [OFFERED_LATCHED],
+        )
+        self.create_subscription(kind, topic, partial(self._write, connection), qos, raw=True)
+
+    def _write(self, connection: interfaces.Connection, data: bytes) -> None:
+        self._writer.write(connection, self.get_clock().now().nanoseconds, data)

@@ -1,0 +1,73 @@
+"""The nodes' own topic names, and subscriptions that hear any publisher."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
+
+try:
+    from tf2_msgs.msg import TFMessage
+except ImportError:
+    TFMessage = None
+
+GUIDANCE = "guidance"
+DECISION = "decision"
+RECEIVED_PLAN = "received_plan"
+
+RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
+NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+TF = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED_HISTORY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> None:
+    """Pass each transform to `add`. Does nothing where tf2_msgs is not installed."""
+
+    def take(message: Any) -> None:
+        for transform in message.transforms:
+            add(transform, static)
+
+    if TFMessage is not None:
+        topic, qos = ("/tf_static", LATCHED_HISTORY) if static else ("/tf", TF)
+        node.create_subscription(TFMessage, topic, take, qos)
+
+
+class AnyPublisher:
+    """Hears reliable, latched and best-effort publishers of a topic, and each message once.
+
+    No one subscription can: a volatile one misses what was latched, a latched one matches no
+    volatile publisher, and a best-effort one may lose a plan that is sent only once.
+    """
+
+    def __init__(self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None]) -> None:
+        self._node, self._kind, self._topic, self._callback = node, kind, topic, callback
+        self._subscriptions: dict[str, Any] = {}
+        self._last, self._heard_by = b"", set[str]()
+        self._subscribe("reliable", RELIABLE)
+
+    def adapt(self) -> None:
+        """Call now and then, to subscribe to suit publishers that have appeared."""
+        topic = self._subscriptions["reliable"].topic_name
+        for publisher in self._node.get_publishers_info_by_topic(topic):
+            if publisher.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
+                self._subscribe("best effort", SENSOR)
+            elif publisher.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL:
+                self._subscribe("latched", LATCHED)
+
+    def _subscribe(self, name: str, qos: QoSProfile) -> None:
+        if name not in self._subscriptions:
+            self._subscriptions[name] = self._node.create_subscription(
+                self._kind, self._topic, partial(self._take, name), qos, raw=True
+            )
+
+    def _take(self, name: str, data: bytes) -> None:
+        if data == self._last and name not in self._heard_by:
+            self._heard_by.add(name)
+            return
+        self._last, self._heard_by = data, {name}
+        self._callback(deserialize_message(data, self._kind))

@@ -1,0 +1,182 @@
+"""The waypoint follower node: plans, odometry and TF in, one guidance record a tick out."""
+
+import math
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped
+from nav_msgs.msg import Odometry as OdometryMessage
+from nav_msgs.msg import Path
+from std_msgs.msg import Float64MultiArray, String
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.plan_files import read_plan
+from kernel_sarsa_nav.navigation.follower import WaypointFollower
+from kernel_sarsa_nav.navigation.frames import TransformTree
+from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.navigation.practice import Practice
+from kernel_sarsa_nav.navigation.signals import TICK, Cause, Guidance, Odometry, Status
+from kernel_sarsa_nav.navigation.task import NavigationTask
+from kernel_sarsa_nav.navigation.ticks import Ticker
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.diagnostics import Diagnostics, State
+from kernel_sarsa_nav.nodes.display import Display
+from kernel_sarsa_nav.nodes.itinerary import UNDER_WAY, Itinerary
+from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+
+if TYPE_CHECKING:
+    from kernel_sarsa_nav.nodes.follow_path import FollowPathServer
+
+SURVEY_PERIOD = 2 * TICK  # s
+LEARNER_TIMEOUT = 2.0  # s
+
+
+class WaypointFollowerNode(ConfiguredNode):
+    def __init__(self) -> None:
+        super().__init__("waypoint_follower", "limits", "interface")
+        control, options = self.declare(ControlOptions()), self.declare(FollowerOptions())
+        self._tree, self._ticker = TransformTree(self.robot.interface.base_frame), Ticker()
+        self._record: tuple[Odometry, Guidance] | None = None
+        self._records = self.create_publisher(Float64MultiArray, topics.GUIDANCE, topics.RELIABLE)
+        self._tick: Callable[[Odometry], None]
+        if control.practises(self.robot, self.sim_time):
+            self._set_up_practice(control, options)
+        else:
+            self._set_up_following(control, options)
+        odom_topic = self.robot.interface.odom_topic
+        self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.SENSOR)
+
+    def _set_up_practice(self, control: ControlOptions, options: FollowerOptions) -> None:
+        from kernel_sarsa_nav.navigation.recipe import preset  # driving needs no compiler
+
+        if control.policy:
+            policy = Policy.load(control.policy)
+            task, steps = policy.navigation_task(), policy.training.get("steps", 0)
+        else:
+            task, steps = NavigationTask(self.robot.limits, preset(control.preset).task), 0
+        self._practice = Practice(task, control.seed + steps)
+        self._display, self._tick = Display(self, self._practice), self._practise
+        unused = f"; {options.plan} only places the robot" if options.plan else ""
+        self.get_logger().info(f"Ready, setting practice goals{unused}")
+
+    def _set_up_following(self, control: ControlOptions, options: FollowerOptions) -> None:
+        task = Policy.load(control.policy or None).navigation_task()
+        follower = WaypointFollower(task.settings.lookahead)
+        self._itinerary = Itinerary(follower, self._tree, self._refuse)
+        if options.plan:
+            plan = read_plan(options.plan)
+            self._itinerary.submit(plan.poses, options.plan_frame or plan.frame, patient=True)
+        self._display, self._tick = Display(self, follower), self._follow
+        self._diagnostics = Diagnostics(self, self._details)
+        self._status = self.create_publisher(String, "status", topics.LATCHED)
+        self._status.publish(String(data=str(State())))
+        self._heard_at = self.now()
+        self.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
+        topics.listen_to_tf(self, self._tree.add, static=True)
+        topics.listen_to_tf(self, self._tree.add, static=False)
+
+        self._inputs = []
+        if options.listen_to_topics:
+            self._inputs.append(topics.AnyPublisher(self, Path, "plan", self._on_plan))
+            self._inputs.append(topics.AnyPublisher(self, PoseStamped, "goal_pose", self._on_goal))
+        self._action: FollowPathServer | None = None
+        # In shadow mode the action belongs to the controller that drives.
+        if find_spec("nav2_msgs") and control.mode != "shadow":
+            from kernel_sarsa_nav.nodes import follow_path
+
+            self._action = follow_path.FollowPathServer(self, self._itinerary, options.patience)
+        self.every(SURVEY_PERIOD, self._survey)
+        no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
+        self.get_logger().info(f"Ready for plans{no_tf if topics.TFMessage is None else ''}")
+
+    def _on_odometry(self, message: OdometryMessage) -> None:
+        odometry = messages.read_odometry(message)
+        if self._ticker.is_tick(odometry.time):
+            self._tree.name_odometry(message.header.frame_id or "odom", message.child_frame_id)
+            self._tick(odometry)
+        elif self._record is not None and odometry.time == self._ticker.last_tick:
+            self._send(*self._record)  # a simulator in lockstep asks again
+
+    def _send(self, odometry: Odometry, guidance: Guidance) -> None:
+        self._record = odometry, guidance
+        self._records.publish(messages.guidance_message(odometry, guidance))
+
+    def _practise(self, odometry: Odometry) -> None:
+        guidance = self._practice.update(odometry)
+        self._send(odometry, guidance)
+        frame = self.robot.interface.tf_odom_frame
+        self._display.show(guidance, self._tree.base_frame, frame, odometry)
+
+    def _follow(self, odometry: Odometry) -> None:
+        itinerary = self._itinerary
+        guidance = itinerary.tick(odometry)
+        self._send(odometry, guidance)
+        frame = itinerary.frame or self._tree.odom_frame
+        self._display.show(guidance, self._tree.base_frame, frame, itinerary.located)
+        if self._action is not None and itinerary.located is not None and odometry.finite:
+            self._action.give_feedback(guidance.remaining, min(abs(odometry.v), 1e6))
+        self._report()
+
+    def _on_plan(self, path: Path) -> None:
+        self._submit(path.poses, messages.path_frame(path))
+
+    def _on_goal(self, goal: PoseStamped) -> None:
+        self._submit([goal], goal.header.frame_id)
+
+    def _submit(self, stamped: list[PoseStamped], frame: str) -> None:
+        if self._action is not None and self._action.active:
+            self.get_logger().warning(
+                "Ignoring plan and goal_pose during a follow_path goal; "
+                "with Nav2, set listen_to_topics to false",
+                once=True,
+            )
+        elif not stamped:
+            self._itinerary.end(State())
+        else:
+            try:
+                self._itinerary.submit(messages.read_poses(stamped, always_turn=False), frame)
+            except InputError as error:
+                self._refuse(State(Status.FAILED, Cause.NONE, f"plan refused: {error}"))
+        self._report()
+
+    def _refuse(self, state: State) -> None:
+        itinerary = self._itinerary
+        if self._action is not None and self._action.active:
+            self._action.abort(state)
+        elif itinerary.follower.plan is not None and itinerary.state.status in UNDER_WAY:
+            self.get_logger().error(f"{state.reason}; the running plan goes on")
+        else:
+            itinerary.end(state)
+
+    def _on_decision(self, message: DiagnosticStatus) -> None:
+        self._heard_at = self.now()
+        self._itinerary.hear(messages.read_decision(message))
+        self._report()
+
+    def _survey(self) -> None:
+        for subscription in self._inputs:
+            subscription.adapt()
+        if self.now() - self._heard_at > LEARNER_TIMEOUT:
+            silence = f"the learner is silent on {self.resolve_topic_name(topics.DECISION)}"
+            self._itinerary.hear_nothing(self._record[1] if self._record else None, silence)
+        self._report()
+
+    def _report(self) -> None:
+        if self._action is not None:
+            self._action.review()
+        state = self._itinerary.state
+        if self._diagnostics.report(state):
+            self._status.publish(String(data=str(state)))
+            if state.status is Status.ARRIVED:
+                self.get_logger().info("Arrived at the goal")
+
+    def _details(self) -> dict[str, object]:
+        guidance = self._record[1] if self._record else Guidance(math.nan)
+        return {
+            "frame": self._itinerary.frame,
+            "remaining": guidance.remaining,
+            "cross_track": guidance.cross_track,
+        }

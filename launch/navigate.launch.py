@@ -1,0 +1,91 @@
+"""Starts the learner, the waypoint follower and, unless the robot is real, its simulator.
+
+ros2 launch kernel_sarsa_nav navigate.launch.py --show-args
+"""
+
+from pathlib import Path
+
+from ament_index_python import PackageNotFoundError, get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+)
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
+
+from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+
+DECLARATIONS = LaunchArguments.declarations()
+
+
+def end_all(event, context):
+    """The learner then sends its zero command and saves. Raising sets the exit status."""
+    if context.is_shutdown:
+        return None
+    if event.returncode != 0:
+        raise KsnavError(f"{event.process_name} failed; its last line above says why")
+    return Shutdown(reason=f"{event.process_name} has ended")
+
+
+def gazebo_classic(world, gui):
+    try:
+        folder = Path(get_package_share_directory("gazebo_ros")) / "launch"
+    except PackageNotFoundError:
+        raise KsnavError(
+            "robot:=gazebo_classic needs gazebo_ros (on Humble: apt install "
+            "ros-humble-gazebo-ros-pkgs); on later distributions use robot:=gazebo"
+        ) from None
+
+    def include(name, **arguments):
+        source = PythonLaunchDescriptionSource(str(folder / name))
+        action = IncludeLaunchDescription(source, launch_arguments=arguments.items())
+        offline = SetEnvironmentVariable("GAZEBO_MODEL_DATABASE_URI", "")
+        # It has arguments named record, seed and params_file too, which must not inherit ours.
+        return GroupAction([offline, action], forwarding=False)
+
+    return [
+        include("gzserver.launch.py", world=str(world), server_required="true"),
+        *([include("gzclient.launch.py")] if gui else []),
+    ]
+
+
+def start(context):
+    words = {name: context.launch_configurations[name] for name in DECLARATIONS}
+    arguments = LaunchArguments.from_text(words)
+    wiring = wire(arguments)
+    files = [wiring.params_file] if wiring.params_file else []
+    nodes = [
+        Node(
+            package=node.package,
+            executable=node.executable,
+            namespace=wiring.namespace or None,
+            arguments=list(node.arguments),
+            parameters=[node.parameters, *files] if node.parameters else None,
+            remappings=wiring.remappings,
+            output="screen",
+            on_exit=end_all if node.essential else None,
+        )
+        for node in wiring.nodes
+    ]
+    if wiring.classic_world is not None:
+        return [*gazebo_classic(wiring.classic_world, arguments.gui), *nodes]
+    return nodes
+
+
+def generate_launch_description():
+    arguments = [
+        DeclareLaunchArgument(
+            name,
+            default_value=str(declaration.default).lower(),
+            description=declaration.description,
+            choices=list(declaration.choices) or None,
+        )
+        for name, declaration in DECLARATIONS.items()
+    ]
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
