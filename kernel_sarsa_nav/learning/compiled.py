@@ -6,33 +6,48 @@ import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from kernel_sarsa_nav.arrays import Array
 
 F = TypeVar("F", bound=Callable[..., object])
 
+# Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
+
 
 def compiled(function: F) -> F:
-    """Compile on first use, and keep the machine code on disk."""
+    """For a function that Python calls: compile on first use, and keep the code on disk."""
     # Numba's cache misses an edit to a function called from another file. It files code under
     # the qualified name, so the name carries a checksum of those files.
     function.__qualname__ += f"_{_checksum(function.__module__):08x}"
-    # Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
-    fastmath = {"reassoc", "contract", "nsz"}
-    return cast(F, njit(cache=True, fastmath=fastmath, error_model="numpy")(function))
+    return cast(F, njit(cache=True, **_OPTIONS)(function))
+
+
+def inner(function: F) -> F:
+    """For a function that compiled code calls. Having no Python entry halves compile time."""
+    return register_jitable(**_OPTIONS)(function)
 
 
 @cache
 def _checksum(name: str) -> int:
-    """Of a module's source and, in turn, of the modules whose compiled functions it imports."""
+    """Of a module's source and, in turn, of the package's modules that it imports."""
     module = sys.modules[name]
-    imported = {item.__module__ for item in vars(module).values() if hasattr(item, "py_func")}
-    others = [_checksum(other) for other in sorted(imported - {name})]
-    return zlib.crc32(f"{inspect.getsource(module)}{others}".encode())
+    imported = {
+        item.__name__ if inspect.ismodule(item) else item.__module__
+        for item in vars(module).values()
+        if inspect.ismodule(item) or inspect.isfunction(item) or hasattr(item, "py_func")
+    }
+    own = sorted(other for other in imported - {name} if other.startswith("kernel_sarsa_nav."))
+    return zlib.crc32(f"{inspect.getsource(module)}{[_checksum(other) for other in own]}".encode())
 
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11))
@@ -41,7 +56,7 @@ _EXP_CUTOFF = 100.0  # beyond it the result is 0, which keeps slow subnormal num
 _ROUNDER = 1.5 * 2**52 + 1023
 
 
-@njit(cache=True, fastmath={"contract"})  # reordering would undo the rounding
+@register_jitable(fastmath={"contract"})  # reordering would undo the rounding
 def exp_minus(x: float) -> float:
     """exp(−x) for x ≥ 0, to 3e-13 relative. Unlike the C library's, it vectorises."""
     bounded = x if x < _EXP_CUTOFF else _EXP_CUTOFF
@@ -56,7 +71,7 @@ def exp_minus(x: float) -> float:
     return 0.0 if x >= _EXP_CUTOFF else series * power
 
 
-@compiled
+@inner
 def dot(x: Array, y: Array, count: int) -> float:
     """Over the first `count` entries. Not BLAS, whose threads cost more than they save here."""
     total = 0.0
@@ -65,14 +80,14 @@ def dot(x: Array, y: Array, count: int) -> float:
     return total
 
 
-@compiled
+@inner
 def add_scaled(y: Array, scale: float, x: Array, count: int) -> None:
     """y += scale · x, over the first `count` entries."""
     for i in range(count):
         y[i] += scale * x[i]
 
 
-@compiled
+@inner
 def all_finite(x: Array) -> bool:
     for value in x:  # noqa: SIM110 (Numba has no generator expressions)
         if not math.isfinite(value):

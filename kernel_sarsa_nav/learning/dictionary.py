@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus
+from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus, inner
 
 MAX_BUDGET = 10_000  # the factor then takes 400 MB
 MIN_RESIDUAL = 1e-9  # a sample any closer to the span would leave K numerically singular
@@ -28,14 +28,18 @@ class Dictionary(NamedTuple):
     budget: int
 
 
-def new_dictionary(widths: ArrayLike, budget: int, spare: int = 0) -> Dictionary:
-    """An empty dictionary. `spare` more slots can hold points that are not part of the factor."""
+def as_widths(widths: ArrayLike) -> Array:
     checked = np.array(widths, dtype=float)
     if checked.ndim != 1 or not checked.size or not (np.isfinite(checked) & (checked > 0)).all():
         raise InputError(f"kernel widths must be one positive number a dimension, not {widths!r}")
-    samples = np.zeros((len(checked), budget + spare))
+    return checked
+
+
+def new_dictionary(widths: Array, budget: int, spare: int = 0) -> Dictionary:
+    """An empty dictionary. `spare` more slots can hold points that are not part of the factor."""
+    samples = np.zeros((len(widths), budget + spare))
     factor = np.zeros(budget * (budget + 1) // 2)
-    return Dictionary(1 / checked, samples, factor, np.zeros(1, np.int64), budget)
+    return Dictionary(1 / widths, samples, factor, np.zeros(1, np.int64), budget)
 
 
 def stored_samples(dictionary: Dictionary) -> Array:
@@ -52,7 +56,7 @@ def as_points(points: ArrayLike, dimensions: int, ndim: int = 2) -> Array:
     return checked
 
 
-@compiled
+@inner
 def kernel_row(dictionary: Dictionary, point: Array, count: int, out: Array) -> None:
     """out[i] = k(sample i, point), for the first `count` slots."""
     for i in range(count):
@@ -75,7 +79,7 @@ def kernel_matrix(dictionary: Dictionary, points: Array) -> Array:
     return out
 
 
-@compiled
+@inner
 def _forward(factor: Array, i: int, v: Array) -> None:
     """Row i of v ← L⁻¹ v."""
     row, total = np.uint64(i * (i + 1) // 2), 0.0  # unsigned indices need no wrap-around test
@@ -84,7 +88,7 @@ def _forward(factor: Array, i: int, v: Array) -> None:
     v[i] = (v[i] - total) * factor[row + np.uint64(i)]
 
 
-@compiled
+@inner
 def _backward(factor: Array, i: int, v: Array) -> None:
     """Row i of v ← L⁻ᵀ v."""
     row = np.uint64(i * (i + 1) // 2)
@@ -93,7 +97,7 @@ def _backward(factor: Array, i: int, v: Array) -> None:
         v[j] -= solved * factor[row + np.uint64(j)]
 
 
-@compiled
+@inner
 def residual(dictionary: Dictionary, k: Array) -> float:
     """k(x, x) − kᵀ K⁻¹ k: the squared distance of x from the span. Leaves L⁻¹ k in `k`."""
     m = dictionary.size[0]
@@ -102,14 +106,14 @@ def residual(dictionary: Dictionary, k: Array) -> float:
     return 1.0 - dot(k, k, m)
 
 
-@compiled
+@inner
 def finish_projection(dictionary: Dictionary, k: Array) -> None:
     """After `residual`, turn `k` into d = K⁻¹ k, the coefficients of x's projection."""
     for i in range(dictionary.size[0] - 1, -1, -1):
         _backward(dictionary.factor, i, k)
 
 
-@compiled
+@inner
 def solve(dictionary: Dictionary, vectors: Array) -> None:
     """Replace each row v by K⁻¹ v. Memory sets the cost, so all share each pass over L."""
     m = dictionary.size[0]
@@ -121,13 +125,13 @@ def solve(dictionary: Dictionary, vectors: Array) -> None:
             _backward(dictionary.factor, i, vectors[v])
 
 
-@compiled
+@inner
 def has_room_for(dictionary: Dictionary, distance: float) -> bool:
     """Whether a point with this residual can be appended."""
     return dictionary.size[0] < dictionary.budget and distance >= MIN_RESIDUAL
 
 
-@compiled
+@inner
 def append(dictionary: Dictionary, point: Array, k: Array, distance: float) -> None:
     """Store a point, given what `residual` left in `k` and returned."""
     m = dictionary.size[0]
@@ -146,7 +150,12 @@ def restore(dictionary: Dictionary, samples: Array) -> None:
         raise InputError(
             f"{len(samples)} stored samples exceed the budget of {dictionary.budget}; raise it"
         )
+    _append_all(dictionary, as_points(samples, len(dictionary.scales)))
+
+
+@compiled
+def _append_all(dictionary: Dictionary, samples: Array) -> None:
     k = np.empty(len(samples))
-    for m, point in enumerate(as_points(samples, len(dictionary.scales))):
-        kernel_row(dictionary, point, m, k)
-        append(dictionary, point, k, max(residual(dictionary, k), MIN_RESIDUAL))
+    for m in range(len(samples)):
+        kernel_row(dictionary, samples[m], m, k)
+        append(dictionary, samples[m], k, max(residual(dictionary, k), MIN_RESIDUAL))

@@ -23,14 +23,15 @@ class BoxEncoding:
     high: Array  # (n,)
     actions: int
     first_action: int = 0
+    prior: float = 0.0  # Q far from every stored sample; the expansion holds the difference
 
     def __post_init__(self) -> None:
         if self.low.ndim != 1 or self.low.shape != self.high.shape:
             raise InputError("low and high must each have one number for every observed value")
         if not (np.isfinite(self.high - self.low) & (self.high > self.low)).all():
             raise InputError("low and high must be finite, with each high above its low")
-        if self.actions < 1:
-            raise InputError("a task needs at least one action")
+        if self.actions < 1 or not np.isfinite(self.prior):
+            raise InputError("a task needs at least one action, and a finite prior")
 
     def point(self, observation: ArrayLike) -> Array:
         flat = np.asarray(observation, dtype=float).ravel()
@@ -43,10 +44,14 @@ class BoxEncoding:
 
     def values(self, expansion: KernelExpansion, observation: ArrayLike) -> Array:
         """Q of each action."""
-        return expansion.values(self.point(observation)[None])[0]
+        return self.prior + expansion.values(self.point(observation)[None])[0]
 
     def action(self, index: int) -> int:
         return self.first_action + int(index)
+
+    def check_shapes(self, expansion: KernelExpansion) -> None:
+        if (len(expansion.widths), expansion.weights.shape[1]) != (len(self.low), self.actions):
+            raise InputError("its samples or weights do not have the shape that its task needs")
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -55,6 +60,7 @@ class BoxEncoding:
             "high": self.high.tolist(),
             "actions": self.actions,
             "first_action": self.first_action,
+            "prior": self.prior,
         }
 
     @classmethod
@@ -66,6 +72,7 @@ class BoxEncoding:
                 np.array(description["high"], dtype=float),
                 int(description["actions"]),
                 int(description["first_action"]),
+                float(description["prior"]),
             )
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"the task's description is damaged: {error}") from error

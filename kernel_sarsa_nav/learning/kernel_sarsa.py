@@ -7,33 +7,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError, KsnavError
+from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning import projectron
 from kernel_sarsa_nav.learning.dictionary import (
     MAX_BUDGET,
     as_points,
+    as_widths,
     kernel_matrix,
     new_dictionary,
     restore,
     stored_samples,
 )
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
-from kernel_sarsa_nav.settings import Settings, setting
+from kernel_sarsa_nav.learning.learner import DivergenceError, Learner, TraceSettings
+from kernel_sarsa_nav.settings import setting
 
-
-class DivergenceError(KsnavError):
-    """The values grew without bound."""
-
-    def __init__(self, message: str = "learning diverged; lower learning_rate or trace_decay"):
-        super().__init__(message)
+__all__ = ["DivergenceError", "KernelSarsa", "SarsaSettings"]
 
 
 @dataclass(frozen=True)
-class SarsaSettings(Settings):
-    discount: float = setting(0.99, "γ, the weight of the next step's value", limits=(0, 1))
-    trace_decay: float = setting(0.8, "λ, how far back an error is passed", limits=(0, 1))
-    learning_rate: float = setting(0.2, "η, the step size", limits=(0, 10))
-    regularisation: float = setting(0.0, "ξ: weights shrink by ηξ a step", limits=(0, 10))
+class SarsaSettings(TraceSettings):
     admission: str = setting(
         "residual",
         "what must reach the tolerance for a sample to be stored: "
@@ -47,21 +40,15 @@ class SarsaSettings(Settings):
     )
 
 
-class KernelSarsa:
-    """Learns Q(point, column). A column is an action, or there is one and points include actions.
+class KernelSarsa(Learner):
+    """Q(x, column) = Σᵢ α[i, column] k(xᵢ, x). Compiled by the time the constructor returns."""
 
-    Everything is compiled by the time the constructor returns. Not safe across threads.
-    """
+    state: projectron.KernelState
 
     def __init__(self, widths: ArrayLike, columns: int, settings: SarsaSettings) -> None:
-        self.settings = settings
-        self.learning_rate = settings.learning_rate
-        self.columns = columns
-        self.state = self._new_state(widths)
-        self.widths = np.array(widths, dtype=float)
-        self.dimensions = len(self.widths)
-        deferred = settings.projection_interval > 1
-        self._update = projectron.update_deferred if deferred else projectron.update
+        self.widths, self.settings = as_widths(widths), settings
+        super().__init__(len(self.widths), columns, settings.discount, settings.learning_rate)
+        self.state = self._new_state()
         self._warm_up()
 
     @classmethod
@@ -71,33 +58,15 @@ class KernelSarsa:
         learner.weights = expansion.weights
         return learner
 
-    def values(self, points: ArrayLike) -> Array:
-        """Q, (p, columns), for points (p, n)."""
-        return projectron.values(self.state, as_points(points, self.dimensions))
-
     def kernel(self, points: ArrayLike) -> Array:
         """k(point, stored sample), (p, m)."""
         return kernel_matrix(self.state.dictionary, as_points(points, self.dimensions))
 
-    def update(self, point: ArrayLike, column: int, target: float) -> float:
-        """Move Q(point, column) towards target = r + γ Q(x′). Returns Q − target, as it was."""
-        x = as_points(point, self.dimensions, ndim=1)
-        if not 0 <= column < self.columns:
-            raise InputError(f"the column must be from 0 to {self.columns - 1}, not {column}")
-        err = self._update(self.state, x, int(column), float(target), float(self.learning_rate))
-        if math.isnan(err):
-            if not np.isfinite(x).all():
-                raise InputError(f"cannot learn from a point that is not finite: {x}")
-            raise DivergenceError
-        return err
-
     def end_episode(self) -> None:
-        """Clear the eligibility trace."""
         self.state.beta[:, : self.size + self.state.held[0]] = 0.0
 
     @property
     def size(self) -> int:
-        """Stored samples."""
         return int(self.state.dictionary.size[0])
 
     @property
@@ -122,11 +91,19 @@ class KernelSarsa:
         samples = stored_samples(self.state.dictionary)
         return KernelExpansion(samples, self.weights, self.widths.copy())
 
-    def _new_state(self, widths: ArrayLike) -> projectron.KernelState:
+    def _values(self, points: Array) -> Array:
+        return projectron.values(self.state, points)
+
+    def _update(self, x: Array, column: int, target: float, eta: float) -> float:
+        if self.settings.projection_interval == 1:
+            return projectron.update(self.state, x, column, target, eta)
+        return projectron.update_deferred(self.state, x, column, target, eta)
+
+    def _new_state(self) -> projectron.KernelState:
         settings = self.settings
         slots = settings.budget + settings.projection_interval
         return projectron.KernelState(
-            dictionary=new_dictionary(widths, settings.budget, settings.projection_interval),
+            dictionary=new_dictionary(self.widths, settings.budget, settings.projection_interval),
             alpha=np.zeros((self.columns, slots)),
             beta=np.zeros((self.columns, slots)),
             k=np.zeros(slots),
@@ -142,4 +119,4 @@ class KernelSarsa:
         origin = np.zeros((1, self.dimensions))
         self.values(origin)
         self.kernel(origin)
-        self._update(self.state, origin[0], 0, math.nan, 0.0)  # a NaN target changes nothing
+        self._update(origin[0], 0, math.nan, 0.0)  # a NaN target changes nothing

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.learning.compiled import add_scaled, all_finite, compiled, dot
+from kernel_sarsa_nav.learning.compiled import add_scaled, all_finite, compiled, dot, inner
 from kernel_sarsa_nav.learning.dictionary import (
     Dictionary,
     append,
@@ -19,8 +19,8 @@ from kernel_sarsa_nav.learning.dictionary import (
     residual,
     solve,
 )
+from kernel_sarsa_nav.learning.learner import MAX_ERROR
 
-MAX_ERROR = 1e12  # a larger temporal difference is divergence, and is not learned from
 NEGLIGIBLE_TRACE = 1e-30  # cut to zero before it decays into slow subnormal numbers
 
 
@@ -60,7 +60,7 @@ def update(state: KernelState, x: Array, column: int, target: float, eta: float)
     return err
 
 
-@compiled
+@inner
 def descend(alpha: Array, beta: Array, count: int, step: float, keep: float, decay: float) -> None:
     """α ← keep · α − step · β, then β ← decay · β, ready for the next pair."""
     for column in range(len(alpha)):
@@ -99,7 +99,7 @@ def update_deferred(state: KernelState, x: Array, column: int, target: float, et
     return err
 
 
-@compiled
+@inner
 def _admit_most_novel(state: KernelState) -> bool:
     """Put the admission test to the held pair that is likeliest to pass it."""
     dictionary, m = state.dictionary, state.dictionary.size[0]
@@ -150,7 +150,7 @@ def project_held(state: KernelState, alpha: Array, beta: Array) -> None:
         add_scaled(beta[column], 1.0, sums[columns + column], m)
 
 
-@compiled
+@inner
 def values_at(state: KernelState, x: Array, out: Array) -> None:
     count = state.dictionary.size[0] + state.held[0]
     kernel_row(state.dictionary, x, count, state.k)

@@ -1,0 +1,36 @@
+"""What the default settings score: python benchmarks/gymnasium_scores.py [ID ...]"""
+
+import argparse
+import time
+
+import numpy as np
+
+from kernel_sarsa_nav.simulation.environments.play import evaluate
+from kernel_sarsa_nav.simulation.environments.spaces import open_environment
+from kernel_sarsa_nav.simulation.environments.training import train_policy
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("environments", nargs="*", default=["MountainCar-v0", "CartPole-v1"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--episodes", type=int, default=100)
+    args = parser.parse_args()
+    for name in args.environments:
+        rows = []
+        for seed in args.seeds:
+            started = time.process_time()
+            policy = train_policy(name, seed)
+            seconds = time.process_time() - started
+            score = evaluate(policy, open_environment(name), args.episodes).mean()
+            rows.append((score, len(policy.expansion.samples), policy.training["steps"], seconds))
+            print(describe(f"{name} seed {seed}", *rows[-1]), flush=True)
+        print(describe(f"{name} median", *np.median(rows, axis=0)))
+
+
+def describe(label: str, score: float, samples: float, steps: float, seconds: float) -> str:
+    return f"{label}: return {score:.1f}, {samples:.0f} samples, {steps:.0f} steps, {seconds:.0f} s"
+
+
+if __name__ == "__main__":
+    main()
