@@ -37,6 +37,7 @@ READ = (
 )
 STAMP_AT = {topics.ODOMETRY: 4, topics.PATH: 4, TF: 8}  # byte
 ROUNDS = 3
+KSNAV = "from kernel_sarsa_nav.cli.main import main; main()"
 
 
 def lap() -> Iterator[tuple[float, str, Any]]:
@@ -101,7 +102,7 @@ def cpu_time(work: Callable[[], None]) -> float:
 
 def whole_replay(folder: Path, laps: int) -> tuple[float, float]:
     """CPU seconds and peak MB of the command, with the policy and the fit."""
-    words = [sys.executable, "-m", "kernel_sarsa_nav.cli.main", "replay", str(folder), "--json"]
+    words = [sys.executable, "-c", KSNAV, "replay", str(folder), "--json"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         assert process.stdout is not None
         found = json.load(process.stdout)

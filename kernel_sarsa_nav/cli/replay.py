@@ -12,12 +12,11 @@ from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag
 from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
-from kernel_sarsa_nav.evaluation.replay.summary import findings, sections
+from kernel_sarsa_nav.evaluation.replay.summary import STOPS_LISTED, findings, sections
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import Robot, load_robot
 
-STOPS_PRINTED = 10
 COLUMNS = {  # heading: figure, and its factor to the unit shown
     "Time s": ("time_s", 1),
     "Length m": ("distance_m", 1),
@@ -126,10 +125,10 @@ def _print(found: dict[str, Any], parts: Sequence[Section]) -> None:
     runs = found["runs"] + found["closed_loop"]
     print_table(("Run", "Controller", "Status", *COLUMNS), map(_cells, runs))
     stops = found["policy"]["stops"] if found["policy"] else []
-    for stop in stops[:STOPS_PRINTED]:
+    for stop in stops[:STOPS_LISTED]:
         print(f"At {stop['time_s']:.1f} s the guard would have stopped: {stop['reason']}")
-    if len(stops) > STOPS_PRINTED:
-        print(f"--json lists the other {len(stops) - STOPS_PRINTED} stops.")
+    if len(stops) > STOPS_LISTED:
+        print(f"--json lists the other {len(stops) - STOPS_LISTED} stops.")
 
 
 def _cells(row: dict[str, Any]) -> list[str]:

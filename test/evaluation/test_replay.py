@@ -185,6 +185,27 @@ def test_ticks_are_found_in_fast_odometry_with_repeated_commands(found, policy):
     assert result["identical"] == 1.0
 
 
+def test_commands_that_a_busy_recorder_got_late_are_timed_by_the_learners_record(found, policy):
+    messages, random, arrived = [], np.random.default_rng(0), 0.0
+    for time, topic, message in driven(Navigator(policy)):
+        if topic == "/cmd_vel":
+            tick = math.floor(time * 10) / 10
+            values = {
+                "time": STAMP + tick,
+                "linear": message.linear.x,
+                "angular": message.angular.z,
+            }
+            pairs = [make("diagnostic_msgs/msg/KeyValue", k, repr(v)) for k, v in values.items()]
+            status = ("stopped", "an obstacle") if tick == 2 else ("following", "")
+            messages.append((time, "/decision", make(topics.STATUS, 0, *status, "", pairs)))
+            time = arrived = max(arrived + 1e-4, time + random.uniform(0, 0.25))
+        messages.append((time, topic, message))
+    result = found(messages, policy)
+    assert result["policy"]["identical"] == 1.0
+    assert result["fit"]["base"]["delay"] == pytest.approx(0.1, abs=0.02)
+    assert result["recorded_stops"] == [{"time_s": pytest.approx(2), "reason": "an obstacle"}]
+
+
 def test_another_controller_does_not_agree(found, policy):
     result = found(driven(PurePursuit(Limits())), policy)["policy"]
     assert result["identical"] < result["agreement"] < 0.9

@@ -1,6 +1,6 @@
-"""Odometry, commands and poses, decoded a batch at a time straight into arrays.
+"""Odometry and commands, decoded a batch at a time straight into arrays.
 
-All end in a fixed run of doubles, in ROS 1 and in CDR, and have any stamp in bytes 4 to 12.
+Both end in a fixed run of doubles, in ROS 1 and in CDR, and have any stamp in bytes 4 to 12.
 Reading only those is many times faster than making an object of each message.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.evaluation.bags.storage import Bag, Topic
-from kernel_sarsa_nav.evaluation.bags.topics import ODOMETRY, POSE, TWIST, TWIST_STAMPED
+from kernel_sarsa_nav.evaluation.bags.topics import ODOMETRY, TWIST, TWIST_STAMPED
 
 BATCH = 1024  # messages
 # The length of the run of doubles, and which of them are kept.
@@ -18,7 +18,6 @@ LAYOUTS: dict[str, tuple[int, list[int]]] = {
     ODOMETRY: (85, [0, 1, 3, 4, 5, 6, 43, 48]),  # x, y, the quaternion, v, ω
     TWIST: (6, [0, 5]),  # v, ω
     TWIST_STAMPED: (6, [0, 5]),
-    POSE: (7, []),
 }
 
 

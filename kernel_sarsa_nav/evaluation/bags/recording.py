@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags.columns import BATCH, Columns
+from kernel_sarsa_nav.evaluation.bags.decisions import read_decision, timed_by
 from kernel_sarsa_nav.evaluation.bags.storage import Bag, Topic
 from kernel_sarsa_nav.evaluation.bags.timeline import Timeline, pose_jumps
+from kernel_sarsa_nav.evaluation.run import Stop
 
 ROUTE_SPACING = 0.05  # m; finer than this, a route is only the jitter of a standing robot
 
@@ -33,8 +35,10 @@ class Recording:
     time_jumps: NDArray[np.intp]  # the samples just after each jump
     pose_jumps: NDArray[np.intp]
     commands: Array  # (C, 3): time, linear, angular
+    command_arrivals: Array  # (C,) s; later than those times, where it is known by how much
     plans: list[PlanMessage]
-    decisions: Array  # s; when our own follower answered, if it drove
+    decisions: Array  # s; the ticks of our own learner node, if it ran
+    stops: list[Stop]  # and when it stopped
 
     def distance(self) -> float:
         steps = np.hypot(*np.diff(self.odometry[:, 1:3], axis=0).T)
@@ -46,21 +50,23 @@ def read_recording(
     odometry: Topic,
     commands: Topic | None = None,
     plans: Topic | None = None,
-    waypoints: Topic | None = None,
+    decisions: Topic | None = None,
 ) -> Recording:
     """One pass over those topics. It keeps about 100 bytes for each odometry sample."""
-    columns = {topic: Columns(bag, topic) for topic in (odometry, commands, waypoints) if topic}
-    paths = []
-    for topic, received, data in bag.messages([*columns, *([plans] if plans else [])]):
+    columns = {topic: Columns(bag, topic) for topic in (odometry, commands) if topic}
+    paths, decided = [], []
+    for topic, received, data in bag.messages([*columns, *filter(None, (plans, decisions))]):
         if (target := columns.get(topic)) is not None:
             target.received.append(received)
             target.pending.append(data)
             if len(target.pending) == BATCH:
                 target.flush()
-        elif (path := bag.decode(topic, data)) is not None:
-            stamp = path.header.stamp
+        elif (message := bag.decode(topic, data)) and topic == plans:
+            stamp = message.header.stamp
             times = (*divmod(received, 10**9), stamp.sec, stamp.nanosec)
-            paths.append((times, path.header.frame_id, poses_of_path(path)))
+            paths.append((times, message.header.frame_id, poses_of_path(message)))
+        elif message and (decision := read_decision(message)):
+            decided.append(((*divmod(received, 10**9), decision.stamp, 0), decision))
 
     rows = columns[odometry].finish()
     count = len(rows)
@@ -74,8 +80,13 @@ def read_recording(
     x, y, qx, qy, qz, qw, v, omega = rows[:, 4:].T
     states = np.column_stack([timeline.times, x, y, _yaw(qx, qy, qz, qw), v, omega])
     sent = columns[commands].finish() if commands else np.empty((0, 6))
-    answers = columns[waypoints].finish() if waypoints else np.empty((0, 4))
-    plan_times = timeline.place(*clocks(np.array([path[0] for path in paths]).reshape(-1, 4)))
+    arrivals, plan_times, ticks = (
+        timeline.place(*clocks(np.reshape(table, (-1, 4))))
+        for table in (sent[:, :4], [path[0] for path in paths], [times for times, _ in decided])
+    )
+    made = np.column_stack([ticks, np.reshape([each[1:3] for _, each in decided], (-1, 2))])
+    reasons = ["", *(decision.reason for _, decision in decided)]
+    began = [n for n in range(len(decided)) if reasons[n + 1] and not reasons[n]]
     first = columns[odometry].first
     return Recording(
         messages=count,
@@ -86,9 +97,11 @@ def read_recording(
         epoch=int(epoch),
         time_jumps=timeline.jumps,
         pose_jumps=pose_jumps(states),
-        commands=np.column_stack([timeline.place(*clocks(sent)), sent[:, 4:]]),
+        commands=timed_by(made, np.column_stack([arrivals, sent[:, 4:]])),
+        command_arrivals=arrivals,
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],
-        decisions=timeline.place(*clocks(answers)),
+        decisions=ticks,
+        stops=[Stop(float(ticks[n]), reasons[n + 1]) for n in began],
     )
 
 

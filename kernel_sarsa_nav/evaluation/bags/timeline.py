@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from kernel_sarsa_nav.arrays import Array
 
+INSTANT = 1e-6  # s; times nearer than this are the same
 MAX_STEP = 1.0  # s between stamps, beyond what passed on the recorder's clock
 SAME_CLOCK = 0.1  # s; a message whose stamp is this near the odometry's is placed by its stamp
 JUMP_DISTANCE = 0.5  # m that the speed does not explain
@@ -30,10 +31,12 @@ class Timeline:
         outside = received - received.clip(self._received[0], self._received[-1])
         times = np.interp(received, self._received, self.times) + outside
         stamped = self.times[before] + (stamps - self._stamps[before])
-        agrees = np.abs(stamped - times) < 5 * SAME_CLOCK
-        if agrees.any() and np.median(np.abs(stamped - times)) < SAME_CLOCK:
-            times = np.where(agrees, stamped, times)
-        return np.maximum.accumulate(times)
+        offsets = np.abs(stamped - times)
+        # Our nodes stamp a message with the very sample that it answers.
+        nearest = np.searchsorted(self.times, stamped - INSTANT).clip(max=len(self.times) - 1)
+        same_clock = np.abs(self.times[nearest] - stamped) < INSTANT
+        same_clock |= len(offsets) > 0 and np.median(offsets) < SAME_CLOCK
+        return np.maximum.accumulate(np.where(same_clock & (offsets < MAX_STEP), stamped, times))
 
 
 def pose_jumps(odometry: Array) -> NDArray[np.intp]:

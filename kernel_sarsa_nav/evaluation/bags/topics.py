@@ -9,7 +9,7 @@ from kernel_sarsa_nav.navigation.interface import Interface
 
 ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
-PATH, POSE = "nav_msgs/msg/Path", "geometry_msgs/msg/PoseStamped"
+PATH, STATUS = "nav_msgs/msg/Path", "diagnostic_msgs/msg/DiagnosticStatus"
 SCAN, BOOL = "sensor_msgs/msg/LaserScan", "std_msgs/msg/Bool"
 NONE = "none"  # as a flag's value: ignore every topic of that kind
 NOT_PLANS = ("trail", "local_plan", "trajectory")  # where a robot has been, or a piece of its plan

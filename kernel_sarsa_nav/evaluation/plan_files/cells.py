@@ -3,18 +3,20 @@
 import csv
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kernel_sarsa_nav.errors import InputError
 
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 SAMPLE_LINES = 200
-NUMBER = re.compile(r"[-+−]?(\d+([.,'\u00a0\u202f ]\d{3})*([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+NUMBER = re.compile(
+    r"[-+−]?(\d+(?:[.,]\d*)?|[.,]\d+"  # plain, or in groups of three and then another mark
+    r"|[1-9]\d{0,2}([.,'\s])\d{3}(\2\d{3})*((?!\2)[.,]\d*)?)([eE][-+]?\d+)?"
+)
 # A spreadsheet's #N/A and #REF! are broken values, not comments.
 COMMENT = re.compile(r"\s*\"?(#(?!N/A|[A-Z/0]+[!?])|//|%)[#/%]*")
 INLINE_COMMENT = re.compile(r"([-+.,\deE]*)\s*(#(?!N/A|[A-Z/0]+[!?]|#|\d+$)|//).*")
-THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 
 
 class Row(NamedTuple):
@@ -34,27 +36,36 @@ def count_numbers(row: Row) -> int:
 def split_rows(text: str) -> tuple[list[Row], str]:
     """The rows that are not empty, and the delimiter under which most of them hold numbers."""
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    sample = [item for item in lines if not COMMENT.match(item[1])][:SAMPLE_LINES]
+    sample = [(number, line.replace('"', "")) for number, line in lines if not COMMENT.match(line)]
 
-    def merit(delimiter: str) -> tuple[int, int]:
-        rows = _split(sample, delimiter)
+    def merit(delimiter: str) -> tuple[int, bool, int]:
+        rows = list(_split(sample[:SAMPLE_LINES], delimiter))
         numbers = [count_numbers(row) for row in rows]
         words = sum(bool(cell) for row in rows for cell in row.cells) - sum(numbers)
-        return sum(count >= 2 for count in numbers), sum(numbers) - words
+        # Commas and spaces occur within numbers too, so the other delimiters win a tie.
+        return sum(count >= 2 for count in numbers), delimiter not in ", ", -words
 
     delimiter = max(DELIMITERS, key=merit)
-    return _split(lines, delimiter), delimiter
+    return list(_split(lines, delimiter)), delimiter
 
 
-def _split(lines: Iterable[tuple[int, str]], delimiter: str) -> list[Row]:
-    rows = []
-    for number, line in lines:
+def _split(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[Row]:
+    remaining = iter(lines)
+
+    def continued(number: int, line: str) -> Iterator[str]:
+        """The reader asks for more only while a quoted cell is open."""
+        yield line
+        yield from (text for _, text in remaining)
+        raise InputError(f"line {number} opens a quote that is never closed")
+
+    for number, line in remaining:
         if comment := COMMENT.match(line):
-            line = line[comment.end() :]
+            line = line[comment.end() :].replace('"', "")
         if delimiter == " ":
             line = " ".join(line.split())
         try:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            source = continued(number, line)
+            cells = next(csv.reader(source, delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"line {number} is not part of a table: {error}") from error
         cells = [cell.strip() for cell in cells]
@@ -63,8 +74,7 @@ def _split(lines: Iterable[tuple[int, str]], delimiter: str) -> list[Row]:
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(number, cells, bool(comment)))
-    return rows
+            yield Row(number, cells, bool(comment))
 
 
 def _without_comment(cells: list[str]) -> list[str]:
@@ -74,35 +84,31 @@ def _without_comment(cells: list[str]) -> list[str]:
     return cells
 
 
-def decimal_mark(cells: Sequence[str], delimiter: str) -> str:
-    """The one decimal mark of a file's numbers. The other mark may only group thousands."""
-    commas = [cell for cell in cells if "," in cell and is_number(cell)]
-    if not commas:
-        return "."
-    if not all(THOUSANDS.fullmatch(cell) for cell in commas):
-        return ","
-    if any("." in cell or cell.count(",") > 1 for cell in commas):
-        return "."
-    # All are like 1,234. Beside 950 or 2.5 that may well be a thousand and more.
-    if any("." in cell for cell in cells) or (
-        delimiter != ";" and any(re.fullmatch(r"-?\d{3}", cell) for cell in cells)
-    ):
-        raise InputError(
-            f"the comma in {commas[0]!r} may mark decimals or thousands; "
-            "save the numbers with one decimal mark and no grouping"
-        )
-    return ","
+def check_decimal_marks(cells: Sequence[str], delimiter: str) -> None:
+    """1,250 and 1.250 are read as decimals, unless the other numbers give reason to doubt it."""
+    for mark, other in (",.", ".,"):
+        doubtful = [
+            cell for cell in cells if re.fullmatch(rf"[-+−]?[1-9]\d{{0,2}}[{mark}]\d{{3}}", cell)
+        ]
+        if not doubtful or len(doubtful) < sum(mark in cell for cell in cells):
+            continue  # 0,125 or 2,5 show what the mark is for
+        unusual = (mark == ",") != (delimiter == ";")
+        hundreds = unusual and any(re.fullmatch(r"-?\d{3}", cell) for cell in cells)
+        if hundreds or any(re.search(rf"[{other}]\d+(e.*)?$", cell, re.I) for cell in cells):
+            raise InputError(
+                f"the {mark!r} in {doubtful[0]!r} may mark decimals or thousands; "
+                "save the numbers with one decimal mark and no grouping"
+            )
 
 
-def to_number(cell: str, mark: str) -> float:
-    grouping = "," if mark == "." else "."
+def to_number(cell: str) -> float:
+    """The last point or comma marks the decimals, unless it occurs twice, as in 5.400.000."""
     if not is_number(cell):
         raise InputError(f"{cell!r} is not a finite number")
-    if grouping in cell and not THOUSANDS.fullmatch(
-        cell.translate({ord(grouping): ",", ord(mark): "."})
-    ):
-        raise InputError(f"{cell!r} does not use the file's decimal mark {mark!r}; use one mark")
-    plain = re.sub(rf"[{grouping}'\s]", "", cell).replace(mark, ".").replace("−", "-")
-    if plain.count(".") > 1 or not math.isfinite(float(plain)):
+    plain = re.sub(r"['\s]", "", cell).replace("−", "-")
+    marks = re.findall("[.,]", plain)
+    decimal = marks[-1] if marks and marks.count(marks[-1]) == 1 else None
+    number = float(re.sub("[.,]", lambda mark: "." if mark[0] == decimal else "", plain))
+    if not math.isfinite(number):
         raise InputError(f"{cell!r} is not a finite number")
-    return float(plain)
+    return number

@@ -11,8 +11,8 @@ from kernel_sarsa_nav.evaluation.plan_files.cells import (
     DELIMITERS,
     SAMPLE_LINES,
     Row,
+    check_decimal_marks,
     count_numbers,
-    decimal_mark,
     is_number,
     split_rows,
     to_number,
@@ -54,17 +54,18 @@ def plan_of_table(text: str) -> PlanFile:
     if "frame" in places:
         place = places.pop("frame")
         frames += [cell for row in body if not is_number(cell := _cell(row, place))]
-    mark = decimal_mark([_cell(row, place) for row in body for place in places.values()], delimiter)
+    numbers = [_cell(row, place) for row in body for place in places.values()]
+    check_decimal_marks(numbers, delimiter)
     named = {role: names[place] for role, place in places.items()}
     poses = []
     for row in body:
         cells = {role: _cell(row, place) for role, place in places.items()}
         try:
-            values = {role: to_number(cell, mark) for role, cell in cells.items() if cell}
+            values = {role: to_number(cell) for role, cell in cells.items() if cell}
             poses.append(pose_of(values, named))
         except InputError as error:
             raise InputError(f"line {row.line}: {error}") from error
-    return assemble(poses, frames, form + (", decimal commas" if mark == "," else ""))
+    return assemble(poses, frames, form)
 
 
 def _cell(row: Row, place: int) -> str:
@@ -147,7 +148,8 @@ def _unnamed_body(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
     body = [row for row in rows if row.line >= first.line and not row.comment]
     start = next(place for place, cell in enumerate(first.cells) if is_number(cell))
     widest = max(body, key=count_numbers)
-    if count_numbers(widest) > 3 or any(re.match(r"[-+.]?\d", c) for c in first.cells[:start]):
+    labels = (cell for row in body for cell in row.cells[:start])
+    if count_numbers(widest) > 3 or any(re.match(r"[-+.]?\d", cell) for cell in labels):
         raise InputError(f"line {widest.line}: cannot tell which numbers are x and y; {ADD_HEADER}")
     names = [""] * start + ["x", "y"]
     if any(is_number(_cell(row, start + 2)) for row in body):
@@ -162,8 +164,7 @@ def _check_third_is_yaw(body: Sequence[Row], start: int) -> None:
     triples = [cells for cells in triples if len(cells) == 3 and all(map(is_number, cells))]
     if not triples:
         return
-    mark = decimal_mark([cell for cells in triples for cell in cells], ";")
-    first, second, third = np.array([[to_number(c, mark) for c in row] for row in triples]).T
+    first, second, third = np.array([[to_number(c) for c in row] for row in triples]).T
     if np.abs(third).max() > FULL_TURN:
         raise InputError(f"the third column is too large for a yaw in radians; {ADD_HEADER}")
     steps = np.diff(first)

@@ -53,8 +53,8 @@ def replay(
         odometry = topics.odometry_topic(bag, interface, asked.odometry)
         commands = topics.command_topic(bag, interface, asked.commands, odometry)
         planner = None if plan else topics.plan_topic(bag, asked.plans, odometry)
-        waypoints = topics.topic_named(bag, "waypoint", topics.POSE, odometry)
-        recording = read_recording(bag, odometry, commands, planner, waypoints)
+        decisions = topics.topic_named(bag, "decision", topics.STATUS, odometry)
+        recording = read_recording(bag, odometry, commands, planner, decisions)
         plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
 
         shadow, laser, streamed = None, None, []

@@ -36,12 +36,13 @@ def odometry_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
     }
 
 
-def command_figures(commands: Array, limits: Limits) -> dict[str, Any]:
+def command_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
+    commands = recording.commands
     finite = commands[np.isfinite(commands).all(axis=1)]
     moving = commands[:-1, 1:].any(axis=1)  # silence after a zero is no gap
     return {
         "messages": len(commands),
-        **_regularity(np.diff(commands[:, 0])[moving]),
+        **_regularity(np.diff(recording.command_arrivals)[moving]),
         **_peaks(finite[:, 1:], np.nan_to_num(_changes(finite)) / WINDOW),
         "breaches": {
             name: int(past.sum()) for name, past in all_breaches(commands, limits).items()

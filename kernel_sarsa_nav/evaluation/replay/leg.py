@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.evaluation.run import Run
 from kernel_sarsa_nav.navigation.arrival import at_rest
@@ -66,7 +67,9 @@ class Leg:
         if not self._rows:
             return None
         states = np.array(self._rows)
-        first, last = np.searchsorted(commands[:, 0], states[[0, -1], 0] + [-1e-6, TICK - 1e-6])
+        first, last = np.searchsorted(
+            commands[:, 0], states[[0, -1], 0] + [-INSTANT, TICK - INSTANT]
+        )
         commands = commands[first:last]
         busy = np.r_[
             states[:1, 0],
@@ -75,7 +78,7 @@ class Leg:
         ]
         kept = np.searchsorted(states[:, 0], busy.max()) + AFTERMATH + 1
         states = states[:kept]
-        commands = commands[commands[:, 0] < states[-1, 0] + TICK - 1e-6]
+        commands = commands[commands[:, 0] < states[-1, 0] + TICK - INSTANT]
         if self.plan is None:
             return Run(name, "recorded", "no_plan", None, states, commands)
         # A recording may end a moment before the base has quite settled.

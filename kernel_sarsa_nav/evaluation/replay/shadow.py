@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.evaluation.replay.ticks import INSTANT, Tick
+from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
+from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.evaluation.run import Stop
 from kernel_sarsa_nav.navigation.controller import Controller
 from kernel_sarsa_nav.navigation.driver import Driver

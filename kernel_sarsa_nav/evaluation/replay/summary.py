@@ -14,10 +14,11 @@ from kernel_sarsa_nav.evaluation.replay.figures import (
     odometry_figures,
 )
 from kernel_sarsa_nav.evaluation.replay.shadow import AGREEING
-from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.evaluation.run import Run, Stop
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.navigation.limits import Limits
 
+STOPS_LISTED = 10  # the data has them all
 OPEN_LOOP = (
     "This is open loop. The policy is asked at each recorded state, but its commands move nothing, "
     "so this shows whether it knows these situations, not how well it would have driven."
@@ -30,18 +31,19 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
     runs = [run_row(run, limits) | {"start_s": float(run.states[0, 0])} for run in replay.runs]
     for row, run in zip(runs, replay.runs, strict=True):
         row |= shadow.comparison(*run.states[[0, -1], 0])._asdict() if shadow else {}
-    commands = command_figures(recording.commands, limits)
+    commands = command_figures(recording, limits)
     return {
         "odometry": {"topic": topics["odometry"], **odometry_figures(recording, limits)},
         "commands": topics["commands"] and {"topic": topics["commands"], **commands},
         "plans": topics["plans"] and {"topic": topics["plans"], "messages": len(recording.plans)},
         "runs": runs,
+        "recorded_stops": _stops(recording.stops),
         "policy": shadow
         and {
             "open_loop": True,
             "scan_topic": topics["scans"],
             **shadow.comparison()._asdict(),
-            "stops": [{"time_s": time, "reason": reason} for time, reason in shadow.stops()],
+            "stops": _stops(shadow.stops()),
         },
         "fit": {
             "base": fit.response and fit.response.as_dict(),
@@ -60,6 +62,10 @@ def run_row(run: Run, limits: Limits) -> dict[str, Any]:
     if len(run.commands) == 0:
         figures["limit_breaches"] = None
     return {"plan": run.name, "controller": run.controller, "status": run.status, **figures}
+
+
+def _stops(stops: Sequence[Stop]) -> list[dict[str, Any]]:
+    return [{"time_s": time, "reason": reason} for time, reason in stops]
 
 
 def sections(found: dict[str, Any]) -> list[Section]:
@@ -87,7 +93,9 @@ def _recording(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         breaches = [f"{count} past {name}" for name, count in commands["breaches"].items() if count]
         yield "Breaches", ", ".join(breaches) or "none"
     if plans:
-        yield "Plans", f"{plans['topic']}: {plans['messages']:,} messages"
+        yield "Plans", f"{plans['topic']}: {plans['messages']:,} received"
+    for stop in found["recorded_stops"][:STOPS_LISTED]:
+        yield f"Stopped at {stop['time_s']:.1f} s", stop["reason"]
     yield from (("Note", note) for note in found["notes"])
 
 

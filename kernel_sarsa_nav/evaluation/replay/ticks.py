@@ -7,10 +7,10 @@ import numpy as np
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.evaluation.bags.recording import Recording
+from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
 from kernel_sarsa_nav.navigation.signals import TICK, Odometry
 from kernel_sarsa_nav.navigation.ticks import Ticker
 
-INSTANT = 1e-6  # s; times nearer than this are the same
 LONG_GAP = 5.0  # s without odometry, across which nothing is known
 MIN_COMMAND_LIFE = 0.5  # s
 
@@ -68,10 +68,10 @@ def commands_at(commands: Array, times: Array) -> Array:
 def _known_ticks(recording: Recording) -> Array:
     """The samples that the recorded controller answered, where the recording tells.
 
-    Our follower stamps each waypoint with its sample. Failing that, a controller of about 10 Hz
-    gives itself away by when its command changes.
+    Our learner says so. Any other controller of about 10 Hz gives itself away by when its
+    command changes.
     """
-    answered = recording.decisions
+    answered = np.unique(recording.decisions)
     if len(answered) == 0:
         commands = recording.commands
         answered = commands[np.diff(commands[:, 1:], axis=0, prepend=0.0).any(axis=1), 0]

@@ -9,8 +9,9 @@ import numpy as np
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags.recording import PlanMessage
+from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
 from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
-from kernel_sarsa_nav.evaluation.replay.ticks import INSTANT, Tick
+from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.evaluation.run import Run
 from kernel_sarsa_nav.navigation.arrival import at_rest
 from kernel_sarsa_nav.navigation.follower import WaypointFollower
