@@ -51,11 +51,12 @@ def ensure(prefix: Path, release: str) -> None:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if finished.exists():
             return
-        print(f"Installing Gazebo {release.title()} (3 GB) into {prefix}", file=sys.stderr)
+        print(f"Installing Gazebo {release.title()} into {prefix}:", file=sys.stderr)
+        print("3 GB, once; this takes a few minutes", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         if shutil.which("micromamba"):
             channel = ["--override-channels", "--channel", "conda-forge"]
-            run("micromamba", "create", "--yes", "--prefix", prefix, *channel, *RELEASES[release])
+            run("micromamba", "create", "-y", "--prefix", prefix, *channel, *RELEASES[release])
         else:
             with tempfile.TemporaryDirectory() as folder:
                 python = Path(folder) / "bin" / "python"

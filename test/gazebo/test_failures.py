@@ -64,11 +64,7 @@ def test_a_laser_without_a_renderer(gazebo, monkeypatch, tmp_path):
 
 
 def test_a_fall_ends_training_with_the_policy_saved(make_base, tmp_path):
-    plane = '<collision name="floor"><geometry><plane><normal>0 0 1</normal></plane>'
-    ledge = (
-        '<collision name="floor"><pose>0 0 -0.5 0 0 0</pose><geometry><box><size>1 1 1</size></box>'
-    )
-    base = make_base(world=floor_with(tmp_path, plane, ledge))
+    base = make_base(world=floor_with(tmp_path, "2000 2000 1", "1 1 1"))
     with pytest.raises(GazeboError, match="has fallen"):
         train(Trainee.new(Limits(), steps=2000), base, tmp_path / "policy.npz")
     assert 0 < Policy.load(tmp_path / "policy.npz").training["steps"] < 2000

@@ -49,7 +49,7 @@ def test_it_stops_when_commands_do(make_base, afterwards):
 
 def test_it_skids_on_a_slippery_floor(make_base):
     base, distances = make_base(), []
-    for floor in ("floor", "ksnav_floor_slippery", "floor"):
+    for floor in ("varied_floor", "slippery_floor", "varied_floor"):
         base.use_floor(floor)
         base.reset(Pose())
         start = hold(base, 1.0, 0.0, 1.5).x
@@ -89,7 +89,7 @@ def test_resets_at_speed_leave_nothing_behind(make_base):
 
 @pytest.mark.parametrize("x", [5e6, 899.8])
 def test_the_open_floor_has_no_edge(make_base, x):
-    """Moving back to the middle of the plane costs one physics step: 5 mm in 900 m."""
+    """Moving back to the middle of the slab costs one physics step: 5 mm in 900 m."""
     base = make_base()
     near = hold(base, 0.5, 0.0, 2.0)
     base.reset(Pose(x, 0.0, 0.0))

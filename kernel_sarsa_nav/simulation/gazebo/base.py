@@ -23,6 +23,7 @@ from kernel_sarsa_nav.simulation.gazebo.world import (
     BOX_SIZE,
     FLOOR,
     FLOOR_FRICTIONS,
+    OPEN_FLOOR,
     PARKED,
     ROBOT,
     complete_world,
@@ -32,7 +33,7 @@ from kernel_sarsa_nav.simulation.gazebo.world import (
 AT_REST = 1e-4  # m/s and rad/s
 BRAKING_SUBSTEPS = 300  # at most, before a reset moves the robot
 SETTLING_TIME = 0.1  # s; long enough for the laser to see the new place
-FLOOR_REACH = 900.0  # m; the physics engine's "plane" ends a little beyond this
+FLOOR_REACH = 900.0  # m; the floor's slab ends at 1,000
 
 
 class GazeboBase:
@@ -59,7 +60,7 @@ class GazeboBase:
             require_renderer()
         self._model = BuiltinBase(response, seed)
         self._random = Random(f"floor {seed}")
-        self._open_floor = str(world or FLOOR) == FLOOR
+        self._open_floor = world in (None, OPEN_FLOOR)
         self._origin = Pose()  # of Gazebo's world, which follows the robot over the open floor
         self._floor = FLOOR
         self._substeps = 0
@@ -110,7 +111,7 @@ class GazeboBase:
         self.use_floor(self._random.choice(list(FLOOR_FRICTIONS)))
 
     def use_floor(self, name: str) -> None:
-        """Swap in one of FLOOR_FRICTIONS, if the world has a model named `floor`."""
+        """Swap in one of FLOOR_FRICTIONS, in a world that has the bundled worlds' floor."""
         if name != self._floor and self._server.has_model(name):
             self._server.move(self._floor, Pose(), PARKED)
             self._server.move(name, Pose())

@@ -7,17 +7,18 @@ from pathlib import Path
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.resources import WORLDS
 
-BUNDLED = ("floor", "corridor")
-ROBOT, BOX, FLOOR = "pr2", "ksnav_box", "floor"
+OPEN_FLOOR = "floor"
+BUNDLED = (OPEN_FLOOR, "corridor")
+ROBOT, BOX, FLOOR = "pr2", "ksnav_box", "varied_floor"
 # Gazebo cannot change a surface while it runs, so copies of the floor wait out of reach.
-FLOOR_FRICTIONS = {FLOOR: None, "ksnav_floor_smooth": 0.5, "ksnav_floor_slippery": 0.2}
+FLOOR_FRICTIONS = {FLOOR: None, "smooth_floor": 0.5, "slippery_floor": 0.2}
 PARKED = -50.0  # m, the height of a prop that is not in use
 BOX_SIZE = 0.5  # m
 
 
 def world_path(world: str | Path | None) -> Path:
     """A bundled world, by name, or a file. The default is the open floor."""
-    name = str(world or FLOOR)
+    name = str(world or OPEN_FLOOR)
     path = WORLDS / f"{name}.sdf" if name in BUNDLED else Path(name).expanduser()
     if not path.is_file():
         raise InputError(f"no world {name!r}; give an SDF file or one of {', '.join(BUNDLED)}")
