@@ -65,7 +65,9 @@ class Controller:
         self._measured = (0.0, 0.0)
         self._held: tuple[Fault, int] | None = None  # a passing fault, and the ticks it has left
         self._phase = Phase.IDLE
-        self._begin(episode=0)
+        self._episode = 0
+        self._failure: Fault | None = None
+        self._plan_watch = PlanWatch(self.settings)
 
     @property
     def enabled(self) -> bool:
@@ -220,6 +222,7 @@ class Controller:
 
     def _begin(self, episode: int) -> None:
         self.driver.interrupt()
-        self._episode = episode
-        self._failure: Fault | None = None
-        self._plan_watch = PlanWatch(self.settings)
+        self._plan_watch.replan()
+        if self.command.status is not Status.FOLLOWING or self._phase is not Phase.TRACK:
+            self._plan_watch.restart_timer()
+        self._episode, self._failure = episode, None

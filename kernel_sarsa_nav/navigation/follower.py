@@ -13,6 +13,8 @@ from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
 
 JOIN_DISTANCE = 1.0  # m; a robot this close to a new plan takes it up where it stands
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
+JUMP_DISTANCE = 0.5  # m in one tick; more than any base drives
+JUMP_DOUBT = 20  # ticks for which a pose that jumped may prove to be a glitch
 LOCAL_PLAN_LENGTH = 2.0  # m
 
 
@@ -33,7 +35,7 @@ class WaypointFollower:
         """Take up a plan. Sending the running plan again changes nothing."""
         plan = Plan(poses)
         running = self.plan if self._arrival.phase is not Phase.ARRIVED else None
-        if running is None or not np.array_equal(running.poses, plan.poses):
+        if running is None or not running.matches(plan):
             self._episode += 1
             self._begin(plan)
 
@@ -53,6 +55,7 @@ class WaypointFollower:
         x, y = odometry.x, odometry.y
         if self._initial_remaining is None:
             self._join(plan, x, y)
+        self._doubt_jumps(x, y)
         cross_track = self._advance(plan, x, y)
         ahead, left = odometry.pose.to_local(*plan.point_at(self._waypoint_s))
         distance = math.hypot(ahead, left)
@@ -62,7 +65,7 @@ class WaypointFollower:
 
         final = self._waypoint_s >= plan.length
         fresh, self._time = odometry.time != self._time, odometry.time
-        if fresh and (final or self._arrival.phase is not Phase.TRACK):
+        if fresh and not self._doubt and (final or self._arrival.phase is not Phase.TRACK):
             self._arrival.update(remaining, odometry)
         return Guidance(
             odometry.time,
@@ -89,6 +92,9 @@ class WaypointFollower:
         self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
         self._initial_remaining: float | None = None
         self._time = math.nan
+        self._position: tuple[float, float] | None = None
+        self._doubt = 0  # ticks left
+        self._before_jump = (0.0, 0.0, 0.0)
 
     def _join(self, plan: Plan, x: float, y: float) -> None:
         """Begin at the first point, unless the robot already stands on a later part."""
@@ -97,11 +103,23 @@ class WaypointFollower:
             self._s = float(arcs[np.argmax(distances <= distances.min() + JOIN_MARGIN)])
         self._stop_s = plan.next_stop(self._s)
 
+    def _doubt_jumps(self, x: float, y: float) -> None:
+        """A jump that another soon follows was a glitch: take back the progress between them."""
+        last, self._position = self._position, (x, y)
+        if last is None or math.dist(last, (x, y)) <= JUMP_DISTANCE:
+            self._doubt = max(self._doubt - 1, 0)
+            return
+        if self._doubt:
+            self._s, self._waypoint_s, self._stop_s = self._before_jump
+        self._before_jump, self._doubt = (self._s, self._waypoint_s, self._stop_s), JUMP_DOUBT
+
     def _advance(self, plan: Plan, x: float, y: float) -> float:
         """Move the progress and the waypoint; returns the distance from the plan."""
         while True:
             reach = min(max(self._waypoint_s, self._s + self.lookahead), self._stop_s)
-            self._s, cross_track = plan.nearest(x, y, self._s, reach)
+            nearest, cross_track = plan.nearest(x, y, self._s, reach)
+            if cross_track <= JOIN_DISTANCE:  # from afar, nothing of the plan counts as driven
+                self._s = nearest
             self._waypoint_s = plan.leaves_circle(x, y, self.lookahead, self._s, self._stop_s)
             at_cusp = (
                 self._waypoint_s == self._stop_s < plan.length

@@ -93,11 +93,17 @@ class PlanWatch:
     def __init__(self, settings: GuardSettings) -> None:
         self._settings = settings
         self._closest = math.inf  # m; the least cross-track error so far
+        self._progress = 0.0  # m, along the present plan
         self.restart_timer()
 
     def restart_timer(self) -> None:
-        self._best_remaining = self._best_yaw_error = math.inf
+        self._best_progress, self._best_yaw_error = -math.inf, math.inf
         self._ticks = 0
+
+    def replan(self) -> None:
+        """The timer runs on, or a planner that replans every second would hide a stall."""
+        self._best_progress -= self._progress
+        self._closest, self._progress = math.inf, 0.0
 
     def check_corridor(self, guidance: Guidance) -> Fault | None:
         settings, distance = self._settings, guidance.cross_track
@@ -110,8 +116,9 @@ class PlanWatch:
     def check_progress(self, guidance: Guidance) -> Fault | None:
         """Call on each tick in which the robot is free to move."""
         self._ticks += 1
-        if guidance.remaining < self._best_remaining - PROGRESS_STEP:
-            self._best_remaining, self._ticks = guidance.remaining, 0
+        self._progress = guidance.progress
+        if self._progress > self._best_progress + PROGRESS_STEP:
+            self._best_progress, self._ticks = self._progress, 0
         yaw_error = abs(guidance.yaw_error)
         if guidance.phase is Phase.TURN and yaw_error < self._best_yaw_error - PROGRESS_STEP:
             self._best_yaw_error, self._ticks = yaw_error, 0

@@ -12,6 +12,8 @@ from kernel_sarsa_nav.errors import InputError
 MAX_POSES = 1_000_000
 MAX_COORDINATE = 1e9  # m; doubles still resolve a micrometre here
 MIN_SPACING = 0.01  # m; closer points are repeats, or the jitter of a standing robot
+TURN_BACK = 0.15  # m by which a plan must come back towards the robot to count as a loop
+SAME_PLAN = 0.001  # m or rad; a plan sent again may have been through a transform
 CUSP_ANGLE = math.radians(125)  # a sharper turn is driven to its tip, not rounded
 CUSP_SPAN = 0.25  # m each side of a point over which its turn is measured
 
@@ -29,6 +31,10 @@ class Plan:
         self._s: list[float] = self._arcs.tolist()
         self.length = self._s[-1]
         self._stops = [*self._cusps(), self.length]
+
+    def matches(self, other: "Plan") -> bool:
+        same_shape = self.poses.shape == other.poses.shape
+        return same_shape and np.allclose(self.poses, other.poses, rtol=0, atol=SAME_PLAN)
 
     def point_at(self, s: float) -> tuple[float, float]:
         if s >= self.length:
@@ -61,12 +67,21 @@ class Plan:
         return best, best_distance
 
     def leaves_circle(self, x: float, y: float, radius: float, start: float, end: float) -> float:
-        """The first arc length from `start` that is `radius` or more from (x, y), else `end`."""
-        if math.dist(self.point_at(start), (x, y)) >= radius:
+        """The first arc length from `start` that is `radius` or more from (x, y), else `end`.
+
+        If the plan turns back inside the circle, it is that of the farthest point instead.
+        """
+        farthest, farthest_distance = start, math.dist(self.point_at(start), (x, y))
+        if farthest_distance >= radius:
             return start
         i = self._segment(start)
         while self._s[i] < end:
-            if math.dist(self._xy[i + 1], (x, y)) >= radius:
+            distance = math.dist(self._xy[i + 1], (x, y))
+            if distance > farthest_distance:
+                farthest, farthest_distance = self._s[i + 1], distance
+            elif distance < farthest_distance - TURN_BACK:
+                return farthest
+            if distance >= radius:
                 along, across = self._relative_to_segment(i, x, y)
                 return min(along + math.sqrt(max(radius**2 - across**2, 0.0)), end)
             i += 1

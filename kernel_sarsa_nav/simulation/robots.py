@@ -16,13 +16,14 @@ def open_base(
     world: str | Path | None = None,
     physics_step: float | None = None,
     laser: bool = False,
+    gui: bool = False,
 ) -> Base:
     """Gazebo if the robot names it; for any other, the built-in base with its response."""
     if robot.simulator == "gazebo":
         from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
         step = physics_step or TRAINING_PHYSICS_STEP
-        return GazeboBase(robot.base, seed, world=world, physics_step=step, laser=laser)
+        return GazeboBase(robot.base, seed, world=world, physics_step=step, laser=laser, gui=gui)
     if robot.simulator == "gazebo_classic":
         raise InputError("Gazebo Classic runs only through ros2 launch; use the robot gazebo")
     if world is not None:
