@@ -31,6 +31,7 @@ from kernel_sarsa_nav.settings import Settings, setting
 class SvrSettings(Settings):
     cost: float = setting(10.0, "C, the bound on each weight", limits=(1e-9, 1e9))
     tube: float = setting(0.1, "ε: smaller errors cost nothing", limits=(0, 1e9))
+    bias: bool = setting(True, "fit a constant too; without one, f is 0 far from the samples")
     instance_tolerance: float = setting(
         0.005, "TOL1: a sample this near a stored one replaces its target", limits=(0, 2)
     )
@@ -43,9 +44,16 @@ class SvrSettings(Settings):
 
 @dataclass(frozen=True)
 class SvrSarsaSettings(SvrSettings):
+    """The defaults are the repaired learner's; `AS_PRINTED` is the paper's."""
+
+    cost: float = setting(100.0, "C, the bound on each weight", limits=(1e-9, 1e9))
+    bias: bool = setting(False, "fit a constant too; it hides which states are unexplored")
     discount: float = setting(1.0, "γ, the weight of the next step's value", limits=(0, 1))
     learning_rate: float = setting(0.7, "α, the step size", limits=(0, 1))
-    repaired: bool = setting(True, "add the step to a stored target, rather than replace it")
+    additive: bool = setting(True, "add the step to a stored target, rather than replace it")
+
+
+AS_PRINTED = SvrSarsaSettings(cost=10.0, bias=True, additive=False)
 
 
 class SvrState(NamedTuple):
@@ -60,7 +68,7 @@ class SvrState(NamedTuple):
     k: Array  # scratch
     tol1: float
     tol2: float
-    repaired: bool
+    additive: bool
 
 
 @compiled
@@ -73,7 +81,7 @@ def absorb(state: SvrState, x: Array, y: float, step: float) -> None:
         if k[i] > closeness:
             nearest, closeness = i, k[i]
     if 2 - 2 * closeness < state.tol1 or count == len(state.y):  # (11)
-        change = step if state.repaired else y - state.y[nearest]
+        change = step if state.additive else y - state.y[nearest]
         state.y[nearest] += change
         add_scaled(state.aty, change, state.a[nearest], m)
         return
@@ -140,7 +148,7 @@ class SparseSvr:
         budget, instances = self.settings.budget, self.settings.max_instances
         self.state = SvrState(
             dictionary=new_dictionary(self.widths, budget),
-            programme=new_programme(budget, self.settings.cost, self.settings.tube),
+            programme=new_programme(budget, self.settings.cost, self.settings.tube, self.settings.bias),
             instances=new_dictionary(self.widths, 0, instances),
             seen=np.zeros(1, np.int64),
             y=np.zeros(instances),
@@ -150,7 +158,7 @@ class SparseSvr:
             k=np.zeros(max(budget, instances)),
             tol1=self.settings.instance_tolerance,
             tol2=self.settings.tolerance,
-            repaired=False,
+            additive=False,
         )
 
     def partial_fit(self, points: ArrayLike, targets: ArrayLike) -> "SparseSvr":
@@ -197,7 +205,7 @@ class SvrSarsa(Learner):
     def __init__(self, widths: ArrayLike, settings: SvrSarsaSettings) -> None:
         self.regressor, self.settings = SparseSvr(widths, settings), settings
         super().__init__(len(self.regressor.widths), 1, settings.discount, settings.learning_rate)
-        self.state = self.regressor.state._replace(repaired=settings.repaired)
+        self.state = self.regressor.state._replace(additive=settings.additive)
 
     def end_episode(self) -> None:
         """TD(0) has no trace."""

@@ -2,7 +2,7 @@
 
 With β = α* − α, Jung and Uthmann's (10) is
 
-    minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁   subject to |βᵢ| ≤ C and Σ βᵢ = 0.
+    minimise ½ βᵀKβ − yᵀβ + ε‖β‖₁   subject to |βᵢ| ≤ C and, if there is a bias, Σ βᵢ = 0.
 
 On-line learning solves it after every step, for targets that have hardly moved. libsvm starts
 from zero each time; this active-set method keeps the factor of K over the free variables, so
@@ -38,18 +38,19 @@ class Programme(NamedTuple):
     factor: Dictionary  # of K over the free variables; it needs no samples
     cost: float  # C
     epsilon: float
+    has_bias: bool
 
 
-def new_programme(budget: int, cost: float, epsilon: float) -> Programme:
+def new_programme(budget: int, cost: float, epsilon: float, has_bias: bool) -> Programme:
     gram, factor = np.zeros((budget, budget)), new_dictionary(np.ones(0), budget)
     beta, side, free = np.zeros(budget), np.zeros(budget), np.zeros(budget, np.int64)
-    return Programme(gram, beta, np.zeros(1), side, free, factor, cost, epsilon)
+    return Programme(gram, beta, np.zeros(1), side, free, factor, cost, epsilon, has_bias)
 
 
 @inner
 def solve_programme(programme: Programme, y: Array, m: int) -> None:
     """Update β and the bias for the first m variables."""
-    if programme.factor.size[0] == 0:  # one variable is always free, to fix the bias
+    if programme.has_bias and programme.factor.size[0] == 0:  # one free variable fixes the bias
         _release(programme, programme.free[0], 1.0)
     for _ in range(PIVOTS_PER_VARIABLE * m):
         blocked = _step(programme, y, m)
@@ -57,7 +58,7 @@ def solve_programme(programme: Programme, y: Array, m: int) -> None:
             _fix(programme, blocked)
         elif not _release_worst(programme, y, m):
             break
-    if programme.factor.size[0] == 1:
+    if programme.has_bias and programme.factor.size[0] == 1:
         _centre_bias(programme, y, m)
 
 
@@ -71,14 +72,15 @@ def _step(programme: Programme, y: Array, m: int) -> int:
         i = programme.free[f]
         vectors[0, f] = y[i] - dot(programme.gram[i], beta, m) - programme.epsilon * side[i]
     solve(programme.factor, vectors)
-    programme.bias[0] = bias = vectors[0].sum() / vectors[1].sum()
-    if count == 1:
-        return -1
+    if programme.has_bias:
+        programme.bias[0] = vectors[0].sum() / vectors[1].sum()
+        if count == 1:
+            return -1
 
     share, blocked, bound = 1.0, -1, 0.0
     for f in range(count):
         i = programme.free[f]
-        vectors[0, f] = p = vectors[0, f] - bias * vectors[1, f]
+        vectors[0, f] = p = vectors[0, f] - programme.bias[0] * vectors[1, f]
         end = side[i] * programme.cost if p * side[i] > 0 else 0.0
         if abs(end - beta[i]) < share * abs(p):
             share, blocked, bound = abs(end - beta[i]) / abs(p), f, end

@@ -1,0 +1,71 @@
+"""ksnav reproduce: a paper's experiments, its figures, and its claims beside our measurements."""
+
+import argparse
+import importlib
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.files import atomic_write
+
+PAPERS = {"kernel-sarsa": "kernel_sarsa", "sparse-svr": "sparse_svr"}
+HEADERS = ("Claim", "Published", "Measured", "Holds")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paper", choices=PAPERS)
+    parser.add_argument("--quick", action="store_true", help="fewer seeds and shorter runs")
+    parser.add_argument("--out", type=Path, help="folder for the results (reproduce-PAPER)")
+    parser.add_argument("--jobs", type=int, help="processes to use (all cores)")
+    add_json_flag(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.jobs is not None and args.jobs < 1:
+        raise InputError(f"--jobs must be at least 1, not {args.jobs}")
+    out = args.out or Path(f"reproduce-{args.paper}{'-quick' * args.quick}")
+    try:  # now, rather than after the experiments
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
+    paper = importlib.import_module(f"kernel_sarsa_nav.evaluation.papers.{PAPERS[args.paper]}")
+    findings = paper.reproduce(paper.QUICK if args.quick else paper.FULL, partial(_map, args.jobs))
+
+    document = {
+        "paper": args.paper,
+        "quick": args.quick,
+        "claims": [claim._asdict() for claim in findings.claims],
+        "figures": [str(out / f"{name}.png") for name in findings.figures],
+        **findings.details,
+    }
+    rows = [(*claim[:3], "yes" if claim.holds else "no") for claim in findings.claims]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in (HEADERS, ("---",) * 4, *rows))
+    for name, text in (("claims.md", table), ("results.json", json.dumps(document, indent=2))):
+        with atomic_write(out / name) as stream:
+            stream.write(text.encode())
+    for name, figure in findings.figures.items():
+        with atomic_write(out / f"{name}.png") as stream:
+            figure.savefig(stream, format="png", dpi=90)
+    if args.json:
+        print_json(document)
+    else:
+        print_table(HEADERS, rows)
+    note(f"Figures, claims.md and results.json are in {out}")
+    return 0
+
+
+def _map(
+    jobs: int | None, title: str, function: Callable[..., Any], calls: Iterable[tuple[Any, ...]]
+) -> list[Any]:
+    work, results = [delayed(function)(*arguments) for arguments in calls], []
+    with progress_bar(title, len(work)) as progress:
+        for result in Parallel(jobs or -1, return_as="generator", batch_size=1)(work):
+            results.append(result)
+            progress(len(results))
+    return results
