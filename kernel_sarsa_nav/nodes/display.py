@@ -50,8 +50,9 @@ class Display:
         if located is None or guidance.phase not in (Phase.TRACK, Phase.SETTLE, Phase.TURN):
             return
 
-        waypoint = Pose(guidance.x, guidance.y, math.atan2(guidance.y, guidance.x))
-        self._waypoint.publish(pose_message(waypoint, header(guidance.time, base_frame)))
+        if self._waypoint.get_subscription_count():
+            waypoint = Pose(guidance.x, guidance.y, math.atan2(guidance.y, guidance.x))
+            self._waypoint.publish(pose_message(waypoint, header(guidance.time, base_frame)))
         if self._local_plan.get_subscription_count():
             self._local_plan.publish(path_message(self._follower.local_plan(), head))
         if math.dist(self._last_point, located[1:3]) >= TRAIL_SPACING:

@@ -17,6 +17,11 @@ from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot, load_robot
 from kernel_sarsa_nav.nodes import options
 from kernel_sarsa_nav.settings import Declaration, Settings
 
+try:
+    from rclpy import event_handler as events
+except ImportError:  # Humble
+    from rclpy import qos_event as events
+
 S = TypeVar("S", bound=Settings)
 
 CHANGEABLE = ("speed_cap",)
@@ -36,6 +41,7 @@ class ConfiguredNode(Node):
         self.sim_time: bool = self.get_parameter("use_sim_time").value
         # The system's clock can be stepped, which would blind or trip a watchdog.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(SIGNAL_LATENCY, lambda: None, clock=steady)
         self._watch_clock = self.get_clock() if self.sim_time and not makes_time else steady
 
     def declare(self, defaults: S) -> S:
@@ -52,6 +58,16 @@ class ConfiguredNode(Node):
                 name, value, _descriptor(name, declaration), ignore_override=True
             )
         return settings
+
+    # rclpy gives each topic event handlers, which double the cost of every wait. What they warn
+    # of, incompatible QoS, these nodes avoid by their choice of profiles.
+    def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
+        none = events.PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*args, **kwargs | {"event_callbacks": none})
+
+    def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
+        none = events.SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, **kwargs | {"event_callbacks": none})
 
     def now(self) -> float:
         """s, for measuring silences; never compared with a message's stamp."""
@@ -105,7 +121,7 @@ def run(make_node: Callable[[], ConfiguredNode], ros_arguments: Sequence[str]) -
         executor.add_node(node)
         try:
             while not (signalled or node.finished):
-                executor.spin_once(timeout_sec=SIGNAL_LATENCY)
+                executor.spin_once()
         finally:
             node.close()
             node.destroy_node()

@@ -1,0 +1,113 @@
+"""Nav2's action, over DDS."""
+
+import math
+
+import pytest
+from action_msgs.msg import GoalStatus
+from rclpy.action import ActionClient
+
+from kernel_sarsa_nav import Status
+from kernel_sarsa_nav.navigation.geometry import Pose
+
+from nodes.bench import STRAIGHT, Bench, path
+from nodes.rig import Rig
+
+
+class Goal:
+    def __init__(self, bench, poses, frame="odom"):
+        self._bench, self.feedback = bench, []
+        request = bench.action.Goal(path=path(poses, frame), controller_id="FollowPath")
+        accepted = bench.client.send_goal_async(request, lambda m: self.feedback.append(m.feedback))
+        bench.rig.wait_until(accepted.done)
+        self.handle = accepted.result()
+        self.answer = self.handle.get_result_async()
+
+    def outcome(self, tick=None):
+        """Status, error code and message."""
+        self._bench.rig.wait_until(lambda: self.answer.done() or not (tick or self._bench.tick)())
+        answer = self.answer.result()
+        return answer.status, answer.result.error_code, answer.result.error_msg
+
+
+@pytest.fixture(scope="module")
+def shared_bench(tmp_path_factory, interfaces):
+    from nav2_msgs.action import FollowPath
+
+    with Rig(tmp_path_factory.mktemp("logs"), interfaces) as rig:
+        client = ActionClient(rig.node, FollowPath, "follow_path")
+        patience = {"waypoint_follower": {"patience": 3.0}}
+        rig.launch(without=["simulator"], lockstep=True, parameters=patience)
+        bench = Bench(rig)
+        bench.action, bench.client = FollowPath, client
+        rig.wait_until(client.server_is_ready)
+        yield bench
+        client.destroy()
+
+
+@pytest.fixture
+def bench(shared_bench):
+    shared_bench.reset()
+    return shared_bench
+
+
+def test_goal_gives_feedback_turns_to_its_yaw_and_succeeds(bench):
+    bench.reset(Pose(0, 0, math.pi / 2))
+    goal = Goal(bench, [(0, 0), (0, 2)])  # Nav2's planners leave orientations at yaw 0, and mean it
+    assert goal.outcome() == (GoalStatus.STATUS_SUCCEEDED, 0, "")
+    assert bench.distance_to((0, 2)) < 0.1
+    assert abs(bench.pose.yaw) < 0.1
+    assert goal.feedback[0].distance_to_goal > 1.8
+    assert goal.feedback[-1].distance_to_goal < 0.1
+    assert max(feedback.speed for feedback in goal.feedback) > 0.4
+
+
+def test_new_goal_replaces_the_old_without_slowing_and_cancel_stops(bench):
+    first = Goal(bench, STRAIGHT)
+    bench.run_until(lambda: bench.command.linear > 0.45)
+    second = Goal(bench, [bench.pose[:2], (25, 0)])
+    bench.send([(0, 0), (0, 5)])  # as Nav2's planner does on the plan topic
+    assert min(command.linear for command in bench.run(15)) > 0.4
+    assert first.outcome() == (GoalStatus.STATUS_ABORTED, 0, "replaced by a new goal")
+    assert not second.answer.done()
+    second.handle.cancel_goal_async()
+    assert second.outcome()[0] == GoalStatus.STATUS_CANCELED
+    assert bench.run(7)[-1][:3] == (0, 0, Status.IDLE)
+
+
+@pytest.mark.parametrize(
+    ("poses", "frame", "code", "words"),
+    [
+        pytest.param([(0, 0), (math.nan, 0)], "odom", 103, "finite", id="INVALID_PATH"),
+        pytest.param(STRAIGHT, "warehouse", 102, "'warehouse'", id="TF_ERROR"),
+        pytest.param([(0, 40), (1, 40)], "odom", 103, "from the plan", id="far from the path"),
+    ],
+)
+def test_unusable_goal_is_aborted_and_stops_the_robot(bench, poses, frame, code, words):
+    bench.reach_speed()
+    status, error_code, message = Goal(bench, poses, frame).outcome()
+    assert (status, error_code) == (GoalStatus.STATUS_ABORTED, code)
+    assert words in message
+    assert bench.run(7)[-1].linear == 0
+
+
+def test_held_base_fails_to_make_progress(bench):
+    def held():
+        bench.base.reset(Pose())
+        return bench.tick()
+
+    assert Goal(bench, STRAIGHT).outcome(held)[:2] == (GoalStatus.STATUS_ABORTED, 105)
+
+
+def test_long_stop_exceeds_the_patience(bench):
+    assert bench.rig.set_parameter("learner", "speed_cap", 0.0).successful
+    outcome = Goal(bench, STRAIGHT).outcome(lambda: bench.rig.spin(0.1) or bench.tick())
+    assert bench.rig.set_parameter("learner", "speed_cap", 2.0).successful
+    assert outcome == (GoalStatus.STATUS_ABORTED, 104, "the speed cap is zero")
+
+
+def test_result_with_humbles_fields_only_is_left_empty(interfaces):
+    from std_msgs.msg import Empty
+
+    from kernel_sarsa_nav.nodes.follow_path import filled
+
+    assert filled(Empty(), error_code=104, error_msg="too long") == Empty()
