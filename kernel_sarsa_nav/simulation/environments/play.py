@@ -37,9 +37,11 @@ def play(
     return Played(max_steps, total, False)
 
 
-def evaluate(policy: Policy, env: gym.Env, episodes: int = 100) -> Array:
+def evaluate(
+    policy: Policy, env: gym.Env, episodes: int = 100, first_seed: int = FIRST_EVALUATION_SEED
+) -> Array:
     """The greedy policy's return in each of a fixed series of episodes."""
-    seeds = range(FIRST_EVALUATION_SEED, FIRST_EVALUATION_SEED + episodes)
+    seeds = range(first_seed, first_seed + episodes)
     return np.array([play(env, policy.act, seed).reward for seed in seeds])
 
 
