@@ -37,7 +37,10 @@ class Declaration:
         if isinstance(self.default, tuple):
             if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
                 raise InputError(f"{name} must be a list of numbers, not {value!r}")
-            return tuple(self._number(name, item) for item in value)
+            items = list(value)
+            if all(isinstance(item, list) and len(item) == 2 for item in items):
+                items = [number for point in items for number in point]  # an outline, as in Nav2
+            return tuple(self._number(name, item) for item in items)
         number = self._number(name, value)
         if isinstance(self.default, int):
             if not number.is_integer():
@@ -81,8 +84,10 @@ class Settings:
     def declarations(cls) -> dict[str, Declaration]:
         return {item.name: item.metadata["declaration"] for item in fields(cls)}
 
-    def updated(self: S, changes: Mapping[str, Any]) -> S:
+    def updated(self: S, changes: Mapping[str, Any] | None) -> S:
         """A copy with `changes`; an unknown name is an error."""
+        if changes is None:  # a YAML section whose lines are all commented out
+            return self
         if not isinstance(changes, Mapping):
             raise InputError(f"expected 'name: value' lines, not {changes!r}")
         known = self.declarations()

@@ -54,6 +54,11 @@ TABLES = {
     "thousands between tabs": "x (mm)\ty (mm)\n500\t-1 250\n2 000\t3 500\n",
     "both decimal marks": "x;y\n0,5;-1.25\n2;3,5\n",
     "two files joined": "x,y\n0.5,-1.25\nx,y\n2,3.5\n",
+    "a row of totals": "name,x,y\ndock,0.5,-1.25\nlab,2,3.5\nTotal,2.5,2.25\nMean,1.25,1.125\n",
+    "a waypoint commented out": "id,x,y\n1,0.5,-1.25\n#2,9,9\n3,2,3.5\n",
+    "a unit in the title and the header": "Route in cm\nx_cm,y\n50,-125\n200,350\n",
+    "a date format is no unit": "Made 01/02 (mm/dd)\nx,y\n0.5,-1.25\n2,3.5\n",
+    "a number beyond the header": "x,y\n0.5,-1.25\n2.0,3.5,10\n",
     "no final yaw": "x,y,yaw\n0.5,-1.25,1\n2,3.5,\n",
 }
 
@@ -105,6 +110,15 @@ REFUSED_TABLES = {
     "n/a,0.5,0.1\n1.5,0.5,0.2": "which numbers are x and y",
     'x,y,note\n0,0,"open\n1,1': "never closed",
     "x,y,frame_id\n0,0,map\n1,1,odom": "several frames",
+    "# units: mm\nx,y\n0,0\n1000,500": "line 1 speaks of mm",
+    "# heading in degrees\n0,0,0\n1,1,5": "line 1 speaks of degrees",
+    "x,y,Yaw (Grad)\n0,0,0\n1,1,90": "the unit of",
+    "x,y\n0.5,0.0\n1,5,2.0\n3.0,3.0": "line 3 has more numbers",
+    "name,x,y\n#1,0,0\nlab,2,2": "line 2 may be a comment or a waypoint",
+    "order,x,y\n2,1,1\n1,0,0": "do not follow 'order'",
+    "x,0,1,2\ny,0,1,4": "transpose",
+    "1,0.5,0.5\n2,1.5,0.7\n3,2.5,3.0": "row number",
+    "(0, 0)\n(1.5, 2)": "no line holds plain numbers",
     "x,y,qz,qw\n0,0,3,1": "no unit quaternion",
 }
 
@@ -169,6 +183,27 @@ def test_yaml_forms(read, text, name):
     assert plan.frame == "map"
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Orientation: {X: 0, Y: 0, Z: 0.7071, W: 0.7071}",
+        "quaternion: {z: 0.7071, w: 0.7071}",
+        "euler_angles: {x: 0, y: 0, z: 1.5707963}",
+        "rpy: [0, 0, 1.5707963]",
+    ],
+)
+def test_final_yaw_of_yaml(read, turn):
+    text = f"Frame_ID: map\nunits: m\nwaypoints: [{{Position: {{X: 2, Y: 3.5}}, {turn}}}]"
+    plan = read(text, "a.yaml")
+    assert (plan.frame, plan.poses[0]) == ("map", pytest.approx(POSES[-1]))
+
+
+def test_what_was_left_out_of_a_table_is_said(read):
+    plan = read("Frame: map\nname,x,y,bearing\na,0,0,0\nb,1,1,90\nTotal,1,1,90")
+    assert plan.frame == "map"
+    assert plan.form.endswith("not used: name, bearing; the summary from line 5 on is left out")
+
+
 def test_a_path_with_default_orientations_has_no_final_yaw(read):
     assert read(echoed([(*point, 0.0) for point in POINTS]), "a.yaml").poses.tolist() == POINTS
 
@@ -202,6 +237,8 @@ REFUSED_YAML = {
     "waypoints: [{pose: [1, 2, 1.5]}]": "z or a yaw",
     "waypoints: [{position: [1, 2], orientation: [0, 0, 0, 1]}]": "order of its orientation",
     "waypoints: [{pose: [1, 2, 0], orientation: [0, 0, 0.7, 0.7]}]": "not upright",
+    "units: mm\nwaypoints: [[0, 0], [1000, 0]]": "'units' is not read",
+    "waypoints: [{x: 1, y: 2}]\ngoal: {x: 5, y: 5}": "'goal' stands beside",
     "limits: {}": "no list of poses",
     "waypoints: [": "not valid YAML",
 }

@@ -24,6 +24,9 @@ class Row(NamedTuple):
     cells: list[str]  # without empty ones at the end
     comment: bool
 
+    def cell(self, place: int) -> str:
+        return self.cells[place] if place < len(self.cells) else ""
+
 
 def is_number(cell: str) -> bool:
     return NUMBER.fullmatch(cell) is not None

@@ -84,6 +84,9 @@ def find_roles(names: Sequence[str]) -> dict[str, int]:
                 f"{names[places['qz']]!r} has no w beside it; if an angle, name it yaw"
             )
         places = {role: place for role, place in places.items() if role not in QUATERNION}
+    for name in names if not places.keys() & {"yaw", "qw"} else ():
+        if column_named(re.split(r"[\[(]", name)[0]).role == "yaw":
+            raise InputError(f"the unit of {name!r} is not known; name it yaw_deg or yaw_rad")
     return places
 
 

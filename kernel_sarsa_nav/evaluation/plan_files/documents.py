@@ -14,6 +14,7 @@ from kernel_sarsa_nav.evaluation.plan_files.columns import (
     column_named,
     find_roles,
     pose_of,
+    words_of,
 )
 from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
     EMPTY,
@@ -25,6 +26,11 @@ from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
 
 LISTS = ("poses", "waypoints", "points", "path", "plan", "route", "goals")
 WRAPPERS = ("pose", "point", "position", "translation")
+FRAME_KEYS = ("frame", "frame_id", "frameid")
+ORIENTATIONS = ("orientation", "rotation", "quaternion", "quat")
+EULER_ANGLES = ("euler", "euler_angles", "rpy")
+ENDS = ("start", "start_pose", "goal", "goal_pose", "end", "end_pose", "finish")
+BASE_UNITS = {"si", "m", "metre", "metres", "meter", "meters", "rad", "radian", "radians"}
 MAX_DEPTH = 6  # of nested mappings; also ends a YAML alias that contains itself
 Waypoint = tuple[float, float, float]
 
@@ -57,6 +63,7 @@ def _plan_of_document(document: Any) -> PlanFile:
         places = " and ".join(place for place, _, _ in found)
         raise InputError(f"it holds several plans, under {places}; keep one")
     place, entries, parents = found[0]
+    _refuse_what_would_be_lost(parents[-1], place)
     form = f"YAML, poses from {place}"
     if parents[-1].get("finish_pose"):  # orne_navigation's routes end there
         entries, form = [*entries, parents[-1]["finish_pose"]], f"{form}, then finish_pose"
@@ -68,6 +75,24 @@ def _plan_of_document(document: Any) -> PlanFile:
     ):
         return replace(plan, poses=plan.poses[:, :2])  # a Path whose orientations were never set
     return plan
+
+
+def _refuse_what_would_be_lost(mapping: dict[Any, Any], place: str) -> None:
+    """Keys beside the list that would change the route."""
+    for key, value in mapping.items():
+        words = words_of(str(key))
+        if "_".join(words) in ENDS and isinstance(value, dict | list) and _holds_position(value):
+            raise InputError(f"{key!r} stands beside {place}; move it into the list, or remove it")
+        if {"unit", "units"} & set(words):
+            units = value.values() if isinstance(value, dict) else [value]
+            if not all(BASE_UNITS.issuperset(words_of(str(unit))) for unit in units):
+                raise InputError(
+                    f"{key!r} is not read; give units in the keys, as in x_mm and yaw_deg"
+                )
+
+
+def _holds_position(value: Any) -> bool:
+    return isinstance(value, list) or any(key in value for key in (*WRAPPERS, "x"))
 
 
 def _lists(
@@ -128,11 +153,12 @@ def _frames(entry: Any) -> list[str]:
     if not isinstance(entry, dict):
         return []
     holders = [holder for holder in (entry, entry.get("header")) if isinstance(holder, dict)]
-    return [str(holder.get(key) or "") for holder in holders for key in ("frame_id", "frame")]
+    items = (item for holder in holders for item in holder.items())
+    return [str(value or "") for key, value in items if str(key).lower() in FRAME_KEYS]
 
 
 def _is_pose(mapping: dict[Any, Any]) -> bool:
-    return not any(_lists(mapping, ())) and any(key in mapping for key in (*WRAPPERS, "x"))
+    return not any(_lists(mapping, ())) and _holds_position(mapping)
 
 
 def _waypoint(entry: Any) -> Waypoint:
@@ -157,13 +183,17 @@ def _fields(entry: dict[Any, Any], depth: int) -> Iterator[tuple[str, Any]]:
         name = str(key).lower()
         if isinstance(key, int) and value is None:  # {x: 1,5} is x: 1 and a key 5
             raise InputError("it has a decimal comma; YAML needs a decimal point")
-        if name in ("orientation", "rotation") and isinstance(value, dict):
-            if "x" in value and not value.keys() >= {"z", "w"}:
-                raise InputError(f"its {name} needs z and w; is the file cut short?")
-            yield from ((f"q{k}" if f"q{k}" in QUATERNION else str(k), v) for k, v in value.items())
-        elif name == "orientation" and isinstance(value, list):
-            if len(value) != 4 or not isinstance(entry.get("pose"), list):
-                raise InputError("the order of its orientation is unclear; write {x:, y:, z:, w:}")
+        if name in ORIENTATIONS and isinstance(value, dict):
+            parts = {str(part).lower(): number for part, number in value.items()}
+            if "x" in parts and not parts.keys() >= {"z", "w"}:
+                raise InputError(f"its {name} needs z and w, or else yaw; is the file cut short?")
+            yield from ((f"q{k}" if f"q{k}" in QUATERNION else k, v) for k, v in parts.items())
+        elif name in EULER_ANGLES and isinstance(value, dict | list):
+            angles = value if isinstance(value, dict) else dict(zip("xyz", value, strict=False))
+            yield "yaw", angles.get("yaw", angles.get("z"))
+        elif name in ORIENTATIONS and isinstance(value, list):
+            if name != "orientation" or len(value) != 4 or not isinstance(entry.get("pose"), list):
+                raise InputError(f"the order of its {name} is unclear; write {{x:, y:, z:, w:}}")
             yield from zip(("qw", "qx", "qy", "qz"), value, strict=True)  # as Nav2's panel saves it
         elif name in WRAPPERS and isinstance(value, list):
             if len(value) not in (2, 3):

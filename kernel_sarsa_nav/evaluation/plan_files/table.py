@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-import numpy as np
-
 from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.plan_files import doubts
 from kernel_sarsa_nav.evaluation.plan_files.cells import (
     DELIMITERS,
     SAMPLE_LINES,
@@ -26,19 +25,21 @@ from kernel_sarsa_nav.evaluation.plan_files.columns import (
 )
 from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
     EMPTY,
-    FULL_TURN,
     GEOGRAPHIC,
     GEOGRAPHIC_NAMES,
     PlanFile,
     assemble,
 )
 
-ADD_HEADER = "add a header row that names the columns, such as x,y,yaw"
-FRAME_COMMENT = re.compile(r"^#\s*frame(?:_id)?\s*[:=]\s*([\w/]+)[\s,;]*$", re.MULTILINE | re.I)
+FRAME_COMMENT = re.compile(r"^#? *frame(?:_id)? *[:=][ \t,;]*([\w/]+)[\s,;]*$", re.MULTILINE | re.I)
+SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
 def plan_of_table(text: str) -> PlanFile:
     rows, delimiter = split_rows(text)
+    summaries = []
+    while rows and any(map(SUMMARY.fullmatch, rows[-1].cells[:2])):
+        summaries.append(rows.pop())
     header = _find_header(rows, delimiter)
     if header:
         names, body = _named_body(header, rows, delimiter)
@@ -50,16 +51,24 @@ def plan_of_table(text: str) -> PlanFile:
         f"{role} from {repr(names[place]) if header else f'column {place + 1}'}"
         for role, place in places.items()
     )
+    if unused := [
+        name for place, name in enumerate(names) if name and place not in places.values()
+    ]:
+        form += f"; not used: {', '.join(unused)}"
+    if summaries:
+        form += f"; the summary from line {summaries[-1].line} on is left out"
     frames = FRAME_COMMENT.findall(text)
     if "frame" in places:
         place = places.pop("frame")
-        frames += [cell for row in body if not is_number(cell := _cell(row, place))]
-    numbers = [_cell(row, place) for row in body for place in places.values()]
+        frames += [cell for row in body if not is_number(cell := row.cell(place))]
+    numbers = [row.cell(place) for row in body for place in places.values()]
     check_decimal_marks(numbers, delimiter)
     named = {role: names[place] for role, place in places.items()}
+    first = header or body[0]
+    doubts.check_stated_units([row for row in rows if row.line < first.line], named)
     poses = []
     for row in body:
-        cells = {role: _cell(row, place) for role, place in places.items()}
+        cells = {role: row.cell(place) for role, place in places.items()}
         try:
             values = {role: to_number(cell) for role, cell in cells.items() if cell}
             poses.append(pose_of(values, named))
@@ -68,17 +77,16 @@ def plan_of_table(text: str) -> PlanFile:
     return assemble(poses, frames, form)
 
 
-def _cell(row: Row, place: int) -> str:
-    return row.cells[place] if place < len(row.cells) else ""
-
-
 def _is_data(row: Row) -> bool:
     return not row.comment and count_numbers(row) >= 2
 
 
+def _is_unit(cell: str) -> bool:
+    return UNITS.keys() >= set(words_of(cell))  # also a dash, for none
+
+
 def _is_units(row: Row) -> bool:
-    units = [UNITS.keys() >= set(words_of(cell)) for cell in row.cells if cell]
-    return not count_numbers(row) and sum(units) >= 2
+    return not count_numbers(row) and sum(_is_unit(cell) for cell in row.cells if cell) >= 2
 
 
 def _find_header(rows: Sequence[Row], delimiter: str) -> Row | None:
@@ -111,19 +119,22 @@ def _names_in(row: Row, delimiter: str, width: int) -> list[str] | None:
 
 def _named_body(header: Row, rows: Sequence[Row], delimiter: str) -> tuple[list[str], list[Row]]:
     names = header.cells
-    body = [row for row in rows if row.line > header.line and not row.comment]
-    body = [row for row in body if row.cells != names]  # files joined end to end
+    below = [row for row in rows if row.line > header.line]
+    body = [row for row in below if not row.comment and row.cells != names]  # of joined files
     if body and _is_units(body[0]):
         units = body.pop(0)
-        names = [f"{name} {_cell(units, place)}".strip() for place, name in enumerate(names)]
-    longer = [row for row in body if is_number(_cell(row, len(names)))]
-    if longer and delimiter == "," and not any("." in "".join(row.cells) for row in body):
-        raise InputError(
-            f"line {longer[0].line} has more numbers than the header has names; "
-            "with decimal commas, put semicolons between the columns"
-        )
-    if len(longer) == len(body) and _counts_rows([row.cells[0] for row in body]):
+        names = [
+            f"{name} {units.cell(place)}".strip() if _is_unit(units.cell(place)) else name
+            for place, name in enumerate(names)
+        ]
+    places = list(find_roles(names).values())
+    if delimiter == ",":
+        doubts.check_commas(body, len(names), places)
+    unnamed = all(is_number(row.cell(len(names))) for row in body)
+    if unnamed and doubts.counts_rows([row.cells[0] for row in body]):
         raise InputError("the first column seems to number the rows; give it a name in the header")
+    doubts.check_numbered_names([row for row in below if row.comment], body, len(names))
+    doubts.check_order(names, body)
     return names, body
 
 
@@ -138,6 +149,9 @@ def _unnamed_body(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
     for row in above:
         if all(re.match(r"[-+.]*(\d\S*|nan|inf|#.*|)$", cell, re.I) for cell in row.cells):
             raise InputError(f"line {row.line}: expected numbers for x and y, not {row.cells}")
+    if first is None and above:
+        sample = " ".join(above[-1].cells)[:40]
+        raise InputError(f"no line holds plain numbers for x and y; the last is {sample!r}")
     if first is None:
         raise InputError(EMPTY)
     if above and len(above[-1].cells) >= len(first.cells):
@@ -147,34 +161,16 @@ def _unnamed_body(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
         )
     body = [row for row in rows if row.line >= first.line and not row.comment]
     start = next(place for place, cell in enumerate(first.cells) if is_number(cell))
+    if start and {"x", "y"} <= {column_named(row.cells[0]).role for row in body[:4]}:
+        raise InputError("x and y are rows here; transpose it, so that each waypoint has a row")
     widest = max(body, key=count_numbers)
     labels = (cell for row in body for cell in row.cells[:start])
     if count_numbers(widest) > 3 or any(re.match(r"[-+.]?\d", cell) for cell in labels):
-        raise InputError(f"line {widest.line}: cannot tell which numbers are x and y; {ADD_HEADER}")
+        raise InputError(
+            f"line {widest.line}: cannot tell which numbers are x and y; {doubts.ADD_HEADER}"
+        )
     names = [""] * start + ["x", "y"]
-    if any(is_number(_cell(row, start + 2)) for row in body):
-        _check_third_is_yaw(body, start)
+    if any(is_number(row.cell(start + 2)) for row in body):
+        doubts.check_third_is_yaw(body, start)
         names.append("yaw")
     return names, body
-
-
-def _check_third_is_yaw(body: Sequence[Row], start: int) -> None:
-    """Three numbers a row could also be x y z, or a row number or a time before x y."""
-    triples = [row.cells[start : start + 3] for row in body]
-    triples = [cells for cells in triples if len(cells) == 3 and all(map(is_number, cells))]
-    if not triples:
-        return
-    first, second, third = np.array([[to_number(c) for c in row] for row in triples]).T
-    if np.abs(third).max() > FULL_TURN:
-        raise InputError(f"the third column is too large for a yaw in radians; {ADD_HEADER}")
-    steps = np.diff(first)
-    if len(steps) >= 3 and steps[0] > 0 and np.allclose(steps, steps[0]) and np.ptp(third[:-1]):
-        travel = np.arctan2(np.diff(second), steps)
-        if min(np.abs(third[:-1] - travel).mean(), np.abs(third[1:] - travel).mean()) > 0.2:
-            raise InputError(f"the first column may be x, a row number or a time; {ADD_HEADER}")
-
-
-def _counts_rows(cells: Sequence[str]) -> bool:
-    return len(cells) > 1 and any(
-        list(cells) == [str(first + index) for index in range(len(cells))] for first in (0, 1)
-    )
