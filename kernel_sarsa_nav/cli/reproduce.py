@@ -42,11 +42,13 @@ def run(args: argparse.Namespace) -> int:
         "quick": args.quick,
         "claims": [claim._asdict() for claim in findings.claims],
         "figures": [str(out / f"{name}.png") for name in findings.figures],
+        "tables": findings.tables,
         **findings.details,
     }
     rows = [(*claim[:3], "yes" if claim.holds else "no") for claim in findings.claims]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in (HEADERS, ("---",) * 4, *rows))
-    for name, text in (("claims.md", table), ("results.json", json.dumps(document, indent=2))):
+    tables = {"Claims": [HEADERS, *rows], **findings.tables}
+    page = "\n".join(_markdown(title, table) for title, table in tables.items())
+    for name, text in (("claims.md", page), ("results.json", json.dumps(document, indent=2))):
         with atomic_write(out / name) as stream:
             stream.write(text.encode())
     for name, figure in findings.figures.items():
@@ -58,6 +60,11 @@ def run(args: argparse.Namespace) -> int:
         print_table(HEADERS, rows)
     note(f"Figures, claims.md and results.json are in {out}")
     return 0
+
+
+def _markdown(title: str, table: list[tuple[str, ...]]) -> str:
+    rows = (table[0], ("---",) * len(table[0]), *table[1:])
+    return f"## {title}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def _map(

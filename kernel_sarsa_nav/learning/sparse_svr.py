@@ -148,7 +148,9 @@ class SparseSvr:
         budget, instances = self.settings.budget, self.settings.max_instances
         self.state = SvrState(
             dictionary=new_dictionary(self.widths, budget),
-            programme=new_programme(budget, self.settings.cost, self.settings.tube, self.settings.bias),
+            programme=new_programme(
+                budget, self.settings.cost, self.settings.tube, self.settings.bias
+            ),
             instances=new_dictionary(self.widths, 0, instances),
             seen=np.zeros(1, np.int64),
             y=np.zeros(instances),

@@ -26,6 +26,22 @@ class Findings(NamedTuple):
     claims: list[Claim]
     figures: dict[str, Figure]  # by file name, without its suffix
     details: dict[str, Any]  # JSON
+    tables: dict[str, list[tuple[str, ...]]]  # by title; the first row is the header
+
+
+def joined(*parts: Findings) -> Findings:
+    whole = Findings([], {}, {}, {})
+    for part in parts:
+        whole.claims.extend(part.claims)
+        whole.figures.update(part.figures)
+        whole.details.update(part.details)
+        whole.tables.update(part.tables)
+    return whole
+
+
+def final(values: Array) -> Array:
+    """Each seed's mean over the last fifth of the episodes."""
+    return values[:, -max(values.shape[1] // 5, 1) :].mean(axis=1)
 
 
 def standard_error(values: ArrayLike) -> Array:

@@ -44,7 +44,7 @@ def reproduce(seeds: int, steps: int | None, runner: Runner) -> Findings:
         claim = f"Fig. 4: the robot follows both paths ({label})"
         claims.append(Claim(claim, "near-optimal paths", ". ".join(words), holds))
     add_legend(figure, axes[0, 0])
-    return Findings(claims, {"paths": figure}, {})
+    return Findings(claims, {"paths": figure}, {}, {})
 
 
 def _train_as_printed(steps: int | None) -> Policy:

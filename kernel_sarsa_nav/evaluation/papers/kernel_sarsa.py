@@ -1,6 +1,6 @@
 """The experiments of Robards, Sunehag, Sanner and Marthi (2011), and their figures."""
 
-from dataclasses import asdict, replace
+from dataclasses import astuple, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -8,7 +8,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav.evaluation.papers import driven_paths
-from kernel_sarsa_nav.evaluation.papers.claims import Findings, Runner, grouped, standard_error
+from kernel_sarsa_nav.evaluation.papers.claims import (
+    Findings,
+    Runner,
+    final,
+    grouped,
+    joined,
+    standard_error,
+)
 from kernel_sarsa_nav.evaluation.papers.kernel_sarsa_claims import (
     AS_PRINTED,
     RETUNED,
@@ -26,7 +33,6 @@ from kernel_sarsa_nav.evaluation.papers.methods import (
     TASKS,
     Runs,
     Setup,
-    final,
     retune,
     run,
 )
@@ -75,13 +81,8 @@ def reproduce(scale: Scale, runner: Runner) -> Findings:
         "performance": _performance_figure(measured),
         "lambda": _trace_decay_figure(measured),
     }
-    setups = [{"tuning": key[0], **asdict(setup)} for key, setup in measured.setups.items()]
-    details = {
-        "scale": scale._asdict(),
-        "settings": setups,
-        "small_pole": asdict(measured.small_pole),
-    }
-    return Findings(claims_of(measured) + paths.claims, figures | paths.figures, details)
+    tables = {"Retuned settings": _settings_table(measured)}
+    return joined(Findings(claims_of(measured), figures, {"scale": scale._asdict()}, tables), paths)
 
 
 def measure(scale: Scale, runner: Runner) -> Measurements:
@@ -100,6 +101,16 @@ def measure(scale: Scale, runner: Runner) -> Measurements:
     parts = grouped(runner("Learning", run, seeded), distinct, scale.seeds)
     runs = {setup: Runs.joined(part) for setup, part in parts.items()}
     return Measurements(setups, small_pole, scale.trace_decays, runs)
+
+
+def _settings_table(measured: Measurements) -> list[tuple[str, ...]]:
+    tuned = [setup for key, setup in measured.setups.items() if key[0] == RETUNED]
+    rows = [
+        (setup.task, setup.method, *(f"{value:g}" for value in astuple(setup)[2:-1]))
+        for setup in [*tuned, measured.small_pole]
+    ]
+    rows = [row if row[1] == KERNEL else (*row[:5], "", row[6], "") for row in rows]
+    return [("Task", "Method", "λ", "η", "σ", "ε", "ξ", "Budget"), *rows]
 
 
 def _memory_figure(measured: Measurements) -> Figure:

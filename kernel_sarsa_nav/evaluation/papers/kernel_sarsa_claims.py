@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.papers.claims import Claim, clearly_above, spread, within
+from kernel_sarsa_nav.evaluation.papers.claims import Claim, clearly_above, final, spread, within
 from kernel_sarsa_nav.evaluation.papers.methods import (
     CAR,
     KERNEL,
@@ -18,7 +18,6 @@ from kernel_sarsa_nav.evaluation.papers.methods import (
     TILES,
     Runs,
     Setup,
-    final,
 )
 
 AS_PRINTED, RETUNED = TUNINGS = ("Table 1", "retuned")

@@ -81,11 +81,6 @@ class Runs(NamedTuple):
         return self.performance(task) * (-1 if task == CAR else 1)
 
 
-def final(values: Array) -> Array:
-    """Each seed's mean over the last fifth of the episodes."""
-    return values[:, -max(values.shape[1] // 5, 1) :].mean(axis=1)
-
-
 def run(setup: Setup, episodes: int, seed: int) -> Runs:
     """Greedy learning. A learner that diverges goes on with its last values, and scores so."""
     task, learner, random = TASKS[setup.task], setup.learner(), np.random.default_rng(seed)
