@@ -4,7 +4,12 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 
 from kernel_sarsa_nav.evaluation.bags.storage import standard_types
-from kernel_sarsa_nav.evaluation.bags.writing import odometry_message, path_message, twist_message
+from kernel_sarsa_nav.evaluation.bags.writing import (
+    odometry_message,
+    path_message,
+    transform_message,
+    twist_message,
+)
 from kernel_sarsa_nav.evaluation.drive import start_pose
 from kernel_sarsa_nav.navigation.signals import Status
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
@@ -37,6 +42,10 @@ def plan(time, poses, frame="odom", topic="/plan"):
         topic,
         path_message(STAMP + time, frame, np.array(poses, float, ndmin=2)[: len(poses)]),
     )
+
+
+def transform(time, parent, child, pose, topic="/tf"):
+    return time, topic, transform_message(STAMP + time, parent, child, pose)
 
 
 def straight(seconds=4.0, start=0.0, x=0.0, y=0.0, topic="/odom"):

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,15 @@ from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_t
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
+from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
-from kernel_sarsa_nav.evaluation.replay.summary import STOPS_LISTED, findings, sections
+from kernel_sarsa_nav.evaluation.replay.summary import (
+    STOPS_LISTED,
+    findings,
+    sections,
+    with_all_stops,
+)
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import Robot, load_robot
@@ -31,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--robot", default="builtin", help="its limits and guard: a name or a file")
     parser.add_argument("--policy", type=Path, metavar="FILE", help="default: the shipped policy")
     parser.add_argument("--plan", type=Path, metavar="FILE", help="in place of any in the bag")
+    parser.add_argument(
+        "--plan-frame", metavar="FRAME", help="default: the file's, else odometry's"
+    )
     parser.add_argument(
         "--closed-loop",
         action="store_true",
@@ -52,9 +61,9 @@ def run(args: argparse.Namespace) -> int:
     _check_outputs(args)
     robot = load_robot(args.robot)
     policy, notes = _policy_for(robot, args.policy)
-    plan = read_plan(args.plan) if args.plan else None
+    plan = _plan(args.plan, args.plan_frame)
     asked = Asked(args.odom_topic, args.command_topic, args.plan_topic, args.scan_topic)
-    result = replay(args.bag, robot, policy, plan, asked)
+    result = replay(args.bag, robot, policy, plan, asked, on_map=args.map is not None)
     result.notes.extend(notes)
     fitted = fitted_robot(robot, result.fit)
     driven = list(drive_again(result.runs, fitted, policy)) if args.closed_loop else []
@@ -74,9 +83,8 @@ def run(args: argparse.Namespace) -> int:
         from kernel_sarsa_nav.evaluation.report import write_report  # Matplotlib is slow to load
 
         title = f"Replay of {args.bag.resolve().name}"
-        write_report(
-            args.report, result.runs + driven, policy, args.map, title, robot.limits, parts
-        )
+        runs = with_all_stops(result) + driven
+        write_report(args.report, runs, policy, args.map, title, robot.limits, parts)
         note(f"Wrote {args.report}")
     if args.fit:
         if result.fit.response is None:
@@ -102,6 +110,15 @@ def _check_outputs(args: argparse.Namespace) -> None:
         from kernel_sarsa_nav.evaluation.report import read_map
 
         read_map(args.map)
+
+
+def _plan(path: Path | None, frame: str | None) -> PlanFile | None:
+    plan = read_plan(path) if path else None
+    if frame is None:
+        return plan
+    if plan is None:
+        raise InputError("--plan-frame is for a plan file; add --plan FILE")
+    return replace(plan, frame=frame)
 
 
 def _policy_for(robot: Robot, path: Path | None) -> tuple[Policy | None, list[str]]:

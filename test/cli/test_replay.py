@@ -2,7 +2,7 @@ import csv
 import json
 
 import pytest
-from recordings import driven, save, straight
+from recordings import driven, save, straight, transform
 
 from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.cli.verdict import write_csv
@@ -91,3 +91,12 @@ def test_plan_shows_and_saves_what_was_read(tmp_path, capsys):
         found = json.loads(ksnav(capsys, "plan", "--json", *words)[1])
         assert found.items() >= (expected | {"final_yaw_rad": 1.5}).items()
     assert ksnav(capsys, "plan", source, "--out", source)[0] == 2
+
+
+def test_a_plan_file_can_be_put_in_a_frame(tmp_path, capsys):
+    corrections = [transform(time / 2, "map", "odom", (10, 0, 0)) for time in range(9)]
+    bag = save(tmp_path / "a", corrections + straight())
+    words = ("replay", bag, "--json", "--plan", tmp_path / "a.csv", "--plan-frame", "map")
+    (tmp_path / "a.csv").write_text("x,y\n10,0.1\n12,0.1")
+    (run,) = json.loads(ksnav(capsys, *words)[1])["runs"]
+    assert run["cross_track_max_m"] == pytest.approx(0.1)

@@ -3,17 +3,29 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from recordings import CORNER, STAMP, command, driven, header, make, odometry, plan, save, straight
+from recordings import (
+    CORNER,
+    STAMP,
+    command,
+    driven,
+    header,
+    make,
+    odometry,
+    plan,
+    save,
+    straight,
+    transform,
+)
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags import topics, write_bag
-from kernel_sarsa_nav.evaluation.bags.writing import transform_message
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.plan_files import PlanFile
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
-from kernel_sarsa_nav.evaluation.replay.summary import findings
+from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
+from kernel_sarsa_nav.evaluation.run import Stop
 from kernel_sarsa_nav.navigation.interface import Interface
 from kernel_sarsa_nav.navigation.limits import Limits
 from kernel_sarsa_nav.navigation.navigator import Navigator
@@ -40,10 +52,6 @@ def found(tmp_path):
 
 def standing(start, seconds, x, y=0.0):
     return [odometry(start + n / 20, x, y) for n in range(1, round(seconds * 20) + 1)]
-
-
-def transform(time, parent, child, pose, topic="/tf"):
-    return time, topic, transform_message(STAMP + time, parent, child, pose)
 
 
 def test_figures_of_a_drive_beside_its_plan(found):
@@ -120,6 +128,14 @@ def test_a_plan_in_map_follows_localisation_though_the_odometry_frame_is_not_in_
     (run,) = found(messages, storage=storage)["runs"]
     assert run["cross_track_max_m"] == pytest.approx(0.1)
     assert run["cross_track_rms_m"] == pytest.approx(0.1 / math.sqrt(2))
+
+
+@pytest.mark.parametrize(("localised", "end"), [(True, 12), (False, 2)])
+def test_a_run_without_a_plan_is_put_on_the_map_or_a_note_says_not(tmp_path, localised, end):
+    corrections = [transform(n / 2, "map", "odom", (10, 0, 0)) for n in range(1, 9) if localised]
+    result = replay(save(tmp_path / "a", straight() + corrections), Robot(), None, on_map=True)
+    assert result.runs[0].states[-1, 1] == pytest.approx(end)
+    assert ["'odom'" in note for note in result.notes] == ([] if localised else [True])
 
 
 def test_a_plan_in_an_unknown_frame_is_named_and_not_used(found):
@@ -226,6 +242,16 @@ def test_the_guard_would_have_stopped_for_a_gap_and_for_leaving_the_plan(found, 
     assert "from the plan" in stops[-1]["reason"]
     assert stops[-1]["time_s"] == pytest.approx(4.6, abs=0.11)
     assert len(stops) <= 3
+
+
+def test_the_report_tells_stops_that_happened_from_those_that_would_have(tmp_path, policy):
+    messages = [plan(0, LINE), *straight(2), *straight(2, 3, 1.5), *straight(2, 6, 3.0)]
+    result = replay(save(tmp_path / "a", messages), Robot(), policy)
+    result.recording.stops.append(Stop(2.3, "no fresh odometry"))
+    assert [stop.reason for stop in with_all_stops(result)[0].stops] == [
+        "no fresh odometry",
+        "the guard would have stopped: no fresh odometry",
+    ]
 
 
 def test_the_guard_would_have_stopped_for_an_obstacle_and_the_run_stop(found, policy):

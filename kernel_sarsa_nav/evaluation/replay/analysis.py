@@ -20,6 +20,8 @@ from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import Robot
 from kernel_sarsa_nav.navigation.task import TaskSettings
 
+MAP_FRAME = "map"
+
 
 class Asked(NamedTuple):
     """Topics named by the user; the others are found."""
@@ -46,8 +48,9 @@ def replay(
     policy: Policy | None,
     plan: PlanFile | None = None,
     asked: Asked | None = None,
+    on_map: bool = False,
 ) -> Replay:
-    """`plan` takes the place of any in the bag."""
+    """`plan` takes the place of any in the bag. `on_map` locates runs without a plan in `map`."""
     asked, interface = asked or Asked(), robot.interface
     with open_bag(path) as bag:
         odometry = topics.odometry_topic(bag, interface, asked.odometry)
@@ -64,16 +67,21 @@ def replay(
             run_stop = topics.topic_named(bag, interface.run_stop_topic, topics.BOOL, odometry)
             streamed = [topic for topic in (laser, run_stop) if topic]
         own_frames = {"", frame_name(recording.frames[0])}
-        if laser or any(frame_name(message.frame) not in own_frames for message in plans):
+        if laser or on_map or any(frame_name(message.frame) not in own_frames for message in plans):
             streamed += topics.transform_topics(bag, odometry)
 
         surroundings = Surroundings(bag, streamed, recording, interface)
         settings = policy.navigation_task().settings if policy else TaskSettings()
-        runs, problems = _play(recording, plans, surroundings, shadow, settings.lookahead)
+        tracker = Tracker(plans, surroundings.tree, settings.lookahead, MAP_FRAME if on_map else "")
+        runs = _play(recording, tracker, surroundings, shadow)
+        problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
-        if not runs:  # no plan could be used, so report what needs none
-            shadow, runs = None, _play(recording, [], surroundings, None, settings.lookahead)[0]
+        if not runs:  # no plan or frame could be used, so report what needs none
+            shadow, tracker = None, Tracker([], surroundings.tree, settings.lookahead)
+            runs = _play(recording, tracker, surroundings, None)
+        if on_map and (others := sorted(tracker.frames - {MAP_FRAME})):
+            problems.append(f"paths in the frame {others[0]!r} are drawn as if it were the map's")
 
     used = (odometry, commands, planner, laser)
     names = {role: topic and topic.name for role, topic in zip(Asked._fields, used, strict=True)}
@@ -97,13 +105,8 @@ def _laser(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | Non
 
 
 def _play(
-    recording: Recording,
-    plans: list[PlanMessage],
-    surroundings: Surroundings,
-    shadow: Shadow | None,
-    lookahead: float,
-) -> tuple[list[Run], list[str]]:
-    tracker = Tracker(plans, surroundings.tree, lookahead)
+    recording: Recording, tracker: Tracker, surroundings: Surroundings, shadow: Shadow | None
+) -> list[Run]:
     for tick in ticks_of(recording):
         surroundings.catch_up(tick.received, shadow)
         begun = tracker.begun
@@ -116,4 +119,4 @@ def _play(
     runs = tracker.runs(recording.commands)
     if shadow is not None:
         runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]
-    return runs, list(tracker.problems)
+    return runs

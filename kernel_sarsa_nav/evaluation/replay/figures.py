@@ -62,6 +62,12 @@ def all_breaches(commands: Array, limits: Limits) -> dict[str, np.ndarray]:
     return found
 
 
+def breach_count(commands: Array, limits: Limits) -> int | None:
+    """How many commands are past any limit; None if there are no commands to judge."""
+    past = np.any(list(all_breaches(commands, limits).values()), axis=0)
+    return int(past.sum()) if len(commands) else None
+
+
 def _changes(commands: Array) -> Array:
     return commands[:, 1:] - commands_at(commands, commands[:, 0] - WINDOW + ROUNDING)
 

@@ -32,6 +32,10 @@ class Leg:
         self._over = False
 
     @property
+    def begun(self) -> bool:
+        return bool(self._rows)
+
+    @property
     def at_goal(self) -> bool:
         return self._over or (self._last.final and self._last.remaining < NEAR_GOAL)
 
@@ -64,7 +68,7 @@ class Leg:
 
     def run(self, name: str, commands: Array) -> Run | None:
         """None if the robot was never located in it."""
-        if not self._rows:
+        if not self.begun:
             return None
         states = np.array(self._rows)
         first, last = np.searchsorted(

@@ -1,15 +1,14 @@
 """A replay's findings: as plain data for scripts, and from that data in words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.replay.analysis import Replay
 from kernel_sarsa_nav.evaluation.replay.figures import (
     WINDOW,
-    all_breaches,
+    breach_count,
     command_figures,
     odometry_figures,
 )
@@ -19,6 +18,7 @@ from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.navigation.limits import Limits
 
 STOPS_LISTED = 10  # the data has them all
+SAME_STOP = 1.0  # s between a recorded stop and the replayed guard's, at most
 OPEN_LOOP = (
     "This is open loop. The policy is asked at each recorded state, but its commands move nothing, "
     "so this shows whether it knows these situations, not how well it would have driven."
@@ -57,11 +57,22 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
 
 
 def run_row(run: Run, limits: Limits) -> dict[str, Any]:
-    past = np.any(list(all_breaches(run.commands, limits).values()), axis=0)
-    figures = score(run, limits)._replace(limit_breaches=int(past.sum()))._asdict()
-    if len(run.commands) == 0:
-        figures["limit_breaches"] = None
+    figures = score(run, limits)._asdict() | {"limit_breaches": breach_count(run.commands, limits)}
     return {"plan": run.name, "controller": run.controller, "status": run.status, **figures}
+
+
+def with_all_stops(replay: Replay) -> list[Run]:
+    """The runs for the report, with the stops that happened told from those that would have."""
+    runs = []
+    for run in replay.runs:
+        start, end = run.states[[0, -1], 0]
+        stops = [stop for stop in replay.recording.stops if start <= stop.time <= end]
+        real = [stop.time for stop in stops]
+        for time, reason in run.stops:
+            if all(abs(time - other) > SAME_STOP for other in real):
+                stops.append(Stop(time, f"the guard would have stopped: {reason}"))
+        runs.append(replace(run, stops=tuple(sorted(stops))))
+    return runs
 
 
 def _stops(stops: Sequence[Stop]) -> list[dict[str, Any]]:

@@ -15,7 +15,7 @@ from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.evaluation.run import Run
 from kernel_sarsa_nav.navigation.arrival import at_rest
 from kernel_sarsa_nav.navigation.follower import WaypointFollower
-from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
+from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree, frame_name
 from kernel_sarsa_nav.navigation.plan import Plan
 from kernel_sarsa_nav.navigation.signals import Guidance
 
@@ -28,7 +28,11 @@ class Tracker:
     Any other plan is a change within the run. Without plans, each jump begins a new run.
     """
 
-    def __init__(self, plans: Sequence[PlanMessage], tree: TransformTree, lookahead: float) -> None:
+    def __init__(
+        self, plans: Sequence[PlanMessage], tree: TransformTree, lookahead: float, frame: str = ""
+    ) -> None:
+        """`frame` is for runs without a plan; the others are in the frame of theirs."""
+        self._frame = frame
         self._legs: list[Leg] = []
         self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
         self._planned = bool(plans)
@@ -43,12 +47,16 @@ class Tracker:
         """How many runs have begun so far."""
         return len(self._legs)
 
+    @property
+    def frames(self) -> set[str]:
+        return {frame_name(leg.frame) or self._tree.odom_frame for leg in self._legs}
+
     def step(self, tick: Tick) -> Guidance:
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()
         if not self._planned and (self._leg is None or tick.broken):
-            self._begin(Leg())
+            self._begin(Leg(self._frame))
         elif tick.broken:
             self._after_break(tick)
         if self._waiting is not None:
@@ -58,7 +66,8 @@ class Tracker:
         try:
             located = self._tree.locate(self._leg.frame, tick.odometry)
         except FrameError as error:
-            self.problems[f"part of a run is not scored: {error}"] = None
+            if self._planned or self._leg.begun:  # else TF has merely not come yet
+                self.problems[f"part of a run is not scored: {error}"] = None
             return self._follower.update(tick.odometry, located=False)
         guidance = self._follower.update(located)
         self._leg.add(tick.time, located, guidance)

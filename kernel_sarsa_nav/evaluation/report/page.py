@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav.evaluation.metrics import Score, score
+from kernel_sarsa_nav.evaluation.replay.figures import breach_count
 from kernel_sarsa_nav.evaluation.report.maps import Map, read_map
 from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import (
@@ -90,7 +92,7 @@ def _runs(runs: Sequence[Run], limits: Limits, backdrop: Map | None) -> Iterator
         return
     scores = [score(run, limits) for run in runs]
     yield "<h2>Runs</h2>"
-    yield _table(RUN_HEADERS, map(_run_row, runs, scores))
+    yield _table(RUN_HEADERS, map(partial(_run_row, limits), runs, scores))
     names = list(dict.fromkeys(run.name for run in runs))
     if len(names) > MAX_PLANS_DRAWN:
         yield _paragraph(f"The worst {MAX_PLANS_DRAWN} of the {len(names)} plans are drawn.")
@@ -112,11 +114,11 @@ def _runs(runs: Sequence[Run], limits: Limits, backdrop: Map | None) -> Iterator
         yield _table(("Stop at", "Run", "Reason"), stops)
 
 
-def _run_row(run: Run, figures: Score) -> tuple[object, ...]:
+def _run_row(limits: Limits, run: Run, figures: Score) -> tuple[object, ...]:
     def centimetres(metres: float | None) -> str:
         return "–" if metres is None else f"{100 * metres:.1f}\u00a0cm"
 
-    steering = figures.steering_change_rad_s2
+    steering, breaches = figures.steering_change_rad_s2, breach_count(run.commands, limits)
     return (
         run.name,
         label(run),
@@ -127,7 +129,7 @@ def _run_row(run: Run, figures: Score) -> tuple[object, ...]:
         centimetres(figures.cross_track_max_m),
         centimetres(figures.goal_error_m),
         "–" if steering is None else f"{steering:.2f}\u00a0rad/s²",
-        figures.limit_breaches,
+        "–" if breaches is None else breaches,
         len(run.stops),
     )
 
