@@ -3,6 +3,7 @@
 ros2 launch kernel_sarsa_nav navigate.launch.py --show-args
 """
 
+import signal
 from pathlib import Path
 
 from ament_index_python import PackageNotFoundError, get_package_share_directory
@@ -20,6 +21,7 @@ from launch_ros.actions import Node
 
 from kernel_sarsa_nav.errors import KsnavError
 from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.resources import CONFIG
 
 DECLARATIONS = LaunchArguments.declarations()
 
@@ -28,7 +30,9 @@ def end_all(event, context):
     """The learner then sends its zero command and saves. Raising sets the exit status."""
     if context.is_shutdown:
         return None
-    if event.returncode != 0:
+    if event.returncode < 0:
+        raise KsnavError(f"{event.process_name} died: {signal.strsignal(-event.returncode)}")
+    if event.returncode > 0:
         raise KsnavError(f"{event.process_name} failed; its last line above says why")
     return Shutdown(reason=f"{event.process_name} has ended")
 
@@ -49,8 +53,9 @@ def gazebo_classic(world, gui):
         # It has arguments named record, seed and params_file too, which must not inherit ours.
         return GroupAction([offline, action], forwarding=False)
 
+    clock = str(CONFIG / "params" / "gazebo_classic.yaml")
     return [
-        include("gzserver.launch.py", world=str(world), server_required="true"),
+        include("gzserver.launch.py", world=str(world), params_file=clock, server_required="true"),
         *([include("gzclient.launch.py")] if gui else []),
     ]
 

@@ -1,5 +1,6 @@
 """Nav2's follow_path action, so that the follower can stand in for its controller server."""
 
+import time
 from typing import Any
 
 from nav2_msgs.action import FollowPath
@@ -11,10 +12,11 @@ from kernel_sarsa_nav.navigation.signals import Cause, Status
 from kernel_sarsa_nav.nodes import messages
 from kernel_sarsa_nav.nodes.diagnostics import State
 from kernel_sarsa_nav.nodes.itinerary import Itinerary
+from kernel_sarsa_nav.nodes.options import FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 
 # The codes of Jazzy and Kilted. Humble's result has no fields for them.
-TF_ERROR, INVALID_PATH, PATIENCE_EXCEEDED = 102, 103, 104
+UNKNOWN, TF_ERROR, INVALID_PATH, PATIENCE_EXCEEDED = 100, 102, 103, 104
 FAILED_TO_MAKE_PROGRESS, NO_VALID_CONTROL, CONTROLLER_TIMED_OUT = 105, 106, 107
 CODES = {
     Cause.UNLOCATED: TF_ERROR,
@@ -25,6 +27,7 @@ CODES = {
     Cause.STALE: CONTROLLER_TIMED_OUT,
 }
 RESULT_LIFETIME = 30  # s; a finished goal holds its whole path, and Nav2 sends one a second
+PARTING_TIME = 0.3  # s for the last result to go out
 
 
 def filled(message: Any, **values: Any) -> Any:
@@ -37,15 +40,17 @@ def filled(message: Any, **values: Any) -> Any:
 class FollowPathServer:
     """One goal at a time: a new one aborts the old, and the robot drives on."""
 
-    def __init__(self, node: ConfiguredNode, itinerary: Itinerary, patience: float) -> None:
-        self._node, self._itinerary, self._patience = node, itinerary, patience
+    def __init__(
+        self, node: ConfiguredNode, itinerary: Itinerary, options: FollowerOptions
+    ) -> None:
+        self._node, self._itinerary, self._patience = node, itinerary, options.patience
         self._goal: Any = None
         self._endings: dict[bytes, Future] = {}
         self._stopped_at: float | None = None
         self._server = ActionServer(
             node,
             FollowPath,
-            "follow_path",
+            options.action_name,
             self._execute,
             handle_accepted_callback=self._on_goal,
             cancel_callback=self._on_cancel,
@@ -83,6 +88,14 @@ class FollowPathServer:
     def abort(self, state: State, code: int | None = None) -> None:
         self._itinerary.end(state._replace(status=Status.FAILED))
         self._finish("abort", code or CODES.get(state.cause, PATIENCE_EXCEEDED), state.reason)
+
+    def close(self) -> None:
+        """A client is not told when its server goes, and would wait for ever."""
+        if self.active:
+            self.abort(State(reason="the waypoint follower was shut down"), UNKNOWN)
+            deadline = time.monotonic() + PARTING_TIME
+            while time.monotonic() < deadline:
+                self._node.executor.spin_once(timeout_sec=PARTING_TIME / 10)
 
     def _on_goal(self, goal: Any) -> None:
         if self.active:

@@ -16,19 +16,18 @@ from kernel_sarsa_nav.navigation.controller import Controller
 from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.signals import TICK, Command, Status
+from kernel_sarsa_nav.navigation.signals import TICK, Cause, Command, Status
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics, State
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.watchdog import Watchdog
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.nodes.lessons import Lessons
 
 REPEAT_PERIOD = 1 / 30  # s; several commands may be lost within the PR2's timeout of 0.2 s
-LATE = 1.5 * TICK  # s after one tick, at which the next counts as missed
-DISCOVERY_TIME = 3.0  # s after start-up in which silence is no news
 SURVEY_PERIOD = 0.5  # s
 
 
@@ -51,14 +50,15 @@ class Learner(ConfiguredNode):
         self.create_subscription(
             Float64MultiArray, topics.GUIDANCE, self._on_guidance, topics.RELIABLE
         )
-        self._deadline = self.now() + DISCOVERY_TIME
+        self._watchdog = Watchdog(self.now())
         self._odometry_stamp, self._odometry_at = None, -math.inf
         if not self._control.lockstep:
             odom_topic = self.robot.interface.odom_topic
             self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.NEWEST)
             self.every(REPEAT_PERIOD, self._watch)
         self.every(SURVEY_PERIOD, self._survey)
-        ready = f"Ready in mode {self._control.mode}"
+        top_speed = min(self._controller.speed_cap, self.robot.limits.max_linear_velocity)
+        ready = f"Ready in mode {self._control.mode}, at up to {top_speed:g} m/s"
         if not self.robot.guard.start_enabled:
             ready += f"; disabled until {self.resolve_service_name('~/enable')} is called"
         self.get_logger().info(ready)
@@ -100,26 +100,42 @@ class Learner(ConfiguredNode):
         if odometry.time == self._decision.time:  # in lockstep: the answer was lost
             self._decisions.publish(messages.decision_message(self._decision))
             return
-        self._deadline = self.now() + LATE
+        if not (self._control.lockstep or self._in_time()):
+            return
         command = self._controller.step(odometry, guidance, self._base.applied())
         self._decision = messages.Decision(odometry.time, guidance.episode, command)
         self._act()
         if self._practising and self._lessons is not None:
             self.finished = self._lessons.trainee.finished
 
+    def _in_time(self) -> bool:
+        now = self.now()
+        if self.sim_time and now == 0:  # no timer runs, so nothing would notice a silence
+            self._controller.miss("time on /clock, which use_sim_time needs")
+            self._act()
+            return False
+        self._miss_ticks(now)
+        command = self._controller.command
+        silence = command.status is Status.STOPPED and command.cause is Cause.STALE
+        return self._watchdog.admit(now, after_silence=silence)
+
     def _watch(self) -> None:
         """Repeats a fresh command, and stands in for each tick that does not come."""
-        now = self.now()
-        if self._deadline - DISCOVERY_TIME <= now < self._deadline:  # simulated time may jump back
+        if not self._miss_ticks(self.now()):
             self._base.send(self._controller.command)
-            return
-        self._deadline = (self._deadline if 0 <= now - self._deadline < TICK else now) + TICK
+
+    def _miss_ticks(self, now: float) -> bool:
+        count = self._watchdog.missed(now)
+        if count == 0:
+            return False
         if abs(now - self._odometry_at) < TICK + REPEAT_PERIOD:
-            self._controller.miss(f"waypoint on {self.resolve_topic_name(topics.GUIDANCE)}")
+            silent = f"waypoint on {self.resolve_topic_name(topics.GUIDANCE)}"
         else:
-            odom_topic = self.resolve_topic_name(self.robot.interface.odom_topic)
-            self._controller.miss(f"odometry on {odom_topic}")
+            silent = f"odometry on {self.resolve_topic_name(self.robot.interface.odom_topic)}"
+        for _ in range(count):
+            self._controller.miss(silent)
         self._act()
+        return True
 
     def _act(self) -> None:
         command = self._controller.command
@@ -131,10 +147,10 @@ class Learner(ConfiguredNode):
 
     def _with_topic(self, command: Command) -> str:
         interface = self.robot.interface
-        topic = {"scan_silent": interface.scan_topic, "run_stop": interface.run_stop_topic}
-        if command.cause.value not in topic:
+        topic = {Cause.SCAN_SILENT: interface.scan_topic, Cause.RUN_STOP: interface.run_stop_topic}
+        if command.cause not in topic:
             return command.reason
-        return f"{command.reason} ({self.resolve_topic_name(topic[command.cause.value])})"
+        return f"{command.reason} ({self.resolve_topic_name(topic[command.cause])})"
 
     def _on_odometry(self, message: OdometryMessage) -> None:
         """Only to tell which input is silent: the sample to act on comes with its guidance."""

@@ -41,6 +41,8 @@ class FollowerOptions(Settings):
     plan: str = setting("", "A plan file to follow from the start")
     plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
     listen_to_topics: bool = setting(True, "Follow what comes on plan and goal_pose")
+    wait_for_recorder: bool = setting(False, "Hold the plan file until the recorder hears the base")
+    action_name: str = setting("follow_path", "Name of the Nav2 FollowPath action")
     patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
 
 

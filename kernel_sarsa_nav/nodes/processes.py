@@ -49,7 +49,9 @@ class NodeProcesses:
     def check(self) -> None:
         """Raises with the last words of a node that has failed."""
         for name, process in self.processes.items():
-            if process.poll():
+            if (process.poll() or 0) < 0:
+                raise KsnavError(f"the {name} died: {signal.strsignal(-process.returncode)}")
+            if process.returncode:
                 last = (self.log(name).strip().splitlines() or [""])[-1].removeprefix("ksnav: ")
                 raise KsnavError(f"the {name} ended with status {process.returncode}: {last}")
 

@@ -11,7 +11,7 @@ from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosbags import interfaces, rosbag2
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Empty
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags import check_new
@@ -52,6 +52,9 @@ class Recorder(ConfiguredNode):
             raise InputError(f"cannot write {folder}: {error.strerror}") from error
 
         interface = self.robot.interface
+        # These flow while the robot is idle, and so show that the base and the learner are heard.
+        self._unheard = set(map(self.resolve_topic_name, (interface.odom_topic, topics.DECISION)))
+        self._recording = self.create_publisher(Empty, topics.RECORDING, topics.LATCHED)
         self._record(Odometry, interface.odom_topic)
         self._record(messages.command_type(interface.stamped_commands), interface.command_topic)
         self._record(LaserScan, interface.scan_topic)
@@ -79,3 +82,7 @@ class Recorder(ConfiguredNode):
 
     def _write(self, connection: interfaces.Connection, data: bytes) -> None:
         self._writer.write(connection, self.get_clock().now().nanoseconds, data)
+        if connection.topic in self._unheard:
+            self._unheard.remove(connection.topic)
+            if not self._unheard:
+                self._recording.publish(Empty())

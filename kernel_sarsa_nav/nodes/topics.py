@@ -16,6 +16,7 @@ except ImportError:
 GUIDANCE = "guidance"
 DECISION = "decision"
 RECEIVED_PLAN = "received_plan"
+RECORDING = "recording"
 
 RELIABLE = QoSProfile(depth=10)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

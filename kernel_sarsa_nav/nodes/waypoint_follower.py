@@ -9,9 +9,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Odometry as OdometryMessage
 from nav_msgs.msg import Path
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Empty, Float64MultiArray, String
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.errors import InputError, KsnavError
 from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.navigation.follower import WaypointFollower
 from kernel_sarsa_nav.navigation.frames import TransformTree
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 SURVEY_PERIOD = 2 * TICK  # s
 LEARNER_TIMEOUT = 2.0  # s
+NAME_PENDING = "_NODE_NAME_UNKNOWN_"  # ROS learns of a publisher before it learns whose it is
 
 
 class WaypointFollowerNode(ConfiguredNode):
@@ -41,6 +42,8 @@ class WaypointFollowerNode(ConfiguredNode):
         self._tree, self._ticker = TransformTree(self.robot.interface.base_frame), Ticker()
         self._record: tuple[Odometry, Guidance] | None = None
         self._records = self.create_publisher(Float64MultiArray, topics.GUIDANCE, topics.RELIABLE)
+        self._action: FollowPathServer | None = None
+        self._odometry_wanted = True
         self._tick: Callable[[Odometry], None]
         if control.practises(self.robot, self.sim_time):
             self._set_up_practice(control, options)
@@ -48,6 +51,10 @@ class WaypointFollowerNode(ConfiguredNode):
             self._set_up_following(control, options)
         odom_topic = self.robot.interface.odom_topic
         self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.SENSOR)
+
+    def close(self) -> None:
+        if self._action is not None:
+            self._action.close()
 
     def _set_up_practice(self, control: ControlOptions, options: FollowerOptions) -> None:
         from kernel_sarsa_nav.navigation.recipe import preset  # driving needs no compiler
@@ -59,16 +66,29 @@ class WaypointFollowerNode(ConfiguredNode):
             task, steps = NavigationTask(self.robot.limits, preset(control.preset).task), 0
         self._practice = Practice(task, control.seed + steps)
         self._display, self._tick = Display(self, self._practice), self._practise
+        if control.lockstep:
+            self._odometry_wanted = False
+            self.every(SURVEY_PERIOD, self._insist_on_simulator)
         unused = f"; {options.plan} only places the robot" if options.plan else ""
         self.get_logger().info(f"Ready, setting practice goals{unused}")
+
+    def _insist_on_simulator(self) -> None:
+        """The simulated PR2 has the real one's topics, and practice drives blind and at random."""
+        topic = self.resolve_topic_name(self.robot.interface.odom_topic)
+        names = {publisher.node_name for publisher in self.get_publishers_info_by_topic(topic)}
+        self._odometry_wanted = names == {"simulator"}
+        if others := names - {"simulator", NAME_PENDING}:
+            raise KsnavError(
+                f"{min(others)} publishes {topic}, and may be a real robot; "
+                "train under another ROS_DOMAIN_ID, or with namespace:=NAME"
+            )
 
     def _set_up_following(self, control: ControlOptions, options: FollowerOptions) -> None:
         task = Policy.load(control.policy or None).navigation_task()
         follower = WaypointFollower(task.settings.lookahead)
         self._itinerary = Itinerary(follower, self._tree, self._refuse)
         if options.plan:
-            plan = read_plan(options.plan)
-            self._itinerary.submit(plan.poses, options.plan_frame or plan.frame, patient=True)
+            self._load_plan(options)
         self._display, self._tick = Display(self, follower), self._follow
         self._diagnostics = Diagnostics(self, self._details)
         self._status = self.create_publisher(String, "status", topics.LATCHED)
@@ -82,17 +102,35 @@ class WaypointFollowerNode(ConfiguredNode):
         if options.listen_to_topics:
             self._inputs.append(topics.AnyPublisher(self, Path, "plan", self._on_plan))
             self._inputs.append(topics.AnyPublisher(self, PoseStamped, "goal_pose", self._on_goal))
-        self._action: FollowPathServer | None = None
         # In shadow mode the action belongs to the controller that drives.
         if find_spec("nav2_msgs") and control.mode != "shadow":
             from kernel_sarsa_nav.nodes import follow_path
 
-            self._action = follow_path.FollowPathServer(self, self._itinerary, options.patience)
+            self._action = follow_path.FollowPathServer(self, self._itinerary, options)
         self.every(SURVEY_PERIOD, self._survey)
         no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
         self.get_logger().info(f"Ready for plans{no_tf if topics.TFMessage is None else ''}")
 
+    def _load_plan(self, options: FollowerOptions) -> None:
+        plan = read_plan(options.plan)
+
+        def begin() -> None:
+            self._itinerary.submit(plan.poses, options.plan_frame or plan.frame, patient=True)
+
+        def begin_once(_: Empty) -> None:
+            self.destroy_subscription(recording)
+            begin()
+
+        if options.wait_for_recorder:
+            recording = self.create_subscription(
+                Empty, topics.RECORDING, begin_once, topics.LATCHED
+            )
+        else:
+            begin()
+
     def _on_odometry(self, message: OdometryMessage) -> None:
+        if not self._odometry_wanted:
+            return
         odometry = messages.read_odometry(message)
         if self._ticker.is_tick(odometry.time):
             self._tree.name_odometry(message.header.frame_id or "odom", message.child_frame_id)

@@ -9,10 +9,10 @@ from typing import Any
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.drive import start_pose
 from kernel_sarsa_nav.evaluation.plan_files import read_plan
-from kernel_sarsa_nav.files import read_yaml_mapping
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.robot import Robot, load_robot
 from kernel_sarsa_nav.nodes.options import MODES
+from kernel_sarsa_nav.nodes.params_file import check_params_file
 from kernel_sarsa_nav.resources import CONFIG, WORLDS
 from kernel_sarsa_nav.settings import Settings, setting
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
@@ -88,6 +88,7 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
     simulated, training = robot.simulator != "none", arguments.mode == "train"
     ours = robot.simulator in ("builtin", "gazebo")
     classic = robot.simulator == "gazebo_classic"
+    recorded = bool(arguments.record)
     lockstep = ours and (lockstep or training)
     plan = read_plan(arguments.plan) if arguments.plan else None
     plan_frame = arguments.plan_frame or (plan.frame if plan else "")
@@ -105,10 +106,10 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
     learner["require_scan"] = laser
     if arguments.mode == "shadow" or (training and simulated):
         learner["start_enabled"] = True
-    follower = {"plan": arguments.plan, "plan_frame": plan_frame}
+    follower = {"plan": arguments.plan, "plan_frame": plan_frame, "wait_for_recorder": recorded}
     nodes = [_node("learner", control | learner), _node("waypoint_follower", control | follower)]
 
-    if arguments.record:
+    if recorded:
         recorder = {"use_sim_time": simulated, "folder": arguments.record}
         nodes.append(_node("recorder", common | recorder))
     if ours:
@@ -137,6 +138,9 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
         classic_world = world_path(arguments.world or None)
         nodes.append(_classic_spawner(start, namespace))
     params_file = str(Path(arguments.params_file).expanduser()) if arguments.params_file else ""
+    if params_file:
+        names = [node.executable for node in nodes if node.package == PACKAGE]
+        check_params_file(Path(params_file), namespace, names)
     return Wiring(nodes, namespace, params_file, classic_world)
 
 
@@ -149,8 +153,6 @@ def _check(arguments: LaunchArguments, robot: Robot) -> None:
             f"{robot.name} is a real robot, and learning explores; train in simulation, "
             "or add learn_on_robot:=true"
         )
-    if arguments.params_file:
-        read_yaml_mapping(Path(arguments.params_file).expanduser())
 
 
 def _node(executable: str, parameters: dict[str, Any]) -> NodeSpec:

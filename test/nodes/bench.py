@@ -30,13 +30,15 @@ class Tick(NamedTuple):
 class Bench:
     """No test through it depends on wall time: each tick waits for the learner's decision."""
 
-    def __init__(self, rig, interface=None, odometry_qos=10, child_frame="base_footprint"):
+    def __init__(
+        self, rig, interface=None, odometry_qos=10, child_frame="base_footprint", plan_listeners=1
+    ):
         self.rig, self.base, self.child_frame = rig, BuiltinBase(), child_frame
         self.ticks, self.clock_offset, self.before_tick = [], 1000.0, lambda odometry: None
         self.decisions = rig.listen(DiagnosticStatus, topics.DECISION)
         topic = (interface or Interface()).odom_topic
         self._odometry = rig.publisher(OdometryMessage, topic, odometry_qos)
-        self._plans = rig.publisher(Path, "plan")
+        self._plans = rig.publisher(Path, "plan", listeners=plan_listeners)
         self.tick()
 
     @property

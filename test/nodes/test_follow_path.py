@@ -8,6 +8,7 @@ from rclpy.action import ActionClient
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.resources import CONFIG
 
 from nodes.bench import STRAIGHT, Bench, path
 from nodes.rig import Rig
@@ -103,6 +104,23 @@ def test_long_stop_exceeds_the_patience(bench):
     outcome = Goal(bench, STRAIGHT).outcome(lambda: bench.rig.spin(0.1) or bench.tick())
     assert bench.rig.set_parameter("learner", "speed_cap", 2.0).successful
     assert outcome == (GoalStatus.STATUS_ABORTED, 104, "the speed cap is zero")
+
+
+def test_shutdown_aborts_the_goal_on_an_action_of_another_name(rig, interfaces):
+    from nav2_msgs.action import FollowPath
+
+    rig.nodes.environment.update(interfaces)
+    client = ActionClient(rig.node, FollowPath, "learned_follow_path")
+    nav2 = str(CONFIG / "params" / "nav2.yaml")
+    rig.launch(without=["simulator"], lockstep=True, params_file=nav2)
+    bench = Bench(rig, plan_listeners=0)
+    bench.action, bench.client = FollowPath, client
+    rig.wait_until(client.server_is_ready)
+    goal = Goal(bench, STRAIGHT)
+    bench.run_until(lambda: len(goal.feedback) > 10)
+    rig.process("waypoint_follower").terminate()
+    assert goal.outcome(lambda: True)[:2] == (GoalStatus.STATUS_ABORTED, 100)
+    client.destroy()
 
 
 def test_result_with_humbles_fields_only_is_left_empty(interfaces):

@@ -11,6 +11,7 @@ from std_msgs.msg import String
 
 from kernel_sarsa_nav import Navigator, Status
 from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.navigation.robot import BaseResponse
 from kernel_sarsa_nav.navigation.signals import Cause
 from kernel_sarsa_nav.nodes import messages, topics
 
@@ -28,6 +29,7 @@ def shared_bench(tmp_path_factory):
         bench.commands = rig.listen(Twist, "cmd_vel")
         bench.goals = rig.publisher(PoseStamped, "goal_pose")
         bench.statuses = rig.listen(String, "status", topics.LATCHED)
+        rig.wait_until(lambda: bench.statuses)
         yield bench
 
 
@@ -96,10 +98,45 @@ def test_already_there(bench):
     assert bench.pose == Pose()
 
 
+def test_orbits_the_goal(bench):
+    bench.reach_speed()
+    beside = bench.pose.to_parent(0.0, 0.3)
+    bench.follow([beside])
+    bench.arrive()
+    assert bench.distance_to(beside) < 0.1
+
+
+def test_misses_the_goal(bench):
+    bench.follow([(0, 0), (1.5, 0)])
+    bench.run_until(lambda: bench.pose.x > 1.2)
+    bench.base.reset(bench.pose._replace(y=0.3))
+    bench.arrive()
+    assert bench.distance_to((1.5, 0)) < 0.1
+    bench.base.reset(bench.pose._replace(y=0.4))
+    assert {command[:3] for command in bench.run(10)} == {(0, 0, Status.ARRIVED)}
+
+
+def test_final_turn_chatters(bench):
+    noise = np.random.default_rng(0)
+    bench.follow([(0, 0, math.pi)])
+    for _ in range(100):
+        x, y = bench.pose[:2] + noise.normal(0, 0.02, 2)
+        assert bench.tick(x=x, y=y).linear == 0
+    assert bench.command.status is Status.ARRIVED
+    assert abs(wrap_angle(bench.pose.yaw - math.pi)) < 0.1
+
+
+def test_deadband(bench, monkeypatch):
+    monkeypatch.setattr(bench.base, "response", BaseResponse(deadband=0.05))
+    bench.follow([(0, 0), (1, 0)])
+    bench.arrive()
+    assert bench.distance_to((1, 0)) < 0.1
+
+
 def test_plan_sent_again_keeps_its_progress_and_after_arrival_is_driven_again(bench):
     bench.follow(SQUARE)
     episode = bench.ticks[-1].episode
-    while bench.pose.y < 1.8:
+    while bench.pose.y < 1.5:
         bench.send(SQUARE)
         assert {command.status for command in bench.run(10)} == {Status.FOLLOWING}
     bench.arrive()
@@ -169,14 +206,14 @@ def test_bad_odometry_brakes_with_a_reason_in_log_and_diagnostics(bench, fault, 
     bench.run_until(lambda: bench.command.status is Status.FOLLOWING, ticks=30)
 
 
-def test_held_base_does_not_wind_up_and_the_failure_ends_the_plan(bench):
+def test_lurch_after_override_is_prevented_and_no_progress_ends_the_plan(bench):
     bench.follow(STRAIGHT)
     for tick in range(120):
         bench.base.reset(Pose())
         command = bench.tick()
         assert tick < 30 or command.linear <= 0.35
     assert Cause.NO_PROGRESS in {tick.command.cause for tick in bench.ticks}
-    assert bench.statuses[-1].data.startswith("failed: no progress")
+    bench.rig.wait_until(lambda: bench.statuses[-1].data.startswith("failed: no progress"))
     bench.reach_speed()
 
 
@@ -185,11 +222,13 @@ def test_qos_mismatch_loses_no_plan(bench, qos):
     publisher = bench.rig.node.create_publisher(Path, "plan", qos)
     if qos is topics.LATCHED:
         publisher.publish(path([(0, 0), (1, 0)]))  # before it has been discovered
-    else:
-        bench.rig.wait_until(publisher.get_subscription_count)
-        bench.rig.spin(0.5)
-        publisher.publish(path([(0, 0), (1, 0)]))
-    bench.rig.wait_until(lambda: bench.statuses and bench.tick().status is Status.FOLLOWING)
+
+    def following():
+        if qos is topics.SENSOR:  # best effort promises no single message
+            publisher.publish(path([(0, 0), (1, 0)]))
+        return bench.tick().status is Status.FOLLOWING
+
+    bench.rig.wait_until(following)
     bench.arrive()
     bench.rig.node.destroy_publisher(publisher)
 

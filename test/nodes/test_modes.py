@@ -1,16 +1,19 @@
 """Training in the learner node, shadow mode, recording, and the demo's drive."""
 
+import itertools
 import signal
 
 import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
+from nav_msgs.msg import Odometry
 from rosbags.highlevel import AnyReader
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Policy, Status
 from kernel_sarsa_nav.navigation.limits import Limits
 from kernel_sarsa_nav.navigation.trainee import Trainee
+from kernel_sarsa_nav.nodes import messages
 from kernel_sarsa_nav.nodes.session import drive_through_nodes
 from kernel_sarsa_nav.nodes.wiring import LaunchArguments
 from kernel_sarsa_nav.resources import SHIPPED_POLICY
@@ -38,6 +41,21 @@ def test_training_in_the_nodes_learns_what_offline_training_learns(rig, tmp_path
     expected = [offline.values(state) for state in states]
     assert np.ptp(expected) > 0
     np.testing.assert_allclose([policy.values(state) for state in states], expected, atol=1e-6)
+
+
+def test_practice_refuses_a_base_that_is_not_the_simulator(rig, tmp_path):
+    sent = rig.listen(Twist, "base_controller/command")
+    real = rig.node.create_publisher(Odometry, "base_odometry/odom", 10)
+    stamps = itertools.count(1000, 0.1)
+
+    def report():
+        real.publish(Odometry(header=messages.header(next(stamps), "odom")))
+
+    rig.node.create_timer(0.02, report)
+    rig.launch(robot="gazebo", mode="train", out=str(tmp_path / "new.npz"), without=["simulator"])
+    rig.wait_until(lambda: rig.process("waypoint_follower").poll() == 2)
+    assert "probe publishes /base_odometry/odom, and may be a real" in rig.log("waypoint_follower")
+    assert not sent
 
 
 def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tmp_path):
@@ -75,17 +93,24 @@ def test_shadow_steps_from_the_applied_commands_and_commands_nothing(rig):
     assert rig.node.count_publishers("/cmd_vel") == 1
 
 
-def test_record_writes_a_bag_of_the_drive(rig, tmp_path, corner, interfaces):
+def test_record_holds_the_whole_drive_though_the_recorder_starts_late(
+    rig, tmp_path, corner, interfaces
+):
     rig.nodes.environment.update(interfaces)
     arguments = {"plan": corner, "plan_frame": "map", "record": str(tmp_path / "bag")}
-    rig.launch(**arguments, namespace="left", without=["simulator"])
-    rig.wait_for_log("recorder", "Ready")
-    simulator = rig.nodes.wiring.nodes[-1]
-    rig.start("simulator", **simulator.parameters | {"real_time_factor": 2.0})
+    odometry = rig.listen(Odometry, "/left/odom")
+    pace = {"simulator": {"real_time_factor": 2.0}}
+    rig.launch(**arguments, namespace="left", without=["recorder"], parameters=pace)
+    rig.wait_until(lambda: len(odometry) > 150)
+    rig.nodes.start(rig.nodes.wiring.nodes[2])
     rig.wait_for_log("waypoint_follower", "Arrived at the goal")
     rig.nodes.stop()
     with AnyReader([tmp_path / "bag"]) as bag:
-        last = {c.topic: bag.deserialize(data, c.msgtype) for c, _, data in bag.messages()}
+        read = [(c.topic, bag.deserialize(data, c.msgtype)) for c, _, data in bag.messages()]
+    first, last = dict(reversed(read)), dict(read)
+    start = first["/left/odom"].pose.pose.position
+    assert (start.x, start.y) == (3, 4)
+    assert first["/left/cmd_vel"].linear.x <= 0.1
     assert {"/left/cmd_vel", "/left/tf", "/left/tf_static", "/diagnostics"} <= last.keys()
     plan, end = last["/left/received_plan"], last["/left/odom"].pose.pose.position
     assert (plan.header.frame_id, len(plan.poses)) == ("map", 3)

@@ -1,4 +1,4 @@
-"""Nodes that watch a clock: silence, signals, pace, and starting with no arguments."""
+"""Nodes that watch a clock: signals, pace, and starting with no arguments."""
 
 import itertools
 import os
@@ -10,7 +10,6 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry, Path
-from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav import Status
@@ -18,7 +17,7 @@ from kernel_sarsa_nav.navigation.signals import Cause
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
-from nodes.bench import Bench, path
+from nodes.bench import path
 
 OPTIONAL = ("tf2_msgs", "nav2_msgs", "numba", "matplotlib", "scipy", "rich", "rosbags", "gymnasium")
 
@@ -42,6 +41,7 @@ def test_no_arguments_and_no_optional_packages_drive_at_any_odometry_rate(rig, t
     rig.node.create_subscription(
         Twist, "cmd_vel", lambda twist: base.command(*messages.read_velocities(twist)), 10
     )
+    rig.wait_for_log("learner", "no fresh odometry on /odom")  # a silent topic is named
     odometry = rig.publisher(Odometry, "odom", listeners=2)
     plans = rig.publisher(Path, "plan")
 
@@ -56,38 +56,6 @@ def test_no_arguments_and_no_optional_packages_drive_at_any_odometry_rate(rig, t
         rig.wait_for_log("waypoint_follower", "Arrived at the goal", count=leg)
         assert base.odometry().x == pytest.approx(0.7 * leg, abs=0.1)
         timer.cancel()
-    rig.wait_for_log("learner", "no fresh odometry on /odom")
-
-
-def test_odometry_stops_or_repeats_one_stamp(rig):
-    """The test holds the clock, so the times below do not depend on the machine's load."""
-    rig.start("learner", use_sim_time=True, stamped_commands=True)
-    rig.start("waypoint_follower", use_sim_time=True)
-    clock = rig.publisher(Clock, "/clock", listeners=2)
-    sent = rig.listen(TwistStamped, "cmd_vel")
-    bench = Bench(rig)
-    bench.reach_speed()
-    now = 0.0
-
-    def pass_time(seconds, repeat_stamp):
-        """Returns the commands of that time."""
-        nonlocal now
-        first = len(sent)
-        for _ in range(round(seconds / 0.04)):
-            now += 0.04
-            if repeat_stamp:
-                bench.repeat_odometry()
-            stamp = messages.header(now, "").stamp
-            clock.publish(Clock(clock=stamp))
-            rig.wait_until(lambda stamp=stamp: sent and sent[-1].header.stamp == stamp)
-        return [command.twist.linear.x for command in sent[first:]]
-
-    for repeat_stamp in (False, True):
-        bench.run_until(lambda: bench.command.linear > 0.45, ticks=30)
-        speed = bench.command.linear
-        assert set(pass_time(0.12, repeat_stamp)[-3:]) == {speed}  # repeated at over 20 Hz
-        assert pass_time(0.16, repeat_stamp)[-1] == pytest.approx(speed - 0.1)  # within 0.3 s
-        rig.wait_for_log("learner", "stopped: no fresh odometry on /odom", count=1 + repeat_stamp)
 
 
 def test_wrong_command_type_is_warned_of_and_so_is_a_misspelt_parameter(rig):

@@ -1,0 +1,85 @@
+"""The installed package under the real `ros2 launch`. Runs under `colcon test`."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+
+import psutil
+import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
+from rosbags.highlevel import AnyReader
+
+from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.nodes import messages, topics
+
+pytest.importorskip("launch_ros", reason="ros2 launch comes only with an installed ROS 2")
+
+SLOW = 300.0  # s
+NEEDS_GAZEBO = pytest.mark.skipif(not find_spec("gz"), reason="Gazebo is not installed")
+ROBOTS = ["builtin", pytest.param("gazebo", marks=NEEDS_GAZEBO)]
+
+
+@contextmanager
+def launched(rig, folder, **arguments):
+    """Yields the process and a function that reads its output."""
+    words = [f"{name}:={value}" for name, value in arguments.items()]
+    log = folder / "launch.txt"
+    with log.open("w") as stream:
+        process = subprocess.Popen(
+            ["ros2", "launch", "kernel_sarsa_nav", "navigate.launch.py", *words],
+            env=rig.nodes.environment | {"PYTHONUNBUFFERED": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=stream,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    try:
+        yield process, log.read_text
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGINT)  # as Ctrl-C does
+        process.wait(60)
+        print(log.read_text())
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_drives_a_plan_and_records_it(rig, tmp_path, robot):
+    plan, bag = tmp_path / "plan.csv", tmp_path / "bag"
+    plan.write_text("x,y\n0,0\n1,0\n1,1\n")
+    with launched(rig, tmp_path, robot=robot, plan=plan, record=bag) as (process, output):
+        rig.wait_until(lambda: "Arrived at the goal" in output() or process.poll(), SLOW)
+    assert process.returncode == 0
+    assert "Traceback" not in output()
+    with AnyReader([bag]) as reader:
+        assert reader.topics["/received_plan"].msgcount == 1
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_trains_saves_and_ends(rig, tmp_path, robot):
+    out = tmp_path / "new.npz"
+    with launched(rig, tmp_path, robot=robot, mode="train", out=out, steps=300) as (process, _):
+        assert process.wait(SLOW) == 0
+    assert Policy.load(out).training["steps"] == 300
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+def test_simulator_that_dies_ends_the_launch_with_a_saved_policy(rig, tmp_path, robot):
+    out, decisions = tmp_path / "new.npz", rig.listen(DiagnosticStatus, topics.DECISION)
+    with launched(rig, tmp_path, robot=robot, mode="train", out=out) as (process, output):
+        rig.wait_until(lambda: decisions and messages.read_decision(decisions[-1]).time > 10, SLOW)
+        for child in psutil.Process(process.pid).children():
+            if child.cmdline()[1].endswith("simulator"):
+                child.kill()
+        assert process.wait(60) == 1
+    assert "died: Killed" in output()
+    assert Policy.load(out).training["steps"] > 30
+
+
+def test_pr2_starts_disabled_and_takes_a_params_file_in_a_namespace(rig, tmp_path):
+    file = tmp_path / "slow.yaml"
+    file.write_text("/**/learner:\n  ros__parameters:\n    speed_cap: 0.2\n")
+    with launched(rig, tmp_path, robot="pr2", namespace="left", params_file=file) as (_, output):
+        rig.wait_until(lambda: "no fresh odometry on /left/base_odometry/odom" in output())
+    assert "at up to 0.2 m/s; disabled until /left/learner/enable is called" in output()

@@ -1,0 +1,77 @@
+"""From launch arguments to nodes, with no process started."""
+
+import pytest
+
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+
+CAP = "ros__parameters: {speed_cap: 0.2}"
+
+
+def wired(**words):
+    return {node.executable: node for node in wire(LaunchArguments.from_text(words)).nodes}
+
+
+def test_gazebo_and_pr2_differ_only_in_the_simulator_and_the_clock():
+    real, simulated = wired(robot="pr2"), wired(robot="gazebo")
+    assert simulated.keys() - real.keys() == {"simulator"}
+    for name, node in real.items():
+        differences = node.parameters.items() ^ simulated[name].parameters.items()
+        assert dict(differences).keys() == {"robot", "use_sim_time"}
+
+
+def test_simulator_starts_on_the_plan_and_publishes_its_frame(tmp_path):
+    (tmp_path / "plan.csv").write_text("x,y\n3,4\n3,6\n")
+    simulator = wired(plan=str(tmp_path / "plan.csv"), plan_frame="map")["simulator"].parameters
+    assert simulator["start"] == pytest.approx([3, 4, 1.5708], abs=1e-4)
+    assert simulator["map_frame"] == "map"
+
+
+def test_classic_spawns_the_robot_in_the_namespace_through_the_global_factory():
+    words = wired(robot="gazebo_classic", namespace="left")["spawn_entity.py"].arguments
+    assert words[-2:] == ("-robot_namespace", "/left")
+    assert "-gazebo_namespace" not in words  # "/" would ask for //spawn_entity
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        ({"robot": "pr2", "mode": "train"}, "learn_on_robot:=true"),
+        ({"robot": "pr3"}, "one of builtin"),
+        ({"world": "corridor"}, "robot:=gazebo"),
+        ({"rviz": "maybe"}, "true or false"),
+        ({"plan": "absent.csv"}, "absent.csv"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_starts(words, remedy):
+    with pytest.raises(InputError, match=remedy):
+        wired(**words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"/**: {{{CAP}}}",
+        f"/**/learner: {{{CAP}}}\namcl: {{{CAP}}}",
+        f"/left/learner: {{{CAP}}}",
+        f"left: {{learner: {{{CAP}}}}}",
+    ],
+)
+def test_params_file_that_reaches_the_nodes_is_taken(tmp_path, text):
+    file = tmp_path / "params.yaml"
+    file.write_text(text)
+    assert wire(LaunchArguments(params_file=str(file), namespace="left")).params_file == str(file)
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        (f"learner: {{{CAP}}}", r"write /\*\*/learner"),
+        (f"/**/lerner: {{{CAP}}}", "no section for /left/learner"),
+        ("speed_cap: 0.2", "ros__parameters"),
+    ],
+)
+def test_params_file_that_ros_would_ignore_is_refused(tmp_path, text, remedy):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(InputError, match=remedy):
+        wired(params_file=str(tmp_path / "params.yaml"), namespace="left")
