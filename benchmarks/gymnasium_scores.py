@@ -13,7 +13,7 @@ from kernel_sarsa_nav.simulation.environments.training import train_policy
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("environments", nargs="*", default=["MountainCar-v0", "CartPole-v1"])
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(5))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(10_000, 10_005))
     parser.add_argument("--episodes", type=int, default=100)
     args = parser.parse_args()
     for name in args.environments:

@@ -2,26 +2,37 @@
 
 import argparse
 from contextlib import closing
-from pathlib import Path
 
-from kernel_sarsa_nav.cli.output import progress_bar
+from kernel_sarsa_nav.cli.output import note, progress_bar
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.simulation.environments.spaces import open_environment
 from kernel_sarsa_nav.simulation.environments.training import GymSettings, GymTrainee
 
 
 def train_environment(args: argparse.Namespace) -> Policy:
-    if args.preset not in (None, "default"):
-        raise InputError("presets are for driving; with --env, give a --settings file")
-    changes = read_yaml_mapping(Path(args.settings)) if args.settings else {}
+    if args.preset not in (None, "default") or args.robot:
+        raise InputError("presets and robots are for driving; give a Gymnasium task --settings")
+    changes = read_yaml_mapping(args.settings) if args.settings else {}
     if args.steps is not None:
         changes["steps"] = args.steps
-    with closing(open_environment(args.env)) as env:
-        if args.resume:
-            trainee = GymTrainee.resume(env, Policy.load(args.resume), changes, args.seed)
+    resumed, name = Policy.load(args.resume) if args.resume else None, args.env
+    if not name and resumed and isinstance(resumed.task, BoxEncoding):
+        name = resumed.task.environment.rpartition(":")[2]  # a file never picks what is imported
+    with closing(open_environment(name)) as env:
+        if resumed:
+            trainee = GymTrainee.resume(env, resumed, changes, args.seed)
         else:
             trainee = GymTrainee.new(env, GymSettings().updated(changes), args.seed or 0)
-        with progress_bar(f"Training on {args.env}", trainee.settings.steps) as progress:
-            return trainee.train(Path(args.out), progress)
+        try:
+            with progress_bar(f"Training on {name}", trainee.settings.steps) as progress:
+                policy = trainee.train(args.out, progress)
+        except KeyboardInterrupt:
+            note(f"Saved {args.out} at step {trainee.steps}; go on with --resume {args.out}")
+            raise
+    if trainee.best_return is not None:
+        episodes = trainee.settings.check_episodes
+        note(f"Best mean return over {episodes} greedy episodes: {trainee.best_return:.4g}")
+    return policy

@@ -26,6 +26,7 @@ from kernel_sarsa_nav.learning.dictionary import (
 )
 
 OPTIMALITY = 1e-6  # the largest violation of the KKT conditions that is accepted
+ROUNDING = 1e-11
 PIVOTS_PER_VARIABLE = 50  # bounds the work should rounding make the method cycle
 
 
@@ -58,7 +59,7 @@ def solve_programme(programme: Programme, y: Array, m: int) -> None:
             _fix(programme, blocked)
         elif not _release_worst(programme, y, m):
             break
-    if programme.has_bias and programme.factor.size[0] == 1:
+    if programme.has_bias and _all_at_bounds(programme):
         _centre_bias(programme, y, m)
 
 
@@ -116,6 +117,18 @@ def _release_worst(programme: Programme, y: Array, m: int) -> bool:
     if worst >= 0:
         _release(programme, worst, worst_side)
     return worst >= 0
+
+
+@inner
+def _all_at_bounds(programme: Programme) -> bool:
+    """Σ βᵢ = 0 often carries free variables to a bound too, to within rounding. Put them on it."""
+    for f in range(programme.factor.size[0]):
+        i = programme.free[f]
+        bound = programme.side[i] * programme.cost * (2 * abs(programme.beta[i]) > programme.cost)
+        if abs(programme.beta[i] - bound) > ROUNDING * min(programme.cost, 1.0):
+            return False
+        programme.beta[i] = bound
+    return True
 
 
 @inner

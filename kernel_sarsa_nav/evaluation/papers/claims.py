@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 
 T = TypeVar("T")
 
@@ -37,6 +38,11 @@ def joined(*parts: Findings) -> Findings:
         whole.details.update(part.details)
         whole.tables.update(part.tables)
     return whole
+
+
+def result_seeds(count: int) -> range:
+    """Lower seeds chose the settings."""
+    return range(FIRST_TEST_SEED, FIRST_TEST_SEED + count)
 
 
 def final(values: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_sarsa_nav.evaluation.comparison import policy_runs
 from kernel_sarsa_nav.evaluation.metrics import cross_track
-from kernel_sarsa_nav.evaluation.papers.claims import Claim, Findings, Runner, spread
+from kernel_sarsa_nav.evaluation.papers.claims import Claim, Findings, Runner, result_seeds, spread
 from kernel_sarsa_nav.evaluation.papers.plots import add_legend, panels
 from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.run import Run
@@ -27,7 +27,7 @@ def reproduce(seeds: int, steps: int | None, runner: Runner) -> Findings:
     figure, axes = panels(1, len(PATHS), height=3.4)
     claims = []
     for label, policy in (("Table 1", printed), ("the shipped policy", Policy.load())):
-        runs = [_drive(policy, seed) for seed in range(seeds)]
+        runs = [_drive(policy, seed) for seed in result_seeds(seeds)]
         words, holds = [], True
         for panel, name, drives in zip(axes.flat, PATHS, zip(*runs, strict=True), strict=True):
             errors = np.array([np.sqrt(np.mean(cross_track(run) ** 2)) for run in drives])

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.evaluation.papers.claims import (
     final,
     grouped,
     joined,
+    result_seeds,
     standard_error,
 )
 from kernel_sarsa_nav.evaluation.papers.kernel_sarsa_claims import (
@@ -97,7 +98,9 @@ def measure(scale: Scale, runner: Runner) -> Measurements:
         for tuning, task, value in product(TUNINGS, TASKS, scale.trace_decays)
     ]
     distinct: list[Setup] = list(dict.fromkeys([*setups.values(), small_pole, *swept]))
-    seeded = [(s, scale.episodes[s.task], seed) for s in distinct for seed in range(scale.seeds)]
+    seeded = [
+        (s, scale.episodes[s.task], seed) for s in distinct for seed in result_seeds(scale.seeds)
+    ]
     parts = grouped(runner("Learning", run, seeded), distinct, scale.seeds)
     runs = {setup: Runs.joined(part) for setup, part in parts.items()}
     return Measurements(setups, small_pole, scale.trace_decays, runs)

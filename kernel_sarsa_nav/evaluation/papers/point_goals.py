@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.evaluation.papers.claims import Claim, Findings, Runner, grouped, spread
+from kernel_sarsa_nav.evaluation.papers.claims import (
+    Claim,
+    Findings,
+    Runner,
+    grouped,
+    result_seeds,
+    spread,
+)
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
 from kernel_sarsa_nav.learning.learner import Learner
 from kernel_sarsa_nav.learning.sparse_svr import SvrSarsa, SvrSarsaSettings
@@ -18,7 +25,7 @@ WIDTHS = (0.35, 0.25, 1.5, 0.8)  # of (d, θ, ẋ, θ̇) on the unit cube
 SVR_SETTINGS = SvrSarsaSettings(cost=1e4, tube=0.0, instance_tolerance=0.3, discount=0.98)
 KERNEL_SETTINGS = SarsaSettings(discount=0.98, projection_interval=32)
 EPISODES, EXPLORATION, RATE_DECAY = 2000, 0.1, 10.0
-FIRST_GOAL_SEED, GOALS = 10_000, 100
+GOALS = 100
 ARRIVALS = 0.95
 
 SCORED = tasks.POINT_GOALS._replace(max_steps=200, timeout_reward=0.0)
@@ -51,7 +58,7 @@ def train(method: str = SVR, seed: int = 0, episodes: int = EPISODES) -> Learner
 
 def score(learner: Learner) -> GoalScore:
     """From rest, greedily, to within 0.25 m of goals 0.5 to 2.5 m away at any bearing."""
-    seeds = range(FIRST_GOAL_SEED, FIRST_GOAL_SEED + GOALS)
+    seeds = result_seeds(GOALS)
     episodes = [run_episode(learner, SCORED, np.random.default_rng(s), learn=False) for s in seeds]
     steps = [episode.steps for episode in episodes if episode.reached]
     time_s = TICK * float(np.mean(steps or SCORED.max_steps))
@@ -63,7 +70,7 @@ def train_and_score(method: str, seed: int, episodes: int) -> GoalScore:
 
 
 def reproduce(seeds: int, episodes: int, runner: Runner) -> Findings:
-    calls = [(method, seed, episodes) for method in (SVR, KERNEL) for seed in range(seeds)]
+    calls = [(method, seed, episodes) for method in (SVR, KERNEL) for seed in result_seeds(seeds)]
     scores = grouped(runner("Point goals", train_and_score, calls), (SVR, KERNEL), seeds)
     words = []
     for method, rows in scores.items():

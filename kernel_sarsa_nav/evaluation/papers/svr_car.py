@@ -12,6 +12,7 @@ from kernel_sarsa_nav.evaluation.papers.claims import (
     clearly_above,
     final,
     grouped,
+    result_seeds,
     spread,
     within,
 )
@@ -33,10 +34,14 @@ def optimum() -> tuple[Array, int]:
 def reproduce(seeds: int, valley_trials: int, trials: int, runner: Runner) -> Findings:
     ((best_values, best_steps),) = runner("Value iteration", optimum, [()])
     variants = [*svr_runs.VARIANTS, TILES]
-    calls = [(variant, SIGMA, valley_trials, seed) for variant in variants for seed in range(seeds)]
+    calls = [
+        (variant, SIGMA, valley_trials, seed)
+        for variant in variants
+        for seed in result_seeds(seeds)
+    ]
     runs = grouped(runner("From the valley", svr_runs.car_from_valley, calls), variants, seeds)
     curves = {variant: Curves(*np.stack(parts, axis=1)) for variant, parts in runs.items()}
-    starts = [(sigma, trials, seed) for sigma in PUBLISHED_SIZES for seed in range(seeds)]
+    starts = [(sigma, trials, seed) for sigma in PUBLISHED_SIZES for seed in result_seeds(seeds)]
     surfaces = grouped(runner("From anywhere", svr_runs.car_values, starts), PUBLISHED_SIZES, seeds)
     return Findings(
         _curve_claims(curves, best_steps) + _surface_claims(surfaces, best_values),

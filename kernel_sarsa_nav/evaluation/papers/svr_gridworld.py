@@ -12,6 +12,7 @@ from kernel_sarsa_nav.evaluation.papers.claims import (
     Runner,
     clearly_above,
     grouped,
+    result_seeds,
     spread,
     within,
 )
@@ -37,7 +38,7 @@ Surfaces = dict[tuple[str, float], list[Surface]]  # by variant and σ, a seed e
 
 def reproduce(seeds: int, trials: dict[str, int], runner: Runner) -> Findings:
     keys = list(product((PRINTED, REPAIRED), PUBLISHED_SIZES))
-    calls = [(*key, trials[key[0]], seed) for key in keys for seed in range(seeds)]
+    calls = [(*key, trials[key[0]], seed) for key in keys for seed in result_seeds(seeds)]
     surfaces = grouped(runner("Gridworld", gridworld, calls), keys, seeds)
     optimum = optimal_values(tasks.GRIDWORLD, GRID_SIDE)
     claims = [
@@ -85,7 +86,7 @@ def _errors(surfaces: Surfaces, optimum: Array) -> Claim:
         "Fig. 1: wide kernels err near the barrier (repaired)",
         "a large error there",
         ". ".join(
-            f"σ = {s}: {spread(near[s], '.1f')} steps beside it, {spread(overall[s], '.1f')} overall"
+            f"σ = {s}: {spread(near[s], '.1f')} steps there, {spread(overall[s], '.1f')} overall"
             for s in errors
         ),
         clearly_above(near[WIDE], overall[WIDE]),

@@ -31,8 +31,8 @@ VARIANTS = {
     "repaired, but with C = 10": SvrSarsaSettings(cost=10.0),
 }
 GRID_COST = 1000.0  # wide kernels need large weights of both signs to bend round the barrier
-# Ten 10 × 10 tilings share a step of 0.5, which did better than 0.2 and the SVR's 0.7.
-TILE_CODING = LinearSettings(discount=1.0, trace_decay=0.0, learning_rate=0.05)
+# Ten 10 × 10 tilings share the paper's α = 0.7. Steps of 0.2 and 0.5 do no better.
+TILE_CODING = LinearSettings(discount=1.0, trace_decay=0.0, learning_rate=0.07)
 
 
 class Surface(NamedTuple):

@@ -8,7 +8,14 @@ import numpy as np
 from sklearn.svm import SVR
 
 from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.papers.claims import Claim, Findings, Runner, spread, within
+from kernel_sarsa_nav.evaluation.papers.claims import (
+    Claim,
+    Findings,
+    Runner,
+    result_seeds,
+    spread,
+    within,
+)
 from kernel_sarsa_nav.learning.sparse_svr import SparseSvr, SvrSettings
 
 EXAMPLES, TEST_SIDE, TUBE = 500, 40, 0.001
@@ -73,7 +80,9 @@ def fit(row: Published, seed: int) -> list[tuple[float, ...]]:
 
 
 def reproduce(seeds: int, runner: Runner) -> Findings:
-    results = runner("Fitting sinc", fit, [(row, s) for s in range(seeds) for row in TABLE_1])
+    results = runner(
+        "Fitting sinc", fit, [(row, s) for s in result_seeds(seeds) for row in TABLE_1]
+    )
     # Each field is (seeds, widths, tolerances and then the full programme).
     fits = Fit(*np.moveaxis(np.reshape(results, (seeds, len(TABLE_1), -1, 4)), -1, 0))
     return Findings(_claims(fits), {}, {}, {"Table 1, measured (published)": _table(fits)})
@@ -111,7 +120,7 @@ def _claims(fits: Fit) -> list[Claim]:
         Claim(
             "Table 1: the reduced programme costs less",
             "significantly lower training costs",
-            f"at the finest tolerance, {', '.join(f'{f:.2g}' for f in faster)} times libsvm's speed",
+            f"{', '.join(f'{f:.1f}' for f in faster)} times libsvm's speed, at TOL2 = 1e-6",
             bool((faster > 1).all()),
         ),
     ]
