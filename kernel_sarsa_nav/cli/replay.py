@@ -72,7 +72,8 @@ def run(args: argparse.Namespace) -> int:
     parts = sections(found)
     if driven:
         base = "fitted base" if result.fit.response else f"base of the robot {robot.name}"
-        parts.append(Section("Closed loop", f"Each route is driven again on the simulated {base}."))
+        text = f"In the runs below, each route is driven again on the simulated {base}."
+        parts.append(Section("Closed loop", text))
     if args.json:
         print_json(found)
     else:

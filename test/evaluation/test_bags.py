@@ -117,6 +117,28 @@ def test_damaged_bag_cut_short(tmp_path, storage, compression):
     assert file.read_bytes() == before
 
 
+def test_damaged_bag_whose_sqlite_table_has_lost_its_top(tmp_path):
+    long = np.arange(600).reshape(-1, 2)  # takes several pages
+    file = storage_file(save(tmp_path / "a", [*straight(150), plan(1, long)]))
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    recording, notes = read(file)
+    assert 1400 < recording.messages < 1600
+    assert recording.odometry[:, 1] == pytest.approx(np.arange(recording.messages) / 40)
+    assert np.array_equal(recording.plans[0].poses, long)
+    assert "cut short" in notes[0]
+
+
+@pytest.mark.parametrize("storage", ["sqlite3", "mcap"])
+def test_damaged_bag_with_a_hole(tmp_path, storage):
+    file = storage_file(save(tmp_path / "a", straight(40), storage))
+    with file.open("r+b") as stream:
+        stream.seek(file.stat().st_size // 2)
+        stream.write(bytes(9000))
+    recording, notes = read(file)
+    assert 350 < recording.messages < 801
+    assert any("damaged" in note for note in notes)
+
+
 def test_damaged_bag_whose_messages_are_still_in_the_sqlite_log(tmp_path):
     file = storage_file(save(tmp_path / "a", straight(1)))
     database = sqlite3.connect(file)
@@ -227,6 +249,11 @@ def test_a_jump_of_the_pose_adds_no_distance_but_a_gap_does(tmp_path):
     messages = [*straight(), *straight(start=7, x=3.5), *straight(start=11.05, x=-20)]
     recording, _ = read(save(tmp_path / "a", messages))
     assert (recording.distance(), len(recording.pose_jumps)) == (pytest.approx(7.5), 1)
+
+
+def test_two_nodes_that_publish_odometry_in_turn_add_no_distance(tmp_path):
+    recording, _ = read(save(tmp_path / "a", straight() + straight(start=0.02, x=5)))
+    assert (recording.distance(), len(recording.pose_jumps)) == (0, 161)
 
 
 def test_unset_stamps_empty_twists_and_nan_are_survived(tmp_path):

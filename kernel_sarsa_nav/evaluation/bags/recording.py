@@ -119,7 +119,8 @@ def _usable(rows: Array, topic: Topic, bag: Bag) -> Array:
     """Without samples that are not finite, and without those that only repeat a stamp."""
     finite = (np.abs(rows[:, 4:]) < 1e9).all(axis=1)
     if not finite.any():
-        raise InputError(f"no message on {topic.name} in {bag.path} holds a finite pose and twist")
+        cause = f"no message on {topic.name} in {bag.path} holds a finite pose and twist"
+        raise InputError("; ".join([cause, *bag.notes]))
     if not finite.all():
         bag.notes.append(f"{(~finite).sum():,} odometry samples are not finite and were left out")
         rows = rows[finite]

@@ -15,6 +15,8 @@ from rosbags.rosbag1.reader import Header, RecordType, decompressors
 from rosbags.rosbag2.storage_mcap import DECOMPRESSORS, read_string
 from rosbags.typesys.msg import normalize_msgtype
 
+from kernel_sarsa_nav.evaluation.bags.sqlite_pages import message_rows
+
 Records = Iterator[tuple[str, str, int, bytes]]
 MAX_RECORD = 1 << 30  # bytes; a larger length is damage
 MCAP_MAGIC = b"\x89MCAP0\r\n"
@@ -26,9 +28,15 @@ def scan_sqlite(path: Path) -> Records:
         # Otherwise SQLite refuses a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
         topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
-        rows = database.execute("SELECT topic_id, timestamp, data FROM messages ORDER BY id")
-        for topic, received, data in rows:
-            yield (*topics[topic], received, data)
+        query, last = "SELECT id, topic_id, timestamp, data FROM messages ORDER BY id", 0
+        try:
+            for row_id, topic, received, data in database.execute(query):
+                yield (*topics[topic], received, data)
+                last = row_id
+        except (sqlite3.DatabaseError, KeyError):
+            for _, topic, received, data in message_rows(path, last):
+                if topic in topics:
+                    yield (*topics[topic], received, data)
 
 
 def scan_mcap(path: Path) -> Records:

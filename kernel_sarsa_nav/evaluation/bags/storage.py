@@ -77,11 +77,21 @@ class _File:
             return
         named = {c.id: _topic(c.topic, c.msgtype) for c in self._reader.connections}
         wanted = [c for c in self._reader.connections if named[c.id] in topics]
-        try:
+        count, listed = 0, sum(connection.msgcount for connection in wanted)
+        with suppress(Exception):  # rosbags fails at some damage, and passes over other
             for connection, received, data in self._reader.messages(wanted) if wanted else ():
+                count += 1
                 yield named[connection.id], received, data
-        except Exception as error:
-            self._notes.append(f"{self._path.name} is damaged part of the way through: {error}")
+        if listed and not count:
+            for message in self._scan():
+                if message[0] in topics:
+                    count += 1
+                    yield message
+        if count < listed:
+            self._notes.append(
+                f"{self._path.name} is damaged; {listed - count:,} of the {listed:,} messages "
+                f"on {', '.join(sorted({named[c.id].name for c in wanted}))} could not be read"
+            )
 
     def _scan(self) -> Iterator[Message]:
         with suppress(Exception):  # the damage is where a scan is expected to end

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.navigation.guard import MAX_SPEED
 
 INSTANT = 1e-6  # s; times nearer than this are the same
 MAX_STEP = 1.0  # s between stamps, beyond what passed on the recorder's clock
@@ -46,4 +47,5 @@ def pose_jumps(odometry: Array) -> NDArray[np.intp]:
     # Some odometry leaves its twist empty, so the steps on either side count as evidence too.
     speeds = np.pad(steps / durations, 1, mode="reflect") if len(steps) > 1 else np.zeros(3)
     beside = np.minimum(speeds[:-2], speeds[2:])
+    beside[beside > MAX_SPEED] = 0.0  # as when two nodes publish in turn
     return np.flatnonzero(steps > JUMP_DISTANCE + np.maximum(reported, beside) * durations) + 1
