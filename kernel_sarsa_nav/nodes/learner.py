@@ -134,6 +134,8 @@ class Learner(ConfiguredNode):
             silent = f"odometry on {self.resolve_topic_name(self.robot.interface.odom_topic)}"
         for _ in range(count):
             self._controller.miss(silent)
+        if self._controller.command.cause in (Cause.RUN_STOP, Cause.DISABLED):
+            self._warn_once(f"There is also no fresh {silent}")  # before someone enables it
         self._act()
         return True
 
