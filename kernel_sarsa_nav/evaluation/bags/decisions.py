@@ -30,6 +30,15 @@ def read_decision(message: Any) -> Decision | None:
     return Decision(stamp, linear, angular, reason) if np.isfinite(numbers).all() else None
 
 
+def times_made(stamps: Array, arrivals: Array) -> Array:
+    """While its input is silent, the learner brakes under the last stamp that it had.
+
+    Those decisions go by their arrival, and the backlog that follows cannot come before them.
+    """
+    repeated = np.diff(stamps, prepend=-np.inf) <= 0
+    return np.maximum.accumulate(np.where(repeated, arrivals, stamps))
+
+
 def timed_by(decisions: Array, commands: Array) -> Array:
     """The commands, with each change at the time of the decision that made it.
 
@@ -38,8 +47,7 @@ def timed_by(decisions: Array, commands: Array) -> Array:
     """
     if len(decisions) == 0:
         return commands
-    # While odometry is silent, the learner brakes under the last stamp that it had.
-    decisions = decisions[np.diff(decisions[:, 0], prepend=-np.inf) > 0]
+    decisions = decisions[np.diff(decisions[:, 0], prepend=-np.inf) > 0]  # without any backlog
     made: dict[tuple[float, float], list[float]] = {}
     for time, linear, angular in decisions[_changes(decisions)].tolist():
         made.setdefault((linear, angular), []).append(time)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags.columns import BATCH, Columns
-from kernel_sarsa_nav.evaluation.bags.decisions import read_decision, timed_by
+from kernel_sarsa_nav.evaluation.bags.decisions import read_decision, timed_by, times_made
 from kernel_sarsa_nav.evaluation.bags.storage import Bag, Topic
 from kernel_sarsa_nav.evaluation.bags.timeline import Timeline, pose_jumps
 from kernel_sarsa_nav.evaluation.run import Stop
@@ -80,11 +80,13 @@ def read_recording(
     x, y, qx, qy, qz, qw, v, omega = rows[:, 4:].T
     states = np.column_stack([timeline.times, x, y, _yaw(qx, qy, qz, qw), v, omega])
     sent = columns[commands].finish() if commands else np.empty((0, 6))
+    heard = np.reshape([times for times, _ in decided], (-1, 4))
     arrivals, plan_times, ticks = (
-        timeline.place(*clocks(np.reshape(table, (-1, 4))))
-        for table in (sent[:, :4], [path[0] for path in paths], [times for times, _ in decided])
+        timeline.place(*clocks(table))
+        for table in (sent, np.reshape([path[0] for path in paths], (-1, 4)), heard)
     )
-    made = np.column_stack([ticks, np.reshape([each[1:3] for _, each in decided], (-1, 2))])
+    made_at = times_made(ticks, timeline.on_arrival(clocks(heard)[0]))
+    made = np.column_stack([made_at, np.reshape([each[1:3] for _, each in decided], (-1, 2))])
     reasons = ["", *(decision.reason for _, decision in decided)]
     began = [n for n in range(len(decided)) if reasons[n + 1] and not reasons[n]]
     first = columns[odometry].first
@@ -101,7 +103,7 @@ def read_recording(
         command_arrivals=arrivals,
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],
         decisions=ticks,
-        stops=[Stop(float(ticks[n]), reasons[n + 1]) for n in began],
+        stops=[Stop(float(made_at[n]), reasons[n + 1]) for n in began],
     )
 
 

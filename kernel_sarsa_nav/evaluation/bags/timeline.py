@@ -26,11 +26,14 @@ class Timeline:
         repairs = np.where(jumped, np.maximum(passed, max(usual, 1e-6)) - steps, 0.0)
         self.times = stamps - stamps[0] + np.r_[0.0, np.cumsum(repairs)]
 
+    def on_arrival(self, received: Array) -> Array:
+        outside = received - received.clip(self._received[0], self._received[-1])
+        return np.interp(received, self._received, self.times) + outside
+
     def place(self, received: Array, stamps: Array) -> Array:
         """The times of another topic's messages. Those without a stamp go by their arrival."""
         before = np.maximum(np.searchsorted(self._received, received, side="right") - 1, 0)
-        outside = received - received.clip(self._received[0], self._received[-1])
-        times = np.interp(received, self._received, self.times) + outside
+        times = self.on_arrival(received)
         stamped = self.times[before] + (stamps - self._stamps[before])
         offsets = np.abs(stamped - times)
         # Our nodes stamp a message with the very sample that it answers.
