@@ -16,6 +16,7 @@ from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus, inner
 
 MAX_BUDGET = 10_000  # the factor then takes 400 MB
 MIN_RESIDUAL = 1e-9  # a sample any closer to the span would leave K numerically singular
+NUGGET = 1e-10  # added to K's diagonal; without it, small tolerances let rounding ruin the factor
 
 
 class Dictionary(NamedTuple):
@@ -138,7 +139,7 @@ def append(dictionary: Dictionary, point: Array, k: Array, distance: float) -> N
     row = m * (m + 1) // 2
     for i in range(m):
         dictionary.factor[row + i] = k[i]
-    dictionary.factor[row + m] = 1 / math.sqrt(distance)
+    dictionary.factor[row + m] = 1 / math.sqrt(distance + NUGGET)
     for axis in range(len(point)):
         dictionary.samples[axis, m] = point[axis]
     dictionary.size[0] = m + 1

@@ -30,8 +30,7 @@ class Policy:
     training: dict[str, Any] = field(default_factory=dict)  # JSON: seed, steps, settings, curve
 
     def __post_init__(self) -> None:
-        if isinstance(self.task, NavigationTask):
-            self.task.check_shapes(self.expansion)
+        self.task.check_shapes(self.expansion)
 
     @classmethod
     def load(cls, path: str | Path | None = None) -> "Policy":
