@@ -34,7 +34,7 @@ def test_a_recording_of_the_nodes(nodes):
 def test_braking_under_an_old_stamp_keeps_its_own_times(nodes):
     """Its base had a delay of 0.1 s and a lag of 0.15 s."""
     times, _, angular = nodes.recording.commands.T
-    braking = np.flatnonzero((np.diff(angular) < 0) & (times[1:] > 2.8) & (times[1:] < 3.4)) + 1
+    braking = np.flatnonzero((np.diff(angular) < 0) & (np.abs(times[1:] - 3) < 0.4)) + 1
     assert times[braking] == pytest.approx(2.8 + np.arange(6) / 10)
     fitted = nodes.fit.response
     assert (fitted.delay, fitted.lag) == pytest.approx((0.1, 0.15), abs=0.01)
