@@ -27,7 +27,8 @@ def scan_sqlite(path: Path) -> Records:
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         # Otherwise SQLite refuses a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
-        topics = {row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")}
+        named = database.execute("SELECT id, name, type FROM topics")
+        topics = {number: (name, kind) for number, name, kind in named}
         query, last = "SELECT id, topic_id, timestamp, data FROM messages ORDER BY id", 0
         try:
             for row_id, topic, received, data in database.execute(query):
