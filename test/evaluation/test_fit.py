@@ -48,6 +48,15 @@ def test_known_values_are_recovered_from_several_runs_at_10_hz(tmp_path):
     assert_recovered(fit_of(tmp_path / "a").response, true)
 
 
+def test_a_base_that_is_quicker_than_its_odometry_is_not_called_gentle(tmp_path):
+    true = BaseResponse(delay=0.0, lag=0.0, angular_gain=0.8, noise=0.01)
+    write_bag(tmp_path / "a", [drive(PurePursuit(Limits()), BuiltinBase(true), ZIGZAG, Limits())])
+    fit = fit_of(tmp_path / "a")
+    assert fit.response.delay + fit.response.lag < 0.1
+    assert fit.response.angular_gain == pytest.approx(0.8, abs=0.01)
+    assert "within 0.1 s" in fit.remark
+
+
 def test_a_straight_run_leaves_the_turning_gain_as_configured(tmp_path):
     messages = driven(PurePursuit(Limits()), np.array([[0.0, 0.0], [2.0, 0.0]]))
     fit = fit_of(save(tmp_path / "a", messages), Robot(base=BaseResponse(angular_gain=0.6)))

@@ -1,6 +1,7 @@
 """The built-in base's delay, lag and gains, from a recording's commands and odometry."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.evaluation.bags.recording import Recording
 from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
 from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.navigation.signals import TICK
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 
 MAX_DURATION = 600.0  # s; of a longer recording, the liveliest stretch is fitted
@@ -26,6 +28,7 @@ BOUNDS = ([0.0, 0.0], [1.0, 2.0])  # s, of delay and lag
 STARTS = [(d, lag) for d in (0.02, 0.1, 0.2, 0.35, 0.55, 0.8) for lag in (0.03, 0.15, 0.4, 1.0)]
 GAINS = ("linear_gain", "angular_gain")
 TOO_GENTLE = "the run is too gentle to tell; record one with brisk starts, stops and turns"
+TOO_QUICK = "the base answers within 0.1 s, and only faster odometry can show how much sooner"
 
 
 class Fit(NamedTuple):
@@ -89,10 +92,7 @@ def fit_base(recording: Recording, configured: BaseResponse) -> Fit:
 
     errors = measured - gains * unit
     inflation = _inflation((errors / scale).T.ravel())
-    # Differences of a whole substep: the model is only piecewise smooth within one.
-    steps = [residuals(times + step, scale) for step in np.eye(2) * SUBSTEP]
-    jacobian = (np.column_stack(steps) - residuals(times, scale)[:, None]) / SUBSTEP
-    spread = inflation * np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian + 1e-6 * np.eye(2))))
+    spread, hidden = _time_errors(lambda trial: residuals(trial, scale) / inflation, times)
     gain_spread = inflation * scale / np.maximum(np.linalg.norm(unit, axis=0), 1e-9)
     explained = 1 - float((errors**2).sum() / max(measured.var(axis=0).sum() * len(errors), 1e-12))
 
@@ -105,13 +105,30 @@ def fit_base(recording: Recording, configured: BaseResponse) -> Fit:
     if not follows or (lively and explained < MIN_EXPLAINED):
         remark = "the odometry does not follow these commands; is --command-topic the right one?"
         return Fit(None, {}, max(explained, 0.0), remark)
-    if spread.max() > MAX_TIME_ERROR or len(found) == 2:
+    if (spread.max() > MAX_TIME_ERROR and not hidden) or len(found) == 2:
         return Fit(None, {}, max(explained, 0.0), TOO_GENTLE)
     values = {name: round(float(value), 3) for name, (value, _) in found.items()}
     response = replace(configured, **values, noise=_slip(errors, gains * unit))
-    unknown = [name for name in GAINS if name not in found]
-    remark = f"the run does not show {unknown[0]}, which stays as configured" if unknown else ""
+    remarks = [
+        f"the run does not show {g}, which stays as configured" for g in GAINS if g not in found
+    ]
+    remark = "; ".join(remarks + [TOO_QUICK] * hidden)
     return Fit(response, {name: float(e) for name, (_, e) in found.items()}, explained, remark)
+
+
+def _time_errors(residuals: Callable[[Array], Array], times: Array) -> tuple[Array, bool]:
+    """The standard errors of delay and lag, and whether the response hides between samples."""
+
+    def slopes(step: float) -> Array:
+        moved = np.column_stack([residuals(times + change) for change in step * np.eye(2)])
+        return (moved - residuals(times)[:, None]) / step
+
+    jacobian = slopes(SUBSTEP)  # a whole substep: the model is only piecewise smooth within one
+    spread = np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian + 1e-6 * np.eye(2))))
+    # At 10 Hz all that is over within a tick looks alike, though a tick more would show plainly.
+    bounded = np.linalg.norm(slopes(TICK), axis=0).min() * MAX_TIME_ERROR > 1
+    hidden = bool(spread.max() > MAX_TIME_ERROR and times.sum() < TICK and bounded)
+    return (np.full(2, TICK / 2) if hidden else spread), hidden
 
 
 def _usable_samples(recording: Recording, commands: Array) -> Array:
