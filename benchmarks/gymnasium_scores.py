@@ -7,7 +7,7 @@ import numpy as np
 
 from kernel_sarsa_nav.simulation.environments.play import evaluate
 from kernel_sarsa_nav.simulation.environments.spaces import open_environment
-from kernel_sarsa_nav.simulation.environments.training import train_policy
+from kernel_sarsa_nav.simulation.environments.training import GymSettings, train_policy
 
 
 def main() -> None:
@@ -15,12 +15,13 @@ def main() -> None:
     parser.add_argument("environments", nargs="*", default=["MountainCar-v0", "CartPole-v1"])
     parser.add_argument("--seeds", type=int, nargs="+", default=range(10_000, 10_005))
     parser.add_argument("--episodes", type=int, default=100)
+    parser.add_argument("--budget", type=int, default=GymSettings().budget)
     args = parser.parse_args()
     for name in args.environments:
         rows = []
         for seed in args.seeds:
             started = time.process_time()
-            policy = train_policy(name, seed)
+            policy = train_policy(name, seed, budget=args.budget)
             seconds = time.process_time() - started
             score = evaluate(policy, open_environment(name), args.episodes).mean()
             rows.append((score, len(policy.expansion.samples), policy.training["steps"], seconds))

@@ -17,6 +17,10 @@ def gaussian(x, y):
     return np.exp(-cdist(x / WIDTHS, y / WIDTHS, "sqeuclidean"))
 
 
+def gram(samples):
+    return gaussian(samples, samples) + d.NUGGET * np.eye(len(samples))
+
+
 def lower_triangle(dictionary):
     m = dictionary.size[0]
     factor = np.zeros((m, m))
@@ -36,8 +40,8 @@ def grown(points, tolerance):
 def test_the_factor_is_lapacks(seed, tolerance):
     dictionary = grown(np.random.default_rng(seed).random((80, 2)), tolerance)
     samples = d.stored_samples(dictionary)
-    expected = np.linalg.cholesky(gaussian(samples, samples))
-    assert lower_triangle(dictionary) == pytest.approx(expected, abs=1e-7)
+    expected = np.linalg.cholesky(gram(samples))
+    assert np.abs(lower_triangle(dictionary) - expected).max() < 1e-7
 
 
 def test_a_sample_is_admitted_exactly_when_its_residual_reaches_the_tolerance():
@@ -56,11 +60,11 @@ def test_the_factor_stays_sound_along_a_trajectory_at_a_tiny_tolerance():
     spiral = 0.5 + time[:, None] / 80 * np.column_stack([np.cos(time), np.sin(time)])
     dictionary = grown(spiral, 1e-6)
     samples, factor = d.stored_samples(dictionary), lower_triangle(dictionary)
-    assert factor @ factor.T == pytest.approx(gaussian(samples, samples), abs=1e-10)
+    assert np.abs(factor @ factor.T - gram(samples)).max() < 1e-11
     residuals = [
         d.residual(dictionary, k) for k in d.kernel_matrix(dictionary, spiral[::20].copy())
     ]
-    assert min(residuals) > -1e-7
+    assert min(residuals) > 0
     assert max(residuals) < 1e-6
 
 

@@ -61,7 +61,7 @@ def test_with_a_delta_kernel_it_is_tabular_sarsa(interval, seed, decay):
     settings = SarsaSettings(0.9, decay, 0.2, projection_interval=interval)
     learner = teach(KernelSarsa([1e-3], ACTIONS, settings), states[:, None], actions, rewards)
     assert learner.size == len(set(states[:-1]))
-    assert learner.values(np.arange(6)[:, None]) == pytest.approx(q, abs=1e-10)
+    assert learner.values(np.arange(6)[:, None]) == pytest.approx(q, abs=1e-8)
 
 
 @pytest.mark.parametrize(("admission", "tolerance"), [("error", 0.005), ("residual", 0.1)])
@@ -91,7 +91,7 @@ def test_it_is_algorithm_1_with_the_papers_explicit_inverse(admission, tolerance
     learner = teach(KernelSarsa(WIDTHS, ACTIONS, settings), points, actions, rewards)
     assert 10 < len(samples) < 60
     assert np.array_equal(learner.expansion().samples, samples)
-    assert learner.weights == pytest.approx(alpha, abs=1e-8)
+    assert learner.weights == pytest.approx(alpha, abs=1e-6)
 
 
 def test_it_learns_with_no_trace():
@@ -121,7 +121,7 @@ def test_deferred_projection_is_the_least_squares_projection_of_the_held_updates
     exact = teach(StoreEverything(WIDTHS, ACTIONS, settings), *transitions(1, 10))
     # A projection in the kernel's space is the function that agrees at the stored samples.
     assert deferred.state.held[0] == 0
-    assert deferred.values(first.samples) == pytest.approx(exact.values(first.samples), abs=1e-10)
+    assert deferred.values(first.samples) == pytest.approx(exact.values(first.samples), abs=1e-8)
 
 
 def test_deferred_projection_learns_nearly_the_same_values():

@@ -21,7 +21,7 @@ def make(name, state=None):
 
 
 @pytest.mark.parametrize("name", ["MountainCar", "NoisyCartPole", "Gridworld"])
-@pytest.mark.filterwarnings("ignore:.*infinity", "error")
+@pytest.mark.filterwarnings("error", "ignore:.*infinity")
 def test_it_passes_gymnasiums_checker(name):
     check_env(make(name).unwrapped)
 
@@ -40,8 +40,8 @@ def test_every_observation_is_in_its_space_and_other_actions_are_refused(name):
 
 
 def test_the_car_moves_as_gymnasiums_and_is_paid_at_the_top():
-    ours, theirs = make("MountainCar", (-0.5, 0)), gym.make("MountainCar-v0").unwrapped
-    theirs.state, rewards, positions, terminated = (-0.5, 0.0), [], [], False
+    ours, theirs = make("MountainCar", (-0.45, 0)), gym.make("MountainCar-v0").unwrapped
+    theirs.state, rewards, positions, terminated = (-0.45, 0.0), [], [], False
     while not terminated:
         action = 2 if theirs.state[1] >= 0 else 0
         observation, reward, terminated, _, _ = ours.step(action)

@@ -30,6 +30,7 @@ from kernel_sarsa_nav.evaluation.papers.methods import (
     METHODS,
     NAVIGATION,
     POLE,
+    SMALL_POLE,
     TABLE_1,
     TASKS,
     Runs,
@@ -39,10 +40,9 @@ from kernel_sarsa_nav.evaluation.papers.methods import (
 )
 from kernel_sarsa_nav.evaluation.papers.plots import add_legend, draw_curve, panels
 
-POLE_SAMPLES = 60
 MEASURES = {
-    CAR: "steps an episode (lower is better)",
-    POLE: "steps an episode",
+    CAR: "steps to the goal",
+    POLE: "steps balanced",
     NAVIGATION: "reward a step",
 }
 
@@ -59,7 +59,7 @@ class Scale(NamedTuple):
 FULL = Scale(
     seeds=10,
     episodes={CAR: 100, POLE: 100, NAVIGATION: 300},
-    tuning_seeds={CAR: 5, POLE: 3, NAVIGATION: 2},
+    tuning_seeds={CAR: 5, POLE: 5, NAVIGATION: 2},
     thorough=True,
     trace_decays=(0.0, 0.2, 0.4, 0.6, 0.8, 1.0),
     driving_steps=None,
@@ -88,29 +88,30 @@ def reproduce(scale: Scale, runner: Runner) -> Findings:
 
 def measure(scale: Scale, runner: Runner) -> Measurements:
     printed = {(AS_PRINTED, setup.task, setup.method): setup for setup in TABLE_1}
-    starts = [*TABLE_1, replace(printed[AS_PRINTED, POLE, KERNEL], budget=POLE_SAMPLES)]
-    jobs = [(s, scale.episodes[s.task], scale.tuning_seeds[s.task], scale.thorough) for s in starts]
-    *tuned, small_pole = runner("Retuning", retune, jobs)
+    jobs = [
+        (s, scale.episodes[s.task], scale.tuning_seeds[s.task], scale.thorough) for s in TABLE_1
+    ]
+    tuned = runner("Retuning", retune, jobs)
     setups = printed | {(RETUNED, setup.task, setup.method): setup for setup in tuned}
 
     swept = [
         replace(setups[tuning, task, KERNEL], trace_decay=value)
         for tuning, task, value in product(TUNINGS, TASKS, scale.trace_decays)
     ]
-    distinct: list[Setup] = list(dict.fromkeys([*setups.values(), small_pole, *swept]))
+    distinct: list[Setup] = list(dict.fromkeys([*setups.values(), SMALL_POLE, *swept]))
     seeded = [
         (s, scale.episodes[s.task], seed) for s in distinct for seed in result_seeds(scale.seeds)
     ]
     parts = grouped(runner("Learning", run, seeded), distinct, scale.seeds)
     runs = {setup: Runs.joined(part) for setup, part in parts.items()}
-    return Measurements(setups, small_pole, scale.trace_decays, runs)
+    return Measurements(setups, scale.trace_decays, runs)
 
 
 def _settings_table(measured: Measurements) -> list[tuple[str, ...]]:
     tuned = [setup for key, setup in measured.setups.items() if key[0] == RETUNED]
     rows = [
         (setup.task, setup.method, *(f"{value:g}" for value in astuple(setup)[2:-1]))
-        for setup in [*tuned, measured.small_pole]
+        for setup in [*tuned, SMALL_POLE]
     ]
     rows = [row if row[1] == KERNEL else (*row[:5], "", row[6], "") for row in rows]
     return [("Task", "Method", "λ", "η", "σ", "ε", "ξ", "Budget"), *rows]

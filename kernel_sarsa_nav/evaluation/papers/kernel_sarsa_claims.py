@@ -14,6 +14,7 @@ from kernel_sarsa_nav.evaluation.papers.methods import (
     NAVIGATION,
     POLE,
     RBF,
+    SMALL_POLE,
     TASKS,
     TILES,
     Runs,
@@ -29,7 +30,6 @@ ORDER_OF_MAGNITUDE = 5  # the smallest ratio that is accepted as one
 
 class Measurements(NamedTuple):
     setups: dict[tuple[str, str, str], Setup]  # by tuning, task and method
-    small_pole: Setup  # retuned within the paper's 60 samples
     trace_decays: tuple[float, ...]
     runs: dict[Setup, Runs]
 
@@ -50,11 +50,11 @@ def claims_of(measured: Measurements) -> list[Claim]:
             for test in tests
             for claim in test(measured, tuning)
         ]
-    small = measured.runs[measured.small_pole]
+    small = measured.runs[SMALL_POLE]
     return [
         *claims,
         Claim(
-            f"Cart pole: balanced (retuned, with a budget of {measured.small_pole.budget} samples)",
+            f"Cart pole: balanced (retuned, with a budget of {SMALL_POLE.budget} samples)",
             "60 samples",
             f"{_successes(small)}, {spread(small.size[:, -1])} samples",
             _succeeds(small),
@@ -173,7 +173,7 @@ def _navigation(measured: Measurements, tuning: str) -> list[Claim]:
             "Fig. 2, navigation: the kernel method ends best",
             "the best in the long run",
             f"reward a step: {_by_method(last, '.2f')}. % of goals: {_by_method(goals)}",
-            all(last[KERNEL].mean() > last[method].mean() for method in BASELINES),
+            all(clearly_above(last[KERNEL], last[method]) for method in BASELINES),
         )
     ]
 
@@ -193,7 +193,10 @@ def _trace_decay(measured: Measurements, tuning: str) -> list[Claim]:
             diverged = sweeps[task][index].diverged.sum()
             note = f", {diverged} runs diverged" if diverged else ""
             words.append(f"{task}: {this:{form}} against {top:{form}}{note}")
-        worse = all(clearly_above(merits[t][best[t]], merits[t][index]) for t in TASKS)
+        worse = all(
+            clearly_above(merits[t][best[t]], merits[t][index]) or sweeps[t][index].diverged.all()
+            for t in TASKS
+        )
         return Claim(f"Fig. 3: λ = {decays[index]:g} is worse", published, ". ".join(words), worse)
 
     return [
