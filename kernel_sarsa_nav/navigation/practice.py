@@ -13,28 +13,28 @@ from kernel_sarsa_nav.navigation.plan import Plan
 from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
 from kernel_sarsa_nav.navigation.task import ARRIVING, NavigationTask
 
-NEAREST_GOAL = 0.12  # m
+NEAREST_GOAL = 0.10  # m
 STRAY_FROM_PATH = 0.6  # m
 PATH_SPACING = 0.1  # m
-PATH_PIECES = 5
+PATH_PIECES = 6
 REST_PATIENCE = 30  # ticks of braking after which noisy odometry is taken to be at rest
 
 
 def random_goal(random: Random, max_distance: float) -> Array:
     """(1, 2) in the base frame: any bearing, and more often near than far."""
-    distance = NEAREST_GOAL + (0.9 * max_distance - NEAREST_GOAL) * random.random() ** 1.5
+    distance = NEAREST_GOAL + (0.9 * max_distance - NEAREST_GOAL) * random.random() ** 1.75
     bearing = random.uniform(-math.pi, math.pi)
     return np.array([[distance * math.cos(bearing), distance * math.sin(bearing)]])
 
 
 def random_path(random: Random) -> Array:
     """(N, 2) in the base frame: straights, arcs and corners, mostly from straight ahead."""
-    askew = random.random() < 0.2
+    askew = random.random() < 0.15
     turns = [random.uniform(-math.pi, math.pi) if askew else random.gauss(0.0, 0.1)]
     for _ in range(PATH_PIECES):
         steps = random.randint(5, 15)
         curvature = random.choice((0.0, 0.3, 0.8)) * random.gauss(0.0, 1.0)  # 1/m
-        corner = random.choice((0.0, 0.0, 0.0, 0.8, 2.0)) * random.uniform(-1.0, 1.0)  # rad
+        corner = random.choices((0.0, 0.8, 2.0), (6, 1, 1))[0] * random.uniform(-1.0, 1.0)  # rad
         turns += [curvature * PATH_SPACING] * steps + [corner]
     z = np.cumsum(PATH_SPACING * np.exp(1j * np.cumsum(turns[:-1])))
     return np.column_stack([z.real, z.imag]) - [z[0].real, z[0].imag]

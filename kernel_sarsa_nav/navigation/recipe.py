@@ -7,17 +7,39 @@ from typing import Any
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
-from kernel_sarsa_nav.navigation.task import TaskSettings
+from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.task_settings import TaskSettings
 from kernel_sarsa_nav.settings import Settings, setting
+
+MIN_LOOKAHEAD = 0.3  # m; any nearer, and the steps of a grid planner's path would be followed
+MIN_ROUNDS = 3  # a solve judges the policy before it, so one or two can leave a worse one
+FURTHER_STAGE = {
+    "steps": 100_000,
+    "learning_rate": 0.005,
+    "exploration": 0.12,
+    "exploration_decay": 2.0,
+    "finish_share": 0.9,
+    "finish_anchor": 3.0,
+}
 
 
 @dataclass(frozen=True)
 class Schedule(Settings):
-    steps: int = setting(200_000, "The whole budget", "ticks", (0, 1e10))
-    rate_decay: float = setting(20.0, "η falls by this factor over the budget", "", (1.0, 1e4))
-    exploration: float = setting(0.05, "Share of random actions at first", "", (0.0, 1.0))
-    exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
+    steps: int = setting(160_000, "The whole budget", "ticks", (0, 1e10))
+    rate_decay: float = setting(2.0, "η falls by this factor until the finish", "", (1.0, 1e4))
+    exploration: float = setting(0.22, "Share of random actions at first", "", (0.0, 1.0))
+    exploration_decay: float = setting(4.0, "It falls by this factor", "", (1.0, 1e4))
     random_start: int = setting(8, "An episode opens with up to this many random", "ticks", (0, 50))
+    finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
+    finish_round: int = setting(12_000, "From one solve to the next", "ticks", (100, 1e9))
+    finish_memory: float = setting(0.75, "Weight that earlier rounds keep", "", (0.0, 1.0))
+    finish_anchor: float = setting(0.3, "Weight of the values so far", "ticks", (1e-3, 1e6))
+
+    @property
+    def finish_start(self) -> int:
+        """The step at which least squares take over; `steps` if the budget is too small."""
+        rounds = int(self.steps * self.finish_share / self.finish_round)
+        return self.steps - rounds * self.finish_round if rounds >= MIN_ROUNDS else self.steps
 
 
 @dataclass(frozen=True)
@@ -36,15 +58,28 @@ class Recipe:
             parts[owners[name]] = parts[owners[name]].updated({name: value})
         return replace(self, **parts)
 
+    def further_stage(self) -> "Recipe":
+        """For a policy that has finished its training: change it gently, mostly by the finish."""
+        if self.schedule.finish_share == 0:
+            return self.updated({"steps": FURTHER_STAGE["steps"]})
+        return self.updated(FURTHER_STAGE)
+
 
 PRESETS = {
     "default": Recipe(
-        learner=SarsaSettings(discount=0.95, learning_rate=0.1, tolerance=0.05, projection_interval=32),
+        learner=SarsaSettings(
+            discount=0.9,
+            trace_decay=0.6,
+            learning_rate=0.1,
+            tolerance=0.045,
+            projection_interval=32,
+        ),
     ),
     # Table 1 of Robards et al., with their rewards, endings and 1 m waypoint.
     "paper": Recipe(
         TaskSettings(
             lookahead=1.0,
+            foresight=0.0,
             angular_actions=(0.0, -1.0, 1.0),
             velocities="measured",
             features="unit_cube",
@@ -53,7 +88,6 @@ PRESETS = {
             path_share=0.0,
             progress_reward=0.0,
             heading_reward=0.0,
-            cross_track_cost=0.0,
             steering_cost=0.0,
             arrival_reward=10.0,
             stray_cost=100.0,
@@ -62,12 +96,17 @@ PRESETS = {
         SarsaSettings(
             discount=0.9999, trace_decay=0.6, learning_rate=0.1, admission="error", tolerance=0.5
         ),
-        Schedule(steps=200_000, rate_decay=1.0, exploration=0.0, random_start=0),
+        Schedule(steps=200_000, rate_decay=1.0, exploration=0.0, random_start=0, finish_share=0.0),
     ),
 }
 
 
-def preset(name: str) -> Recipe:
+def preset(name: str, limits: Limits | None = None) -> Recipe:
+    """With `limits`, the default preset's lookahead follows the robot's top speed."""
     if name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
-    return PRESETS[name]
+    recipe = PRESETS[name]
+    if name != "default" or limits is None:
+        return recipe
+    scaled = recipe.task.lookahead * limits.max_linear_velocity / Limits().max_linear_velocity
+    return recipe.updated({"lookahead": round(max(scaled, MIN_LOOKAHEAD), 3)})

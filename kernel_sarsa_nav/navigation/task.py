@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -11,41 +10,15 @@ import numpy as np
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
-from kernel_sarsa_nav.navigation.features import FEATURES
+from kernel_sarsa_nav.navigation.chase import Chase
+from kernel_sarsa_nav.navigation.features import FEATURES, Velocities
 from kernel_sarsa_nav.navigation.limits import Limits, clamp
 from kernel_sarsa_nav.navigation.signals import TICK, Guidance, Odometry, Phase
-from kernel_sarsa_nav.settings import Settings, setting
+from kernel_sarsa_nav.navigation.task_settings import TaskSettings
 
-Velocities = tuple[float, float]  # m/s, rad/s
 ARRIVING = (Phase.SETTLE, Phase.TURN, Phase.ARRIVED)
-
-
-@dataclass(frozen=True)
-class TaskSettings(Settings):
-    lookahead: float = setting(0.5, "Distance to the moving waypoint", "m", (0.2, 3.0))
-    linear_actions: tuple[float, ...] = setting(
-        (0.0, -1.0, 1.0), "Forward accelerations, as shares of the limit", "", (-1.0, 1.0)
-    )
-    angular_actions: tuple[float, ...] = setting(
-        (0.0, -0.1, 0.1, -0.25, 0.25, -0.55, 0.55, -1.0, 1.0), "The same, turning", "", (-1.0, 1.0)
-    )
-    velocities: str = setting(
-        "commanded", "Which velocities are in the state", choices=("commanded", "measured")
-    )
-    features: str = setting("afterstate", "What the kernel compares", choices=tuple(FEATURES))
-    widths: tuple[float, ...] = setting(
-        (0.5, 0.8, 1.2, 1.0), "Kernel widths for d, θ, ẋ and θ̇, once warped", "", (0.01, 100.0)
-    )
-    max_distance: float = setting(3.0, "Farther goals look this far", "m", (1.0, 20.0))
-    episode_steps: int = setting(300, "Length at which practice is cut off", "ticks", (10, 100_000))
-    path_share: float = setting(0.4, "Practice episodes that follow a path", "", (0.0, 1.0))
-    progress_reward: float = setting(1.0, "For a tick's progress at top speed", "", (0.0, 100.0))
-    heading_reward: float = setting(0.5, "For a tick's turn to a goal, likewise", "", (0.0, 100.0))
-    cross_track_cost: float = setting(0.0, "Of being off the plan", "1/m", (0.0, 1000.0))
-    steering_cost: float = setting(0.1, "Of the top angular acceleration", "", (0.0, 100.0))
-    arrival_reward: float = setting(0.0, "For arriving", "", (0.0, 1000.0))
-    stray_cost: float = setting(20.0, "Of leaving the goal or the plan", "", (0.0, 1000.0))
-    timeout_cost: float = setting(0.0, "If above 0, running out of time is final", "", (0, 1000))
+ASKEW = 0.45  # rad; along a plan, only turning from a wider bearing than this earns a reward
+BEARING_FADE = 0.25  # m from a goal, within which its bearing means less and less
 
 
 class NavigationTask:
@@ -57,26 +30,24 @@ class NavigationTask:
         self.limits = limits = limits or Limits()
         self.settings = settings = settings or TaskSettings()
         shares = np.array(list(product(settings.linear_actions, settings.angular_actions)))
-        if len(settings.widths) != 4 or not 2 <= len(shares) <= 1000:
-            raise InputError("a task needs four widths, and from 2 to 1000 actions")
         self.top = limits.max_linear_velocity, limits.max_angular_velocity
         # (n, 2), in m/s² and rad/s²
         self.actions = shares * [limits.max_linear_acceleration, limits.max_angular_acceleration]
         # Known exactly, so added to the learned values rather than learned.
         self.action_rewards = -settings.steering_cost * shares[:, 1] ** 2
         self._changes: list[list[float]] = (self.actions * TICK).tolist()
-        self._features = FEATURES[settings.features](
-            self.actions * TICK, self.top, settings.lookahead, settings.max_distance
-        )
-        self.widths = self._features.kernel_widths(settings.widths)
-        self.columns = self._features.columns
+        self.chase = Chase(settings.lookahead, settings.foresight, settings.oversteer, self.top[0])
+        features = FEATURES[settings.features](settings, self.chase, self.actions * TICK, self.top)
+        self._features, self.widths, self.columns = features, features.widths, features.columns
 
     def observe(self, guidance: Guidance, odometry: Odometry, command: Velocities) -> Array:
         """(d, θ, ẋ, θ̇)."""
+        d, theta = math.hypot(guidance.x, guidance.y), math.atan2(guidance.y, guidance.x)
+        if self.chase.moving(d):
+            theta = self.chase.bearing(theta, odometry.v, odometry.omega)
         measured = self.settings.velocities == "measured"
         v, omega = (odometry.v, odometry.omega) if measured else command
-        distance = min(math.hypot(guidance.x, guidance.y), self.settings.max_distance)
-        return np.array([distance, math.atan2(guidance.y, guidance.x), v, omega])
+        return np.array([min(d, self.settings.max_distance), theta, v, omega])
 
     def apply(self, command: Velocities, action: int, top: Velocities | None = None) -> Velocities:
         """The command after `command`: one tick of the action's acceleration."""
@@ -84,29 +55,39 @@ class NavigationTask:
         dv, domega = self._changes[action]
         return clamp(command[0] + dv, 0.0, top_v), clamp(command[1] + domega, -top_omega, top_omega)
 
-    def reward(self, before: Guidance, after: Guidance, odometry: Odometry) -> float:
-        """For the tick between two records, but for the action's own `action_rewards` entry."""
+    def reward(
+        self, observation: Array, before: Guidance, after: Guidance, odometry: Odometry
+    ) -> float:
+        """For the tick from `observation` to `odometry`, but for the action's `action_rewards`."""
         settings, (top_v, top_omega) = self.settings, self.top
-        if before.final:
+        d, theta, _, _ = observation.tolist()
+        if self.chase.moving(d):
+            gained = self._paid_progress(theta, odometry)
+            turned = _askew(before) - _askew(after)
+        else:
             gained = before.remaining - after.remaining
             turned = _misalignment(before) - _misalignment(after)
-        else:  # closing speed on the waypoint: unlike arc length, it does not pay for short cuts
-            gained = odometry.v * TICK * math.cos(math.atan2(after.y, after.x))
-            miss = odometry.omega - 2 * odometry.v * after.y / settings.lookahead**2
-            gained /= 1 + 5 * miss**2 if gained > 0 else 1
-            turned = _misalignment(before) - _misalignment(after)
-            turned *= abs(math.atan2(after.y, after.x)) > 0.8
         reward = (
             -1.0
             + settings.progress_reward * gained / (top_v * TICK)
             + settings.heading_reward * turned / (top_omega * TICK)
-            - settings.cross_track_cost * after.cross_track
         )
         if after.phase in ARRIVING:
             return reward + settings.arrival_reward
         if after.phase is Phase.STRAYED:
             return reward - settings.stray_cost
         return reward - settings.timeout_cost * (after.phase is Phase.EXPIRED)
+
+    def _paid_progress(self, theta: float, odometry: Odometry) -> float:
+        """Metres gained on a moving waypoint, worth less the further the base was off the arc.
+
+        The state does not tell how far off the plan the robot is, so a cost on that is mostly
+        noise to the learner. As a factor on progress, a miss never makes standing still pay.
+        """
+        settings, gained = self.settings, odometry.v * TICK * math.cos(theta)
+        miss = self.chase.miss(theta, odometry.v, odometry.omega) / settings.arc_tolerance
+        share = settings.off_arc_share + (1 - settings.off_arc_share) / (1 + miss**2)
+        return min(gained, gained * share)
 
     def ending(self, guidance: Guidance) -> tuple[bool, bool]:
         """Terminated and truncated, in Gymnasium's sense."""
@@ -166,7 +147,10 @@ class NavigationTask:
         return cls(Limits(**description["limits"]), TaskSettings(**description["settings"]))
 
 
+def _askew(guidance: Guidance) -> float:
+    return max(abs(math.atan2(guidance.y, guidance.x)) - ASKEW, 0.0)
+
+
 def _misalignment(guidance: Guidance) -> float:
-    """|θ| in rad, fading out close to the goal, where the bearing means little."""
-    closeness = min(math.hypot(guidance.x, guidance.y) / 0.3, 1.0)
-    return abs(math.atan2(guidance.y, guidance.x)) * closeness
+    fade = min(math.hypot(guidance.x, guidance.y) / BEARING_FADE, 1.0)
+    return abs(math.atan2(guidance.y, guidance.x)) * fade

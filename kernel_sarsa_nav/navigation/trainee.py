@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
+from kernel_sarsa_nav.learning.least_squares import LeastSquaresFinish
 from kernel_sarsa_nav.navigation import recipe as recipes
 from kernel_sarsa_nav.navigation.curve import LearningCurve
 from kernel_sarsa_nav.navigation.driver import Driver
@@ -18,8 +21,10 @@ from kernel_sarsa_nav.navigation.task import ARRIVING, NavigationTask, Velocitie
 
 
 class _Decision(NamedTuple):
+    observation: Array
     point: Array
     column: int
+    action_reward: float
     guidance: Guidance
 
 
@@ -29,13 +34,19 @@ class Trainee(Driver):
     def __init__(
         self, task: NavigationTask, learner: KernelSarsa, schedule: Schedule, record: dict[str, Any]
     ) -> None:
+        if schedule.finish_start < schedule.steps and learner.columns != 1:
+            raise InputError("only afterstate features have a finish; set finish_share to 0")
         self.task, self.learner, self.schedule = task, learner, schedule
         self.record = record  # what the policy file says of this training, beyond its progress
         self.steps: int = record.get("steps", 0)
         self.curve = LearningCurve(record.get("curve"), record.get("episodes", 0))
         self._random = Random(f"trainee {record['seed']} {self.steps}")
         self._pending: _Decision | None = None
+        self._finish: LeastSquaresFinish | None = None
+        self._point = np.zeros(len(task.widths))  # of the last decision
         self._episode: int | None = None
+        self._reward, self._transitions = 0.0, 0  # in this episode
+        self._opening_ticks = self._opening_action = 0
 
     @classmethod
     def new(
@@ -46,7 +57,7 @@ class Trainee(Driver):
         steps: int | None = None,
         changes: Mapping[str, Any] | None = None,
     ) -> "Trainee":
-        recipe = _changed(recipes.preset(preset), changes, steps)
+        recipe = _changed(recipes.preset(preset, limits), changes, steps)
         task = NavigationTask(limits, recipe.task)
         learner = KernelSarsa(task.widths, task.columns, recipe.learner)
         return cls(task, learner, recipe.schedule, {"preset": preset, "seed": seed})
@@ -72,7 +83,7 @@ class Trainee(Driver):
             record.pop("curve", None)
             earlier = [*record.pop("earlier_stages", []), record]
             record = {"preset": record["preset"], "seed": record["seed"], "earlier_stages": earlier}
-            recipe = recipe.updated({"learning_rate": 0.05, "steps": 50_000})
+            recipe = recipe.further_stage()
         recipe = _changed(recipe, changes, steps)
         if recipe.task != task.settings:
             raise InputError("a policy's task cannot change; train a new policy")
@@ -102,24 +113,28 @@ class Trainee(Driver):
         task, schedule, random = self.task, self.schedule, self._random
         if guidance.episode != self._episode:
             self._begin(guidance.episode)
-        points = task.points(task.observe(guidance, odometry, command), top)
+        observation = task.observe(guidance, odometry, command)
+        points = task.points(observation, top)
         values = task.action_values(self.learner.values(points))
-        exploration = schedule.exploration / schedule.exploration_decay**self._spent
+        spent = min(self.steps / max(schedule.steps, 1), 1.0)
         if self._opening_ticks > 0:
             action = self._opening_action
-        elif random.random() < exploration:
+        elif random.random() < schedule.exploration / schedule.exploration_decay**spent:
             action = random.randrange(len(values))
         else:
             action = int(values.argmax())
         row, column = task.address(action)
-
-        self._learn(guidance, odometry, float(values[action]))
         self._point = points[row]
+        decision = _Decision(
+            observation, self._point, column, float(task.action_rewards[action]), guidance
+        )
+
+        self._learn(guidance, odometry, decision, float(values[action]))
         # The random opening only varies the starting speeds; it is not learned from.
         self._opening_ticks -= 1
-        if self._opening_ticks <= 0 and not self.finished:
-            self._pending = _Decision(points[row], column, guidance)
-        self.steps += not self.finished
+        if not self.finished:
+            self._pending = decision if self._opening_ticks <= 0 else None
+            self._count_step()
         return task.apply(command, action, top)
 
     def coverage(self) -> float:
@@ -130,7 +145,7 @@ class Trainee(Driver):
         if guidance.episode != self._episode or not (terminated or truncated):
             return
         if terminated:
-            self._learn(guidance, odometry, next_value=0.0)
+            self._learn(guidance, odometry, following=None, next_value=0.0)
         mean_reward = self._reward / max(self._transitions, 1)
         self.curve.add(self.steps, guidance.phase in ARRIVING, mean_reward, self.learner.size)
         self._episode = None
@@ -138,30 +153,49 @@ class Trainee(Driver):
     def interrupt(self) -> None:
         self._pending = None
         self.learner.end_episode()
-
-    @property
-    def _spent(self) -> float:
-        return min(self.steps / max(self.schedule.steps, 1), 1.0)
+        if self._finish is not None:
+            self._finish.end_episode()
 
     def _begin(self, episode: int) -> None:
         self._episode, self._reward, self._transitions = episode, 0.0, 0
         self._opening_ticks = self._random.randint(0, self.schedule.random_start)
         self._opening_action = self._random.randrange(len(self.task.actions))
 
-    def _learn(self, guidance: Guidance, odometry: Odometry, next_value: float) -> None:
+    def _count_step(self) -> None:
+        schedule = self.schedule
+        self.steps += 1
+        if self._finish is not None:
+            if (schedule.steps - self.steps) % schedule.finish_round == 0:
+                self._finish.solve()
+        elif schedule.finish_start <= self.steps < schedule.steps:
+            self._finish = LeastSquaresFinish(
+                self.learner, schedule.finish_memory, schedule.finish_anchor
+            )
+
+    def _learn(
+        self, guidance: Guidance, odometry: Odometry, following: _Decision | None, next_value: float
+    ) -> None:
         """Update the pending decision, now that its outcome is known."""
-        pending, learner = self._pending, self.learner
-        if pending is None:
+        pending, learner, schedule = self._pending, self.learner, self.schedule
+        if pending is None or self.finished:
             return
         if abs(guidance.time - pending.guidance.time - TICK) > TICK / 2:
             self.interrupt()
             return
-        reward = self.task.reward(pending.guidance, guidance, odometry)
-        learner.learning_rate = (
-            learner.settings.learning_rate / self.schedule.rate_decay**self._spent
-        )
-        target = reward + learner.settings.discount * next_value
-        learner.update(pending.point, pending.column, target)
+        moving = self.task.chase.moving
+        if following and moving(pending.observation[0]) and not moving(following.observation[0]):
+            self.interrupt()  # the state cannot foresee a plan's end, so it is a time limit
+            return
+        reward = self.task.reward(pending.observation, pending.guidance, guidance, odometry)
+        if self._finish is None:
+            spent = self.steps / max(schedule.finish_start, 1)
+            learner.learning_rate = learner.settings.learning_rate / schedule.rate_decay**spent
+            learner.update(pending.point, pending.column, reward + learner.discount * next_value)
+        elif following is None:
+            self._finish.add(pending.point, reward, None)
+        else:
+            known = reward + learner.discount * following.action_reward
+            self._finish.add(pending.point, known, following.point)
         self._pending = None
         self._reward += reward
         self._transitions += 1

@@ -34,7 +34,8 @@ class NavigationEnv(gymnasium.Env):
         task: NavigationTask | None = None,
     ) -> None:
         self._robot = load_robot(robot)
-        self.task = task or NavigationTask(self._robot.limits, recipe.preset(preset).task)
+        limits = self._robot.limits
+        self.task = task or NavigationTask(limits, recipe.preset(preset, limits).task)
         settings = self.task.settings
         margin = MEASURED_MARGIN if settings.velocities == "measured" else 1.0
         v, omega = margin * np.array(self.task.top)
@@ -58,6 +59,7 @@ class NavigationEnv(gymnasium.Env):
         return self._observation(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        observation = self._observation()
         self._command = self.task.apply(self._command, action)
         self._base.command(*self._command)
         self._base.advance(TICK)
@@ -65,7 +67,8 @@ class NavigationEnv(gymnasium.Env):
         odometry = self._base.odometry()
         before, after = self._guidance, self._with_ending(self._follower.update(odometry))
         self._guidance = after
-        reward = self.task.reward(before, after, odometry) + self.task.action_rewards[action]
+        reward = self.task.reward(observation, before, after, odometry)
+        reward += self.task.action_rewards[action]
         terminated, truncated = self.task.ending(after)
         info = {"is_success": after.phase in ARRIVING} if terminated or truncated else {}
         return self._observation(), float(reward), terminated, truncated, info
