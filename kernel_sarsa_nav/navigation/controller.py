@@ -28,7 +28,7 @@ from kernel_sarsa_nav.navigation.signals import (
 
 LINEAR_LEAD = 0.3  # m/s that the command may stay ahead of a base that does not follow
 ANGULAR_LEAD = 0.5  # rad/s
-MIN_CAPPED_TURN = 0.4  # rad/s; at this rate half a turn still ends within the progress timeout
+MIN_CAPPED_TURN = 0.35  # rad/s; at this rate, turning round still beats the progress timeout
 TURN_GAIN = 1.2  # 1/s; does not overshoot with half a second of delay and lag
 MIN_TURN = 0.1  # rad/s, to get past a deadband
 
@@ -158,7 +158,7 @@ class Controller:
             turn = final_turn(guidance.yaw_error, self.limits)
             proposal = 0.0, clamp(turn, -self._top[1], self._top[1])
         else:
-            proposal = self.driver.decide(guidance, odometry, previous, self._top)
+            proposal = self._propose(guidance, odometry)
             if not all(map(math.isfinite, proposal)):
                 return self._rest(Fault(Cause.NOT_FINITE, "the policy's values are not finite"))
             if not self._trusting and self.driver.coverage() < self.settings.min_coverage:
@@ -167,6 +167,18 @@ class Controller:
         angular = self._windup[1].bound(proposal[1], odometry.omega)
         velocities = self.limits.ramp(previous, linear, angular)
         return self._move(velocities, self._phase is Phase.TRACK and velocities == proposal)
+
+    def _propose(self, guidance: Guidance, odometry: Odometry) -> tuple[float, float]:
+        """Under a speed cap the policy drives in slow motion: it sees the speeds that it knows."""
+        top_v, top_omega = self._top
+        pace = top_omega / self.driver.task.limits.max_angular_velocity
+        v, omega = self.driver.decide(
+            guidance,
+            odometry._replace(v=odometry.v / pace, omega=odometry.omega / pace),
+            (self.command.linear / pace, self.command.angular / pace),
+            (top_v / pace, top_omega / pace),
+        )
+        return min(v * pace, top_v), omega * pace
 
     def _move(self, velocities: tuple[float, float], learned: bool) -> Command:
         fault = self._laser_watch.check(velocities, self._measured)

@@ -27,8 +27,8 @@ FURTHER_STAGE = {
 class Schedule(Settings):
     steps: int = setting(160_000, "The whole budget", "ticks", (0, 1e10))
     rate_decay: float = setting(2.0, "η falls by this factor until the finish", "", (1.0, 1e4))
-    exploration: float = setting(0.22, "Share of random actions at first", "", (0.0, 1.0))
-    exploration_decay: float = setting(4.0, "It falls by this factor", "", (1.0, 1e4))
+    exploration: float = setting(0.2, "Share of random actions at first", "", (0.0, 1.0))
+    exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
     random_start: int = setting(8, "An episode opens with up to this many random", "ticks", (0, 50))
     finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
     finish_round: int = setting(12_000, "From one solve to the next", "ticks", (100, 1e9))

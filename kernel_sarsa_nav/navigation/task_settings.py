@@ -37,8 +37,8 @@ class TaskSettings(Settings):
 
     progress_reward: float = setting(1.0, "For a tick's progress at top speed", "", (0.0, 100.0))
     heading_reward: float = setting(0.5, "For a tick's turn to the waypoint", "", (0.0, 100.0))
-    oversteer: float = setting(1.02, "The best arc, over the one to the waypoint", "", (0.5, 2.0))
-    arc_tolerance: float = setting(0.135, "Miss of it that halves the pay", "rad", (0.01, 100.0))
+    oversteer: float = setting(1.03, "The best arc, over the one to the waypoint", "", (0.5, 2.0))
+    arc_tolerance: float = setting(0.1, "Miss of it that halves the pay", "rad", (0.01, 100.0))
     off_arc_share: float = setting(0.22, "Of progress, paid whatever the miss", "", (0.0, 1.0))
     steering_cost: float = setting(0.012, "Of the top angular acceleration", "", (0.0, 100.0))
     arrival_reward: float = setting(2.5, "For arriving", "", (0.0, 1000.0))
