@@ -66,6 +66,7 @@ class Simulator(ConfiguredNode):
             run_stop = self.create_publisher(Bool, interface.run_stop_topic, topics.LATCHED)
             run_stop.publish(Bool(data=False))
             self.every(1.0, lambda: run_stop.publish(Bool(data=False)))
+        self._tf: Any = None
         if topics.TFMessage is not None:
             self._tf = self.create_publisher(topics.TFMessage, "/tf", 100)
             static = self.create_publisher(topics.TFMessage, "/tf_static", topics.LATCHED)
@@ -138,8 +139,9 @@ class Simulator(ConfiguredNode):
         # Like the PR2's, odometry whose frame is not in TF names no child frame.
         child_frame = interface.base_frame if interface.tf_odom_frame == "odom" else ""
         self._sample = messages.odometry_message(odometry, "odom", child_frame)
-        self._clock_topic.publish(Clock(clock=self._sample.header.stamp))
-        if topics.TFMessage is not None and odometry.time >= self._tf_due:
+        if self._clock_topic.get_subscription_count():  # in training, nobody listens
+            self._clock_topic.publish(Clock(clock=self._sample.header.stamp))
+        if self._tf and self._tf.get_subscription_count() and odometry.time >= self._tf_due:
             self._tf_due = max(self._tf_due + TF_PERIOD, odometry.time)
             self._publish_tf(odometry)
         scan = self._base.scan()
