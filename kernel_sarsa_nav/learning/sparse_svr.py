@@ -48,12 +48,15 @@ class SvrSarsaSettings(SvrSettings):
 
     cost: float = setting(100.0, "C, the bound on each weight", limits=(1e-9, 1e9))
     bias: bool = setting(False, "fit a constant too; it hides which states are unexplored")
+    instance_tolerance: float = setting(
+        0.05, "TOL1: the fewer the stored targets, the more each step counts", limits=(0, 2)
+    )
     discount: float = setting(1.0, "γ, the weight of the next step's value", limits=(0, 1))
     learning_rate: float = setting(0.7, "α, the step size", limits=(0, 1))
     additive: bool = setting(True, "add the step to a stored target, rather than replace it")
 
 
-AS_PRINTED = SvrSarsaSettings(cost=10.0, bias=True, additive=False)
+AS_PRINTED = SvrSarsaSettings(cost=10.0, bias=True, instance_tolerance=0.005, additive=False)
 
 
 class SvrState(NamedTuple):

@@ -40,8 +40,8 @@ def test_every_observation_is_in_its_space_and_other_actions_are_refused(name):
 
 
 def test_the_car_moves_as_gymnasiums_and_is_paid_at_the_top():
-    ours, theirs = make("MountainCar", (-0.45, 0)), gym.make("MountainCar-v0").unwrapped
-    theirs.state, rewards, positions, terminated = (-0.45, 0.0), [], [], False
+    ours, theirs = make("MountainCar", (-0.9, -0.05)), gym.make("MountainCar-v0").unwrapped
+    theirs.state, rewards, positions, terminated = (-0.9, -0.05), [], [], False
     while not terminated:
         action = 2 if theirs.state[1] >= 0 else 0
         observation, reward, terminated, _, _ = ours.step(action)

@@ -100,7 +100,9 @@ def _figure(surfaces: Surfaces, optimum: Array) -> Figure:
         run = surfaces[REPAIRED, sigma][0]
         draw_surface(row[0], run.values, f"V, σ = {sigma}, m = {len(run.samples)}", run.samples)
         draw_surface(row[1], np.abs(run.values - optimum), "|V − V*|", colours="magma_r")
-        row[2].quiver(*unit_grid(GRID_SIDE).T, *ARROWS[run.actions.ravel()].T, pivot="middle")
+        shown = run.actions[::2, ::2]
+        arrows = (*unit_grid(len(shown)).T, *ARROWS[shown.ravel()].T)
+        row[2].quiver(*arrows, pivot="middle", scale=16, width=0.008)
         row[2].set(title="greedy policy")
     draw_surface(axes[0, 3], optimum, "V*")
     printed = surfaces[PRINTED, NARROW][0]

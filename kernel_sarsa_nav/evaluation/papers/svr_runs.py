@@ -1,7 +1,6 @@
 """Jung and Uthmann's control experiments: their tasks and learners, and one run of each."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +28,13 @@ VARIANTS = {
     "repaired, but replacing targets": SvrSarsaSettings(additive=False),
     "repaired, but with a bias": SvrSarsaSettings(bias=True),
     "repaired, but with C = 10": SvrSarsaSettings(cost=10.0),
+    "repaired, but with TOL1 = 0.005": SvrSarsaSettings(instance_tolerance=0.005),
 }
-GRID_COST = 1000.0  # wide kernels need large weights of both signs to bend round the barrier
+# Bending round the barrier takes large weights, and the paper's TOL1 keeps the cells apart.
+GRID_VARIANTS = {
+    PRINTED: AS_PRINTED,
+    REPAIRED: SvrSarsaSettings(cost=1000.0, instance_tolerance=0.005),
+}
 # Ten 10 × 10 tilings share the paper's α = 0.7. Steps of 0.2 and 0.5 do no better.
 TILE_CODING = LinearSettings(discount=1.0, trace_decay=0.0, learning_rate=0.07)
 
@@ -54,10 +58,7 @@ class Curves(NamedTuple):
 
 
 def gridworld(variant: str, sigma: float, trials: int, seed: int) -> Surface:
-    settings = (
-        VARIANTS[variant] if variant == PRINTED else replace(VARIANTS[variant], cost=GRID_COST)
-    )
-    learner, random = _trained(settings, sigma, tasks.GRIDWORLD, trials, seed)
+    learner, random = _trained(GRID_VARIANTS[variant], sigma, tasks.GRIDWORLD, trials, seed)
     points = unit_grid(GRID_SIDE)
     lookahead = Lookahead(tasks.GRIDWORLD, points)
     actions = lookahead.action_values(learner.values(lookahead.points)).argmax(axis=1)

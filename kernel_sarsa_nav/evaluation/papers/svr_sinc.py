@@ -107,7 +107,7 @@ def _claims(fits: Fit) -> list[Claim]:
         Claim(
             "Table 1: test errors",
             "twelve errors, from 0.003 to 43",
-            f"{agree.sum()} medians within a factor of {SAME_ORDER}; "
+            f"{agree.sum()} of 12 medians within a factor of {SAME_ORDER}; "
             f"{ratios.min():.2g} to {ratios.max():.2g} times the published",
             bool(agree.all()),
         ),
@@ -120,7 +120,7 @@ def _claims(fits: Fit) -> list[Claim]:
         Claim(
             "Table 1: the reduced programme costs less",
             "significantly lower training costs",
-            f"{', '.join(f'{f:.1f}' for f in faster)} times libsvm's speed, at TOL2 = 1e-6",
+            f"{', '.join(f'{f:.3g}' for f in faster)} times libsvm's speed, at TOL2 = 1e-6",
             bool((faster > 1).all()),
         ),
     ]
