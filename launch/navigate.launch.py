@@ -20,7 +20,7 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from kernel_sarsa_nav.errors import KsnavError
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.wiring import NODE_ENVIRONMENT, LaunchArguments, wire
 from kernel_sarsa_nav.resources import CONFIG
 
 DECLARATIONS = LaunchArguments.declarations()
@@ -73,6 +73,7 @@ def start(context):
             arguments=list(node.arguments),
             parameters=[node.parameters, *files] if node.parameters else None,
             remappings=wiring.remappings,
+            additional_env=NODE_ENVIRONMENT,
             output="screen",
             on_exit=end_all if node.essential else None,
         )

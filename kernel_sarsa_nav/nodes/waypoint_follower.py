@@ -63,7 +63,8 @@ class WaypointFollowerNode(ConfiguredNode):
             policy = Policy.load(control.policy)
             task, steps = policy.navigation_task(), policy.training.get("steps", 0)
         else:
-            task, steps = NavigationTask(self.robot.limits, preset(control.preset).task), 0
+            limits = self.robot.limits
+            task, steps = NavigationTask(limits, preset(control.preset, limits).task), 0
         self._practice = Practice(task, control.seed + steps)
         self._display, self._tick = Display(self, self._practice), self._practise
         if control.lockstep:

@@ -43,7 +43,7 @@ class Rig:
         domain = claim_domain(stack)
         network = private_network() | {"ROS_DOMAIN_ID": str(domain), "ROS_LOG_DIR": str(logs)}
         os.environ.update(network)
-        self.variables = network | {"OPENBLAS_NUM_THREADS": "1"} | (variables or {})
+        self.variables = network | (variables or {})
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         stack.callback(self._context.shutdown)
