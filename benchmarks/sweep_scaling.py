@@ -1,0 +1,50 @@
+"""How much faster two workers finish a sweep than one: python benchmarks/sweep_scaling.py
+
+It times whole commands by the wall clock, start-up included, so it needs two idle cores.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from tables import print_markdown
+
+SWEEP = """\
+env: MountainCar-v0
+seeds: {seeds}
+fixed: {{steps: {steps}}}
+grid:
+  trace_decay: [0.6, 0.8]
+  learning_rate: [0.1, 0.3]
+"""
+
+
+def timed_sweep(folder, text, jobs):
+    """Seconds, and the table of results."""
+    folder.mkdir()
+    (folder / "sweep.yaml").write_text(text)
+    command = ["ksnav", "sweep", folder / "sweep.yaml", "--out", folder, "--jobs", str(jobs)]
+    started = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started, (folder / "results.csv").read_text()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=6, help="for each of the four settings")
+    parser.add_argument("--steps", type=int, default=100_000)
+    args = parser.parse_args()
+    text = SWEEP.format(seeds=args.seeds, steps=args.steps)
+    with tempfile.TemporaryDirectory() as folder:
+        timed_sweep(Path(folder, "compile"), SWEEP.format(seeds=1, steps=100), 1)
+        (one, table), (two, other) = (timed_sweep(Path(folder, f"{n}"), text, n) for n in (1, 2))
+    if table != other:
+        raise SystemExit("one worker and two gave different results")
+    row = (4 * args.seeds, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×")
+    print_markdown(("Trials", "One worker, s", "Two workers, s", "Speed-up"), [row])
+
+
+if __name__ == "__main__":
+    main()
