@@ -1,6 +1,5 @@
 """Writes docs/settings.md from the declarations: ./run python scripts/settings_page.py"""
 
-import json
 from pathlib import Path
 
 from kernel_sarsa_nav.navigation.recipe import PRESETS
@@ -35,11 +34,13 @@ preset scales `lookahead` with the robot's top speed."""
 
 
 def cell(value: object) -> str:
-    if isinstance(value, float):
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, int | float):
         return f"{value:.4g}" if abs(value) < 1e3 else f"{value:,.0f}"
     if isinstance(value, tuple):
         return f"[{', '.join(map(cell, value))}]"
-    return (f"`{value}`" if value else "") if isinstance(value, str) else json.dumps(value)
+    return f"`{value}`" if value else ""
 
 
 def table(**columns: Settings) -> str:
@@ -48,7 +49,7 @@ def table(**columns: Settings) -> str:
     rows = [headers, ["---"] * len(headers)]
     for name, item in next(iter(columns.values())).declarations().items():
         values = [cell(getattr(settings, name)) for settings in columns.values()]
-        span = "{:g} to {:g}".format(*item.limits) if item.limits else ""
+        span = " to ".join(map(cell, item.limits)) if item.limits else ""
         allowed = ", ".join(map(cell, item.choices)) or span
         rows.append([f"`{name}`", *values, allowed, item.unit, item.description])
     return "\n".join(f"| {' | '.join(c.replace('|', '&#124;') for c in row)} |" for row in rows)

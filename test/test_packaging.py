@@ -35,16 +35,17 @@ def installed(tmp_path_factory):
         shutil.copy(ROOT / name, source)
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-compile"]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", *offline]
-    subprocess.run([*pip, "--target", target, source], check=True)
+    subprocess.run([*pip, "--ignore-installed", "--prefix", target, source], check=True)
     shutil.rmtree(source)
     return target
 
 
 def ksnav(installed, folder, *words):
+    (packages,) = installed.rglob("*-packages")
     return subprocess.run(
         [sys.executable, "-c", WITHOUT_ROS, installed, *words],
         cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(installed)},
+        env=os.environ | {"PYTHONPATH": str(packages)},
         capture_output=True,
         text=True,
     )
@@ -63,7 +64,7 @@ def test_installed_package_drives_without_ros_and_says_what_needs_it(installed, 
 def test_installed_package_has_what_ros2_launch_looks_for(installed):
     assert (installed / "share/ament_index/resource_index/packages/kernel_sarsa_nav").exists()
     assert (installed / "share/kernel_sarsa_nav/launch/navigate.launch.py").exists()
-    assert (installed / "kernel_sarsa_nav/data/worlds/pr2.sdf").exists()
+    assert list(installed.rglob("kernel_sarsa_nav/data/worlds/pr2.sdf"))
     for node in ("learner", "waypoint_follower", "simulator", "recorder"):
         assert os.access(installed / "lib/kernel_sarsa_nav" / node, os.X_OK)
 
