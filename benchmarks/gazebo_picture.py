@@ -1,0 +1,70 @@
+"""The README's picture: the shipped policy turns into the corridor, seen by a Gazebo camera.
+
+    ./run --gazebo python benchmarks/gazebo_picture.py docs/images/gazebo.png
+
+As in the paper, the plan is green and the driven path purple. A first run finds that path.
+"""
+
+import sys
+import tempfile
+import time
+from contextlib import closing
+
+from PIL import Image
+
+from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.evaluation.comparison import policy_runs
+from kernel_sarsa_nav.evaluation.plan_files import read_plan
+from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.navigation.plan import Plan
+from kernel_sarsa_nav.navigation.robot import load_robot
+from kernel_sarsa_nav.resources import WORLDS
+from kernel_sarsa_nav.simulation.gazebo import GazeboBase
+from kernel_sarsa_nav.simulation.gazebo.transport import Subscription
+
+SIZE = (1760, 990)  # twice the picture's, for smooth edges
+PIXELS_FIELD = 5  # of gz.msgs.Image
+CAMERA = f"""<sensor name="camera" type="camera"><pose>7.3 0.75 2.5 0 0.58 3.2</pose>
+  <topic>/picture</topic><update_rate>2</update_rate><always_on>true</always_on>
+  <camera><horizontal_fov>1.2</horizontal_fov>
+    <image><width>{SIZE[0]}</width><height>{SIZE[1]}</height></image></camera></sensor>"""
+
+
+def dots(name, points, radius, height, colour):
+    return "".join(
+        f'<visual name="{name}{i}"><pose>{x} {y} 0 0 0 0</pose><cast_shadows>false</cast_shadows>'
+        f"<geometry><cylinder><radius>{radius}</radius><length>{height}</length></cylinder>"
+        f"</geometry><material><ambient>{colour} 1</ambient><diffuse>{colour} 1</diffuse>"
+        "</material></visual>"
+        for i, (x, y) in enumerate(points)
+    )
+
+
+def main(out):
+    robot, poses = load_robot("gazebo"), read_plan(WORLDS / "corridor_turn.csv").poses
+    with closing(GazeboBase(robot.base, world="corridor")) as base:
+        (run,) = policy_runs(Policy.load(), robot, base, {"turn": poses})
+    driven = run.states[: (run.states[:, 3] > 0.45).argmax()]
+    plan = Plan(poses)
+    along = [plan.point_at(i * 0.02) for i in range(round(plan.length / 0.02))]
+    marks = dots("plan", along, 0.04, 0.004, "0.1 0.65 0.25")
+    marks += dots("path", driven[:, 1:3], 0.02, 0.008, "0.5 0.1 0.7")
+    model = f'<model name="marks"><static>true</static><link name="marks">{marks}{CAMERA}</link>'
+    text = (WORLDS / "corridor.sdf").read_text().replace("</world>", f"{model}</model></world>")
+
+    with tempfile.NamedTemporaryFile("w", suffix=".sdf") as world:
+        world.write(text)
+        world.flush()
+        with closing(GazeboBase(world=world.name, laser=True)) as base:
+            base.reset(Pose(*driven[-1, 1:4]))
+            frames = []
+            with closing(Subscription("/picture", frames.append)):
+                while len(frames) < 2:
+                    base.advance(0.1)
+                    time.sleep(0.1)
+    picture = Image.frombytes("RGB", SIZE, frames[-1][PIXELS_FIELD]).reduce(2)
+    picture.save(out, optimize=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
