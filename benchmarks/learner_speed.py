@@ -81,7 +81,7 @@ def ours_through_gymnasium(seed):
 
 
 def mushroom(seed):
-    """Ten 10 × 10 tilings, as in MushroomRL's own mountain car example."""
+    """Ten 10 × 10 tilings, on the same environment without its wrappers."""
     from mushroom_rl.algorithms.value import SARSALambdaContinuous
     from mushroom_rl.approximators.parametric import LinearApproximator
     from mushroom_rl.core import Core, Environment, MDPInfo
@@ -89,6 +89,7 @@ def mushroom(seed):
     from mushroom_rl.features.tiles import Tiles
     from mushroom_rl.policy import EpsGreedy
     from mushroom_rl.utils import spaces
+    from mushroom_rl.utils.parameters import Parameter
 
     env, box = gym.make(CAR).unwrapped, (MOUNTAIN_CAR.low, MOUNTAIN_CAR.high)
 
@@ -104,7 +105,7 @@ def mushroom(seed):
     features = Features(tilings=Tiles.generate(10, [10, 10], *box))
     shapes = {"input_shape": (features.size,), "output_shape": (3,), "n_actions": 3}
     agent = SARSALambdaContinuous(
-        car.info, EpsGreedy(0.0), LinearApproximator, 0.05, 0.7, features, shapes
+        car.info, EpsGreedy(0.0), LinearApproximator, Parameter(0.05), 0.7, features, shapes
     )
     Core(agent, car).learn(n_steps=4000, n_steps_per_fit=1, quiet=True)
     return 4000
