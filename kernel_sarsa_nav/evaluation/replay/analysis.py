@@ -18,7 +18,7 @@ from kernel_sarsa_nav.evaluation.run import Run
 from kernel_sarsa_nav.navigation.frames import frame_name
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import Robot
-from kernel_sarsa_nav.navigation.task import TaskSettings
+from kernel_sarsa_nav.navigation.task_settings import TaskSettings
 
 MAP_FRAME = "map"
 

@@ -142,9 +142,10 @@ def _policy(policy: Policy) -> Iterator[str]:
         yield _image(curve_figure(curve), "The learning curve")
     yield "<h2>Value function</h2>"
     yield _paragraph(
-        "The value of the best action. In the round slices the robot is at the centre, not "
-        f"turning. Dots are those of the {len(policy.expansion.samples)} stored samples that lie "
-        "near a slice; a policy that mirrors left and right stores one side."
+        "The value of the best action: first for a waypoint that moves along a plan, then for a "
+        "fixed goal, with the robot at the centre and not turning. Dots are those of the "
+        f"{len(policy.expansion.samples)} stored samples that are of a slice's kind and in its "
+        "half of the speed range. A policy that mirrors left and right stores one side."
     )
     yield _image(value_figure(policy), "Slices of the value function, with the stored samples")
 

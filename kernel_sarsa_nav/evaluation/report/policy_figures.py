@@ -14,6 +14,7 @@ from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS
 from kernel_sarsa_nav.navigation.policy import Policy
 
 CURVES = {"success": "Success rate", "reward": "Reward a step", "samples": "Stored samples"}
+LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
 GOAL_REACH = 1.5  # m shown round the robot
 
 
@@ -29,11 +30,11 @@ def curve_figure(curve: Mapping[str, Sequence[float]]) -> Figure:
 
 
 def value_figure(policy: Policy) -> Figure:
-    """max Q while following a plan, then towards its end at rest and at top speed."""
+    """max Q for a waypoint that moves along a plan, then for a goal at rest and at top speed."""
     figure = Figure(figsize=(11.6, 3.7), layout="constrained")
     task = policy.navigation_task()
     samples, top = task.state_of(policy.expansion.samples), task.limits.max_linear_velocity
-    following = np.isclose(samples[:, 0], task.settings.lookahead, rtol=0.02)
+    following = np.array([task.chase.moving(d) for d in samples[:, 0]], dtype=bool)
     fast = samples[:, 2] > top / 2
     _following(figure.add_subplot(1, 3, 1), policy, samples[following & fast])
     for place, speed, chosen in ((2, 0.0, ~fast), (3, top, fast)):
@@ -54,12 +55,13 @@ def _following(axes: Axes, policy: Policy, samples: Array) -> None:
 
 def _approaching(axes: PolarAxes, policy: Policy, v: float, samples: Array) -> None:
     reach = min(policy.navigation_task().settings.max_distance, GOAL_REACH)
-    distances, bearings = np.linspace(0.001, reach, 16), np.linspace(-np.pi, np.pi, 37)
+    # Off round numbers: a waypoint at exactly the lookahead is one that moves along a plan.
+    distances, bearings = np.linspace(0.0, reach, 16) + 1e-4, np.linspace(-np.pi, np.pi, 37)
     values = [[policy.values((d, theta, v, 0.0)).max() for theta in bearings] for d in distances]
     _draw(axes, bearings, distances, values, samples[:, [1, 0]])
     axes.set_theta_zero_location("N")
     axes.set_thetagrids((0, 90, 180, 270), ("ahead", "left", "behind", "right"))
-    axes.set_rgrids((reach / 3, 2 * reach / 3), fmt="%.1f m", angle=225)
+    axes.set_rgrids((reach / 3, 2 * reach / 3), fmt="%.1f m", angle=225, bbox=LABEL_BOX)
     axes.set(ylim=(0, reach), title=f"To a goal at {v:.2f} m/s")
 
 
