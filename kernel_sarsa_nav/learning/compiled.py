@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 from numba.extending import register_jitable
 
 from kernel_sarsa_nav.arrays import Array
@@ -35,6 +35,14 @@ def compiled(function: F) -> F:
 def inner(function: F) -> F:
     """For a function that compiled code calls. Having no Python entry halves compile time."""
     return register_jitable(**_OPTIONS)(function)
+
+
+def direct(function: F, *examples: object) -> F:
+    """A compiled function for arguments of exactly the examples' types, which it does not check.
+
+    Numba takes as long to find the type of a learner's state as to update 100 samples.
+    """
+    return cast(F, cast(Any, function).compile(tuple(map(typeof, examples))))
 
 
 @cache

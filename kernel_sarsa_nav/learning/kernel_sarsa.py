@@ -1,6 +1,5 @@
 """Memory-efficient Kernel-SARSA(λ). The arithmetic of Algorithm 1 is in projectron.py."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning import projectron
+from kernel_sarsa_nav.learning.compiled import direct
 from kernel_sarsa_nav.learning.dictionary import (
     MAX_BUDGET,
     as_points,
@@ -49,7 +49,11 @@ class KernelSarsa(Learner):
         self.widths, self.settings = as_widths(widths), settings
         super().__init__(len(self.widths), columns, settings.discount, settings.learning_rate)
         self.state = self._new_state()
-        self._warm_up()
+        points = np.zeros((1, self.dimensions))  # `as_points` gives every argument this type
+        step = projectron.update_deferred if settings.projection_interval > 1 else projectron.update
+        self._step = direct(step, self.state, points[0], 0, 0.0, 0.0)
+        self._evaluate = direct(projectron.values, self.state, points)
+        self._kernel = direct(kernel_matrix, self.state.dictionary, points)
 
     @classmethod
     def resume(cls, expansion: KernelExpansion, settings: SarsaSettings) -> "KernelSarsa":
@@ -60,7 +64,7 @@ class KernelSarsa(Learner):
 
     def kernel(self, points: ArrayLike) -> Array:
         """k(point, stored sample), (p, m)."""
-        return kernel_matrix(self.state.dictionary, as_points(points, self.dimensions))
+        return self._kernel(self.state.dictionary, as_points(points, self.dimensions))
 
     def end_episode(self) -> None:
         self.state.beta[:, : self.size + self.state.held[0]] = 0.0
@@ -92,12 +96,10 @@ class KernelSarsa(Learner):
         return KernelExpansion(samples, self.weights, self.widths.copy())
 
     def _values(self, points: Array) -> Array:
-        return projectron.values(self.state, points)
+        return self._evaluate(self.state, points)
 
     def _update(self, x: Array, column: int, target: float, eta: float) -> float:
-        if self.settings.projection_interval == 1:
-            return projectron.update(self.state, x, column, target, eta)
-        return projectron.update_deferred(self.state, x, column, target, eta)
+        return self._step(self.state, x, column, target, eta)
 
     def _new_state(self) -> projectron.KernelState:
         settings = self.settings
@@ -114,9 +116,3 @@ class KernelSarsa(Learner):
             epsilon=settings.tolerance,
             admit_by_error=settings.admission == "error",
         )
-
-    def _warm_up(self) -> None:
-        origin = np.zeros((1, self.dimensions))
-        self.values(origin)
-        self.kernel(origin)
-        self._update(origin[0], 0, math.nan, 0.0)  # a NaN target changes nothing

@@ -155,6 +155,15 @@ def test_a_resumed_learner_goes_on_as_the_original_does():
     assert resumed.values(PROBES) == pytest.approx(original.values(PROBES), abs=1e-9)
 
 
+def test_points_of_any_type_and_layout_give_the_same_values():
+    learner = teach(KernelSarsa(WIDTHS, ACTIONS, SarsaSettings()), *transitions(0, 50))
+    points = np.array([[0.0, 1.0], [1.0, 1.0], [0.0, 0.0]])
+    strided, swapped = np.repeat(points, 2, axis=1)[:, ::2], points.astype(">f8")
+    for other in (points.astype(int), points.astype("f4"), points.T.copy().T, strided, swapped):
+        assert np.array_equal(learner.values(other), learner.values(points))
+        assert np.array_equal(learner.kernel(other), learner.kernel(points))
+
+
 def test_weights_of_the_wrong_shape_are_refused():
     learner = teach(KernelSarsa(WIDTHS, ACTIONS, SarsaSettings()), *transitions(0, 5))
     with pytest.raises(InputError, match="shape"):

@@ -70,7 +70,7 @@ class Driving:
     plans: int
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
-        updated, whole = recipe.preset(self.preset).updated(settings), {}
+        updated, whole = recipe.preset(self.preset, self.robot.limits).updated(settings), {}
         for part in fields(updated):
             whole.update(getattr(updated, part.name).as_dict())
         return {name: whole[name] for name in settings}
