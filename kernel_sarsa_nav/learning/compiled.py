@@ -37,6 +37,11 @@ def inner(function: F) -> F:
     return register_jitable(**_OPTIONS)(function)
 
 
+def in_order(function: F) -> F:
+    """Like `inner`, for arithmetic that must stay in the order in which it is written."""
+    return register_jitable(**(_OPTIONS | {"fastmath": {"contract"}}))(function)
+
+
 def direct(function: F, *examples: object) -> F:
     """A compiled function for arguments of exactly the examples' types, which it does not check.
 
@@ -64,7 +69,7 @@ _EXP_CUTOFF = 100.0  # beyond it the result is 0, which keeps slow subnormal num
 _ROUNDER = 1.5 * 2**52 + 1023
 
 
-@register_jitable(fastmath={"contract"})  # reordering would undo the rounding
+@in_order  # reordering would undo the rounding
 def exp_minus(x: float) -> float:
     """exp(−x) for x ≥ 0, to 3e-13 relative. Unlike the C library's, it vectorises."""
     bounded = x if x < _EXP_CUTOFF else _EXP_CUTOFF

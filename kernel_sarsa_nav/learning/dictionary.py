@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus, inner
+from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus, in_order, inner
 
 MAX_BUDGET = 10_000  # the factor then takes 400 MB
 MIN_RESIDUAL = 1e-9  # a sample any closer to the span would leave K numerically singular
@@ -50,7 +50,7 @@ def stored_samples(dictionary: Dictionary) -> Array:
 
 def as_points(points: ArrayLike, dimensions: int, ndim: int = 2) -> Array:
     """Points (p, n), or one point (n,), fit for compiled code, which checks no bounds."""
-    checked = np.ascontiguousarray(points, dtype=np.float64)
+    checked = np.ascontiguousarray(points, np.float64)
     if checked.ndim != ndim or checked.shape[-1] != dimensions:
         wanted = f"(p, {dimensions})" if ndim == 2 else f"({dimensions},)"
         raise InputError(f"expected an array of shape {wanted}, not {checked.shape}")
@@ -89,13 +89,28 @@ def _forward(factor: Array, i: int, v: Array) -> None:
     v[i] = (v[i] - total) * factor[row + np.uint64(i)]
 
 
-@inner
-def _backward(factor: Array, i: int, v: Array) -> None:
-    """Row i of v ← L⁻ᵀ v."""
-    row = np.uint64(i * (i + 1) // 2)
-    v[i] = solved = v[i] * factor[row + np.uint64(i)]
-    for j in range(i):
-        v[j] -= solved * factor[row + np.uint64(j)]
+@in_order
+def _backward(factor: Array, end: int, v: Array) -> int:
+    """The rows of v ← L⁻ᵀ v just before `end`, four to a pass over v. Returns the first of them."""
+    if end % 4:
+        i = np.uint64(end - 1)
+        row = np.uint64((end - 1) * end // 2)
+        v[i] = solved = v[i] * factor[row + i]
+        for j in range(i):
+            v[j] -= solved * factor[row + j]
+        return end - 1
+    i0, i1, i2, i3 = np.uint64(end - 4), np.uint64(end - 3), np.uint64(end - 2), np.uint64(end - 1)
+    a = np.uint64((end - 4) * (end - 3) // 2)  # where each of the four rows starts
+    b, c, d = a + i1, a + i1 + i2, a + i1 + i2 + i3
+    v[i3] = s3 = v[i3] * factor[d + i3]
+    v[i2] = s2 = (v[i2] - s3 * factor[d + i2]) * factor[c + i2]
+    v[i1] = s1 = (v[i1] - s3 * factor[d + i1] - s2 * factor[c + i1]) * factor[b + i1]
+    rest = v[i0] - s3 * factor[d + i0] - s2 * factor[c + i0] - s1 * factor[b + i0]
+    v[i0] = s0 = rest * factor[a + i0]
+    for j in range(i0):
+        rest = v[j] - s3 * factor[d + j] - s2 * factor[c + j]
+        v[j] = rest - s1 * factor[b + j] - s0 * factor[a + j]
+    return end - 4
 
 
 @inner
@@ -110,8 +125,9 @@ def residual(dictionary: Dictionary, k: Array) -> float:
 @inner
 def finish_projection(dictionary: Dictionary, k: Array) -> None:
     """After `residual`, turn `k` into d = K⁻¹ k, the coefficients of x's projection."""
-    for i in range(dictionary.size[0] - 1, -1, -1):
-        _backward(dictionary.factor, i, k)
+    end = dictionary.size[0]
+    while end:
+        end = _backward(dictionary.factor, end, k)
 
 
 @inner
@@ -121,9 +137,10 @@ def solve(dictionary: Dictionary, vectors: Array) -> None:
     for i in range(m):
         for v in range(len(vectors)):
             _forward(dictionary.factor, i, vectors[v])
-    for i in range(m - 1, -1, -1):
-        for v in range(len(vectors)):
-            _backward(dictionary.factor, i, vectors[v])
+    while m:
+        for v in range(1, len(vectors)):
+            _backward(dictionary.factor, m, vectors[v])
+        m = _backward(dictionary.factor, m, vectors[0])
 
 
 @inner
