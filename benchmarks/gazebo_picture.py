@@ -22,15 +22,19 @@ from kernel_sarsa_nav.resources import WORLDS
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 from kernel_sarsa_nav.simulation.gazebo.transport import Subscription
 
-SIZE = (1760, 990)  # twice the picture's, for smooth edges
+SIZE = (1920, 960)  # twice the picture's, for smooth edges
+SPACING = 0.02  # m
 PIXELS_FIELD = 5  # of gz.msgs.Image
-CAMERA = f"""<sensor name="camera" type="camera"><pose>7.3 0.75 2.5 0 0.58 3.2</pose>
+CAMERA = f"""<sensor name="camera" type="camera"><pose>7.2 -0.75 1.9 0 0.43 2.76</pose>
   <topic>/picture</topic><update_rate>2</update_rate><always_on>true</always_on>
-  <camera><horizontal_fov>1.2</horizontal_fov>
+  <camera><horizontal_fov>1.15</horizontal_fov>
     <image><width>{SIZE[0]}</width><height>{SIZE[1]}</height></image></camera></sensor>"""
 
 
-def dots(name, points, radius, height, colour):
+def line(name, poses, radius, height, colour):
+    """Overlapping discs on the floor."""
+    plan = Plan(poses)
+    points = [plan.point_at(i * SPACING) for i in range(round(plan.length / SPACING))]
     return "".join(
         f'<visual name="{name}{i}"><pose>{x} {y} 0 0 0 0</pose><cast_shadows>false</cast_shadows>'
         f"<geometry><cylinder><radius>{radius}</radius><length>{height}</length></cylinder>"
@@ -44,11 +48,9 @@ def main(out):
     robot, poses = load_robot("gazebo"), read_plan(WORLDS / "corridor_turn.csv").poses
     with closing(GazeboBase(robot.base, world="corridor")) as base:
         (run,) = policy_runs(Policy.load(), robot, base, {"turn": poses})
-    driven = run.states[: (run.states[:, 3] > 0.45).argmax()]
-    plan = Plan(poses)
-    along = [plan.point_at(i * 0.02) for i in range(round(plan.length / 0.02))]
-    marks = dots("plan", along, 0.04, 0.004, "0.1 0.65 0.25")
-    marks += dots("path", driven[:, 1:3], 0.02, 0.008, "0.5 0.1 0.7")
+    driven = run.states[: (run.states[:, 3] > 0.3).argmax()]
+    marks = line("plan", poses, 0.04, 0.004, "0.1 0.65 0.25")
+    marks += line("path", driven[:, 1:3], 0.02, 0.008, "0.5 0.1 0.7")
     model = f'<model name="marks"><static>true</static><link name="marks">{marks}{CAMERA}</link>'
     text = (WORLDS / "corridor.sdf").read_text().replace("</world>", f"{model}</model></world>")
 

@@ -7,6 +7,7 @@ import pytest
 
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.simulation.gazebo.bindings import PREFIX
 
 
 def hold(base, linear, angular, seconds):
@@ -94,6 +95,16 @@ def test_the_open_floor_has_no_edge(make_base, x):
     near = hold(base, 0.5, 0.0, 2.0)
     base.reset(Pose(x, 0.0, 0.0))
     assert hold(base, 0.5, 0.0, 2.0).x - x == pytest.approx(near.x, abs=0.006)
+
+
+def test_it_drives_in_gazebos_own_empty_world(make_base):
+    worlds = list(PREFIX.glob("share/gz/gz-sim*/worlds/empty.sdf"))
+    if not worlds:
+        pytest.skip("this Gazebo is not from conda-forge")
+    base = make_base(world=worlds[0])
+    base.vary()
+    assert hold(base, 0.5, 0.0, 1.0).x == pytest.approx(0.5 - 0.5**2 / 4, abs=0.03)
+    assert base.contacts == 0
 
 
 def test_a_wall_stops_it_and_counts_as_one_contact(make_base):

@@ -7,7 +7,7 @@ import pytest
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.navigation.robot import load_robot
 from kernel_sarsa_nav.resources import WORLDS
-from kernel_sarsa_nav.simulation.gazebo.world import read_robot, read_world
+from kernel_sarsa_nav.simulation.gazebo.world import complete_world, read_robot, read_world
 
 
 def classic_robot():
@@ -72,3 +72,25 @@ def test_files_beside_a_world_are_still_found(tmp_path):
         str(tmp_path.resolve() / "desk.stl"),
         "model://x",
     ]
+
+
+def test_what_gazebo_allows_beyond_xml_is_kept_as_written(tmp_path):
+    path = tmp_path / "mine.sdf"
+    path.write_text(
+        "\ufeff<!-- gz sim --verbose -->\r\n<?xml version='1.0'?><sdf xmlns:mine='urn:mine'>"
+        "<world name='Büro'><fdir1 gz:expressed_in='a'/><mine:note/></world></sdf>",
+        encoding="utf-8",
+    )
+    written = ET.tostring(read_world(path)[0], encoding="unicode")
+    assert written == '<world name="Büro"><fdir1 gz:expressed_in="a" /><mine:note /></world>'
+
+
+def test_a_worlds_own_systems_are_neither_doubled_nor_left_to_render(tmp_path):
+    path = tmp_path / "mine.sdf"
+    own = ["ignition::gazebo::systems::Physics", "gz::sim::systems::Sensors", "my::Doors"]
+    plugins = "".join(f"<plugin name='{name}'/>" for name in own)
+    path.write_text(f"<sdf><world name='w'>{plugins}</world></sdf>")
+    root = read_world(path)
+    complete_world(root, 0.01, obstacles=False, laser=False, gui=False)
+    names = [plugin.get("name") for plugin in root.iter("plugin")]
+    assert names == ["my::Doors", "gz::sim::systems::Physics"]

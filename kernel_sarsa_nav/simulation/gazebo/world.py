@@ -1,8 +1,10 @@
 """A world file, completed with the PR2, its props and the systems that Gazebo must load."""
 
 import copy
+import re
 import xml.etree.ElementTree as ET
 from pathlib import Path
+from xml.parsers import expat
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.resources import WORLDS
@@ -28,10 +30,10 @@ def world_path(world: str | Path | None) -> Path:
 def read_world(world: str | Path | None) -> ET.Element:
     path = world_path(world)
     try:
-        root = ET.parse(path).getroot()
+        root = _parse_sdf(path.read_bytes())
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except ET.ParseError as error:
+    except expat.ExpatError as error:
         raise InputError(f"{path} is not an SDF file: {error}") from error
     if len(root.findall("world")) != 1:
         raise InputError(f"{path} must hold exactly one <world> inside <sdf>")
@@ -54,19 +56,27 @@ def complete_world(
     """Add to `root` what a run needs, and no more: every system and shape slows each step."""
     world = root.findall("world")[0]
     _set_physics(world, physics_step)
-    _add_system(world, "physics", "Physics")
+    _set_system(world, "physics", "Physics", True)
+    _set_system(world, "contact", "Contact", obstacles)
+    _set_system(world, "sensors", "Sensors", laser)
+    _set_system(world, "scene-broadcaster", "SceneBroadcaster", gui)
+    _set_system(world, "user-commands", "UserCommands", gui)
     if obstacles:
-        _add_system(world, "contact", "Contact")
         world.append(_box())
-    if laser:
-        _add_system(world, "sensors", "Sensors")
-    if gui:
-        _add_system(world, "scene-broadcaster", "SceneBroadcaster")
-        _add_system(world, "user-commands", "UserCommands")
     world.extend([read_robot(), *_spare_floors(world)])
     if not (laser or gui):
         for link in world.iter("link"):
             link[:] = [part for part in link if part.tag != "visual"]
+
+
+def _parse_sdf(text: bytes) -> ET.Element:
+    """SDF is laxer than XML: Gazebo's own worlds have -- in comments, and undeclared prefixes."""
+    bare = re.sub(rb"<!--.*?-->|<\?.*?\?>", lambda m: b"\n" * m[0].count(b"\n"), text, flags=re.S)
+    tree, parser = ET.TreeBuilder(), expat.ParserCreate()  # which leaves prefixes as they are
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler = tree.data
+    parser.Parse(bare, True)
+    return tree.close()
 
 
 def _set_physics(world: ET.Element, step: float) -> None:
@@ -77,9 +87,14 @@ def _set_physics(world: ET.Element, step: float) -> None:
     ET.SubElement(physics, "real_time_factor").text = "0"  # the caller sets the pace
 
 
-def _add_system(world: ET.Element, library: str, system: str) -> None:
+def _set_system(world: ET.Element, library: str, system: str, wanted: bool) -> None:
+    """Keep the world's own entry, with its options, unless it has Ignition's old name."""
     name = f"gz::sim::systems::{system}"
-    if world.find(f"plugin[@name='{name}']") is None:
+    for plugin in world.findall("plugin"):
+        own = plugin.get("name", "")
+        if own.endswith(f"::systems::{system}") and not (wanted and own == name):
+            world.remove(plugin)
+    if wanted and world.find(f"plugin[@name='{name}']") is None:
         ET.SubElement(world, "plugin", filename=f"gz-sim-{library}-system", name=name)
 
 
