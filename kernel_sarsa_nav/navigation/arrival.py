@@ -44,9 +44,10 @@ class Arrival:
             self.yaw_error = previous + wrap_angle(error - previous)
 
         if self.phase is Phase.TRACK:
-            if meets_timing_rule(distance, odometry.v, odometry.omega) and (
-                distance < AIM_DISTANCE or at_rest(odometry)
-            ):
+            well_inside = distance < AIM_DISTANCE and meets_timing_rule(distance, *odometry[4:])
+            # Turning on the spot inside the tolerance gains nothing.
+            standing_inside = distance < GOAL_TOLERANCE and abs(odometry.v) < REST_LINEAR_SPEED
+            if well_inside or standing_inside:
                 self._enter(Phase.SETTLE)
         elif self.phase is Phase.TURN:
             if distance > PUSHED_AWAY:

@@ -19,7 +19,8 @@ PR2_FOOTPRINT = (-0.325, -0.325, 0.325, -0.325, 0.46, 0.0, 0.325, 0.325, -0.325,
 MAX_TIME_STEP = 1.0  # s between stamps, beyond the ticks that were missed
 MAX_SPEED = 20.0  # m/s or rad/s; no base reports more unless its odometry is broken
 HOLD_TICKS = 10  # a passing fault stops the base for this long, so that it does not stutter
-PROGRESS_STEP = 0.05  # m or rad that count as progress
+PROGRESS_STEP = 0.05  # m, or rad of the final turn, that count as progress
+TURNING_ROUND = 1.5  # rad turned to face the waypoint that count too, but only once in a row
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ class PlanWatch:
 
     def restart_timer(self) -> None:
         self._best_progress, self._best_yaw_error = -math.inf, math.inf
+        self._worst_bearing, self._turned = 0.0, False  # since the last progress
         self._ticks = 0
 
     def replan(self) -> None:
@@ -117,9 +119,13 @@ class PlanWatch:
         """Call on each tick in which the robot is free to move."""
         self._ticks += 1
         self._progress = guidance.progress
+        bearing, yaw_error = abs(math.atan2(guidance.y, guidance.x)), abs(guidance.yaw_error)
         if self._progress > self._best_progress + PROGRESS_STEP:
             self._best_progress, self._ticks = self._progress, 0
-        yaw_error = abs(guidance.yaw_error)
+            self._worst_bearing, self._turned = 0.0, False
+        self._worst_bearing = max(self._worst_bearing, bearing)
+        if not self._turned and bearing < self._worst_bearing - TURNING_ROUND:
+            self._turned, self._ticks = True, 0
         if guidance.phase is Phase.TURN and yaw_error < self._best_yaw_error - PROGRESS_STEP:
             self._best_yaw_error, self._ticks = yaw_error, 0
         if self._ticks * TICK >= self._settings.progress_timeout:

@@ -33,7 +33,7 @@ class Schedule(Settings):
     finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
     finish_round: int = setting(12_000, "From one solve to the next", "ticks", (100, 1e9))
     finish_memory: float = setting(0.75, "Weight that earlier rounds keep", "", (0.0, 1.0))
-    finish_anchor: float = setting(0.3, "Weight of the values so far", "ticks", (1e-3, 1e6))
+    finish_anchor: float = setting(0.6, "Weight of the values so far", "ticks", (1e-3, 1e6))
 
     @property
     def finish_start(self) -> int:
@@ -71,7 +71,7 @@ PRESETS = {
             discount=0.9,
             trace_decay=0.6,
             learning_rate=0.1,
-            tolerance=0.045,
+            tolerance=0.035,
             projection_interval=32,
         ),
     ),

@@ -12,7 +12,7 @@ WIDTHS = (0.001, 100.0)
 @dataclass(frozen=True)
 class TaskSettings(Settings):
     lookahead: float = setting(0.5, "Distance to the moving waypoint", "m", (0.2, 3.0))
-    foresight: float = setting(0.1, "How far ahead its bearing is predicted", "s", (0.0, 1.0))
+    foresight: float = setting(0.11, "How far ahead its bearing is predicted", "s", (0.0, 1.0))
     max_distance: float = setting(3.0, "Farther goals look this far", "m", (1.0, 20.0))
     velocities: str = setting(
         "commanded", "Which velocities are in the state", choices=("commanded", "measured")
