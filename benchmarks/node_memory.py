@@ -1,6 +1,6 @@
 """The nodes' memory over an hour of simulated driving: ./run python benchmarks/node_memory.py
 
-In lockstep, round a circle in `map`, with a new follow_path goal every 5 s and RViz's topics on.
+In lockstep, round a circle in `map`, with a new follow_path goal every 5 s.
 """
 
 import sys
@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import psutil
 from nav_msgs.msg import Odometry
-from nav_msgs.msg import Path as PathMessage
 from rclpy.action import ActionClient
 
 from kernel_sarsa_nav.nodes import messages, topics
@@ -29,13 +28,17 @@ def way_ahead(odometry):
     return path(RADIUS * np.column_stack([np.sin(angles), 1 - np.cos(angles)]), "map")
 
 
+def own_megabytes(process):
+    """Resident, less the pages of files, which come and go with the machine's cache."""
+    memory = process.memory_info()
+    return (memory.rss - memory.shared) / 1e6
+
+
 def main(rig):
     from nav2_msgs.action import FollowPath
 
     client = ActionClient(rig.node, FollowPath, "follow_path")
     heard = rig.listen(Odometry, "odom", topics.NEWEST)
-    for topic in ("trail", topics.RECEIVED_PLAN):
-        rig.node.create_subscription(PathMessage, topic, len, 1, raw=True)
     rig.launch(lockstep=True, plan_frame="map")
     rig.wait_until(lambda: heard and client.server_is_ready())
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
@@ -46,7 +49,7 @@ def main(rig):
         del heard[:-1]
         client.send_goal_async(FollowPath.Goal(path=way_ahead(messages.read_odometry(heard[0]))))
         if seconds % REPORT == 0:
-            sizes = (f"{name} {p.memory_info().rss / 1e6:.1f} MB" for name, p in nodes.items())
+            sizes = (f"{name} {own_megabytes(p):.1f} MB" for name, p in nodes.items())
             print(f"{seconds // 60:2} min, over {metres:4.0f} m:", ", ".join(sizes), flush=True)
     client.destroy()
 

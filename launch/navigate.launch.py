@@ -20,10 +20,15 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from kernel_sarsa_nav.errors import KsnavError
-from kernel_sarsa_nav.nodes.wiring import NODE_ENVIRONMENT, LaunchArguments, wire
+from kernel_sarsa_nav.nodes import node_environment
+from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
 from kernel_sarsa_nav.resources import CONFIG
 
 DECLARATIONS = LaunchArguments.declarations()
+REMEDIES = {
+    "gazebo_ros": "on Humble, apt install ros-humble-gazebo-ros-pkgs; later, use robot:=gazebo",
+    "rviz2": "apt install ros-$ROS_DISTRO-rviz2, or drop rviz:=true",
+}
 
 
 def end_all(event, context):
@@ -37,14 +42,16 @@ def end_all(event, context):
     return Shutdown(reason=f"{event.process_name} has ended")
 
 
-def gazebo_classic(world, gui):
+def require(package):
+    """Before anything starts: launch does not clean up after a failure half-way."""
     try:
-        folder = Path(get_package_share_directory("gazebo_ros")) / "launch"
+        get_package_share_directory(package)
     except PackageNotFoundError:
-        raise KsnavError(
-            "robot:=gazebo_classic needs gazebo_ros (on Humble: apt install "
-            "ros-humble-gazebo-ros-pkgs); on later distributions use robot:=gazebo"
-        ) from None
+        raise KsnavError(f"{package} is not installed; {REMEDIES[package]}") from None
+
+
+def gazebo_classic(world, gui):
+    folder = Path(get_package_share_directory("gazebo_ros")) / "launch"
 
     def include(name, **arguments):
         source = PythonLaunchDescriptionSource(str(folder / name))
@@ -64,6 +71,8 @@ def start(context):
     words = {name: context.launch_configurations[name] for name in DECLARATIONS}
     arguments = LaunchArguments.from_text(words)
     wiring = wire(arguments)
+    for package in REMEDIES.keys() & {node.package for node in wiring.nodes}:
+        require(package)
     files = [wiring.params_file] if wiring.params_file else []
     nodes = [
         Node(
@@ -73,7 +82,7 @@ def start(context):
             arguments=list(node.arguments),
             parameters=[node.parameters, *files] if node.parameters else None,
             remappings=wiring.remappings,
-            additional_env=NODE_ENVIRONMENT,
+            additional_env=node_environment(),
             output="screen",
             on_exit=end_all if node.essential else None,
         )

@@ -1,8 +1,17 @@
 """The ROS 2 nodes and their wiring. The only importer of rclpy."""
 
+import os
 from importlib.util import find_spec
 
 from kernel_sarsa_nav.errors import KsnavError
+
+LAUNCHER = "KSNAV_LAUNCHER"  # the variable that names the process which a node must not outlive
+
+
+def node_environment() -> dict[str, str]:
+    """For nodes that this process starts."""
+    # The matrices are small, and idle BLAS threads spin on cores that the other nodes need.
+    return {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
 
 
 def require_ros() -> None:

@@ -106,7 +106,7 @@ class Learner(ConfiguredNode):
         self._decision = messages.Decision(odometry.time, guidance.episode, command)
         self._act()
         if self._practising and self._lessons is not None:
-            self.finished = self._lessons.trainee.finished
+            self.finished |= self._lessons.trainee.finished
 
     def _in_time(self) -> bool:
         now = self.now()

@@ -1,5 +1,6 @@
 """A node's life as a process: parameters, signals, and an end that can still publish."""
 
+import os
 import signal
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,7 +15,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot, load_robot
-from kernel_sarsa_nav.nodes import options
+from kernel_sarsa_nav.nodes import LAUNCHER, options
 from kernel_sarsa_nav.settings import Declaration, Settings
 
 try:
@@ -41,7 +42,7 @@ class ConfiguredNode(Node):
         self.sim_time: bool = self.get_parameter("use_sim_time").value
         # The system's clock can be stepped, which would blind or trip a watchdog.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(SIGNAL_LATENCY, lambda: None, clock=steady)
+        self.create_timer(SIGNAL_LATENCY, self._end_if_orphaned, clock=steady)
         self._watch_clock = self.get_clock() if self.sim_time and not makes_time else steady
 
     def declare(self, defaults: S) -> S:
@@ -78,6 +79,13 @@ class ConfiguredNode(Node):
 
     def close(self) -> None:
         """Runs at every end but a kill, while publishing still works."""
+
+    def _end_if_orphaned(self) -> None:
+        """A launch that was killed must not leave the robot driving, with no terminal to stop it."""
+        try:
+            os.kill(int(os.environ.get(LAUNCHER, os.getpid())), 0)  # signal 0 only asks
+        except ProcessLookupError:
+            self.finished = True
 
     def _warn_of_unknown_parameters(self) -> None:
         # One file often serves all the nodes, so a name that any of them knows is no mistake.

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kernel_sarsa_nav.errors import KsnavError
-from kernel_sarsa_nav.nodes.wiring import NODE_ENVIRONMENT, NodeSpec, Wiring
+from kernel_sarsa_nav.nodes import node_environment
+from kernel_sarsa_nav.nodes.wiring import NodeSpec, Wiring
 
 KSNAV = "import sys; from kernel_sarsa_nav.cli.main import main; sys.exit(main())"
 STOP_TIME = 20.0  # s for a node to save and end, before it is killed
@@ -29,7 +30,7 @@ class NodeProcesses:
 
     def __init__(self, wiring: Wiring, logs: Path, variables: Mapping[str, str] | None = None):
         self.wiring, self._logs = wiring, logs
-        self.environment = {**os.environ, **NODE_ENVIRONMENT, "ROS_LOG_DIR": str(logs)}
+        self.environment = {**os.environ, **node_environment(), "ROS_LOG_DIR": str(logs)}
         self.environment.update(variables or {})
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 

@@ -18,8 +18,6 @@ from kernel_sarsa_nav.settings import Settings, setting
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
 
 PACKAGE = "kernel_sarsa_nav"
-# The matrices are small, and idle BLAS threads spin on cores that the other nodes need.
-NODE_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)

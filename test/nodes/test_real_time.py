@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import subprocess
 import time
 
 import numpy as np
@@ -14,7 +15,7 @@ from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.navigation.signals import Cause
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import LAUNCHER, messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 from nodes.bench import path
@@ -87,6 +88,19 @@ def test_node_dies(rig, straight, name):
             rig.wait_until(lambda: messages.read_velocities(sent[-1]) == (0, 0))
     if name == "waypoint_follower":
         assert "stopped: no fresh waypoint on /guidance" in rig.log("learner")
+
+
+def test_nodes_stop_the_base_and_end_when_their_launcher_is_killed(rig, straight):
+    with subprocess.Popen(["sleep", "600"]) as launcher:
+        try:
+            rig.nodes.environment[LAUNCHER] = str(launcher.pid)
+            sent = rig.listen(Twist, "cmd_vel")
+            rig.launch(plan=straight)
+            rig.wait_until(lambda: sent and sent[-1].linear.x > 0.3)
+        finally:
+            launcher.kill()
+    rig.wait_until(lambda: all(node.poll() == 0 for node in rig.nodes.processes.values()))
+    rig.wait_until(lambda: messages.read_velocities(sent[-1]) == (0, 0))
 
 
 @pytest.mark.parametrize("pace", [0.5, 5.0])
