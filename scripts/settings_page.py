@@ -7,6 +7,7 @@ from kernel_sarsa_nav.navigation.robot import Robot
 from kernel_sarsa_nav.nodes import options
 from kernel_sarsa_nav.nodes.wiring import LaunchArguments
 from kernel_sarsa_nav.settings import Settings
+from kernel_sarsa_nav.simulation.environments.training import GymSettings
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 ROBOT, DEFAULT, PAPER = Robot(), PRESETS["default"], PRESETS["paper"]
@@ -79,6 +80,7 @@ def page() -> str:
     for part in ("task", "learner", "schedule"):
         both = table(Default=getattr(DEFAULT, part), Paper=getattr(PAPER, part))
         parts += [f"### The {part}", both]
+    parts += ["### Gymnasium tasks", table(Default=GymSettings())]
     return "\n\n".join(parts) + "\n"
 
 

@@ -81,7 +81,7 @@ class ConfiguredNode(Node):
         """Runs at every end but a kill, while publishing still works."""
 
     def _end_if_orphaned(self) -> None:
-        """A launch that was killed must not leave the robot driving, with no terminal to stop it."""
+        """A launch that was killed must not leave the robot driving, with nothing to stop it."""
         try:
             os.kill(int(os.environ.get(LAUNCHER, os.getpid())), 0)  # signal 0 only asks
         except ProcessLookupError:
