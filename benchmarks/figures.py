@@ -1,13 +1,15 @@
 """The plots of docs/results.md."""
 
+from statistics import median
+
 from matplotlib.figure import Figure
 
 OURS, THEIRS, GREY = "#0072b2", "#d55e00", "#777777"
 KINDS = {"office": "#009e73", "grid": "#cc79a7", "curve": "#e69f00"}
 
 
-def panels(count):
-    figure = Figure(figsize=(3.8 * count, 3.5), dpi=90, layout="constrained")
+def panels(count, height=3.5):
+    figure = Figure(figsize=(3.8 * count, height), dpi=90, layout="constrained")
     axes = figure.subplots(1, count, squeeze=False)[0]
     for axis in axes:
         axis.spines[["top", "right"]].set_visible(False)
@@ -46,16 +48,16 @@ def plot_driving(path, plans, lookaheads, goals):
     figure.savefig(path)
 
 
-def plot_learning(path, curves, target):
-    """`curves` holds, by learner and seed, the (seconds, steps, success) of each check."""
-    figure, axes = panels(2)
-    for column, (axis, label) in enumerate(zip(axes, ("CPU seconds", "steps"), strict=True)):
-        for (name, seeds), colour in zip(curves.items(), (OURS, THEIRS, "#009e73"), strict=False):
-            for curve in seeds:
-                x, success = [point[column] for point in curve], [point[2] for point in curve]
-                (line,) = axis.plot(x, success, color=colour, linewidth=1, alpha=0.8)
-            line.set_label(name)
-        axis.axhline(target, color=GREY, linewidth=0.8)
-        axis.set(xscale="log", xlabel=label, ylabel="share of point goals reached")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+def plot_race(path, results):
+    """A dot for each seed, and a bar at the median."""
+    figure, axes = panels(2, height=2.4)
+    for axis, name, label in zip(axes, ("seconds", "steps"), ("CPU seconds", "steps"), strict=True):
+        for row, (learner, runs) in enumerate(results.items()):
+            values = [getattr(run, name) for run in runs]
+            colour = OURS if "SARSA" in learner else THEIRS
+            axis.scatter(values, [-row] * len(values), s=22, color=colour, alpha=0.55)
+            axis.plot(median(values), -row, "|", color="black", markersize=16)
+        axis.set(xscale="log", xlabel=f"{label} to reach 95% of goals", yticks=[])
+        axis.margins(y=0.15)
+    axes[0].set_yticks([-row for row in range(len(results))], list(results))
     figure.savefig(path)
