@@ -60,6 +60,7 @@ setup(
         "jazzy": requirements("jazzy"),
         "kilted": requirements("kilted"),
         "cluster": requirements("cluster"),
+        "benchmarks": ["mushroom-rl", "stable-baselines3>=2.7"],
         "test": ["pytest", "hypothesis", "psutil"],
     },
     entry_points={"console_scripts": [f"ksnav = {NAME}.cli.main:main"]},
