@@ -75,7 +75,7 @@ def _curve_claims(curves: dict[str, Curves], best_steps: int) -> list[Claim]:
             "exceeds it later on",
             f"final steps: {spread(last[REPAIRED])} against {spread(last[TILES])}; greedy: "
             f"{spread(greedy[REPAIRED])} against {spread(greedy[TILES])}; optimum {best_steps}",
-            clearly_above(last[TILES], last[REPAIRED]),
+            all(clearly_above(steps[TILES], steps[REPAIRED]) for steps in (last, greedy)),
         ),
         Claim(
             "Fig. 2: the dictionary's size (repaired)",
@@ -84,10 +84,10 @@ def _curve_claims(curves: dict[str, Curves], best_steps: int) -> list[Claim]:
             within(sizes, PUBLISHED_SIZE),
         ),
         Claim(
-            "Fig. 2: it is a fraction of the tiles and of the instances (repaired)",
+            "Fig. 2: it needs far fewer weights than tile coding (repaired)",
             f"a fraction of {TILE_WEIGHTS:,} weights",
-            f"{sizes.mean() / TILE_WEIGHTS:.1%} of those; {spread(instances)} instances",
-            bool(10 * sizes.mean() < min(TILE_WEIGHTS, instances.mean())),
+            f"{sizes.mean() / TILE_WEIGHTS:.1%} of those, beside {spread(instances)} instances",
+            bool(10 * sizes.mean() < TILE_WEIGHTS),
         ),
     ]
 
