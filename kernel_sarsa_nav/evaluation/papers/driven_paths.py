@@ -25,7 +25,7 @@ def reproduce(seeds: int, steps: int | None, runner: Runner) -> Findings:
     """One training at Table 1's settings, and the shipped policy, each driven on every seed."""
     (printed,) = runner("Training to drive", _train_as_printed, [(steps,)])
     figure, axes = panels(1, len(PATHS), height=3.4)
-    claims = []
+    claims: list[Claim] = []
     for label, policy in (("Table 1", printed), ("the shipped policy", Policy.load())):
         runs = [_drive(policy, seed) for seed in result_seeds(seeds)]
         words, holds = [], True

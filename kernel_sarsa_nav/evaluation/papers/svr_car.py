@@ -50,7 +50,7 @@ def reproduce(seeds: int, valley_trials: int, trials: int, runner: Runner) -> Fi
             "car_values": _surfaces_figure(surfaces, best_values),
         },
         {"optimal_steps": best_steps},
-        {"Mountain car from the valley, in the last fifth of the trials": _table(curves)},
+        {"Mountain car: steps from the valley": _table(curves)},
     )
 
 
@@ -116,10 +116,10 @@ def _surface_claims(surfaces: dict[float, list[Surface]], best: Array) -> list[C
 
 def _table(curves: dict[str, Curves]) -> list[tuple[str, ...]]:
     rows = [
-        (name, spread(final(c.steps)), spread(final(c.greedy_steps)), spread(c.size[:, -1]))
+        (name, *map(spread, (c.steps.mean(axis=1), final(c.steps), final(c.greedy_steps))))
         for name, c in curves.items()
     ]
-    return [("Learner", "Steps", "Greedy steps", "Samples or tiles"), *rows]
+    return [("Learner", "All trials", "Last fifth", "Last fifth, greedy"), *rows]
 
 
 def _curves_figure(curves: dict[str, Curves], best_steps: int) -> Figure:
@@ -129,10 +129,10 @@ def _curves_figure(curves: dict[str, Curves], best_steps: int) -> Figure:
         draw_curve(greedy, curves[variant].greedy_steps, variant)
     for panel, title in ((learning, "while learning"), (greedy, "greedy policy")):
         panel.axhline(best_steps, color="k", linestyle=":", label="200 × 200 optimum")
-        panel.set(title=title, xlabel="trial", ylabel="steps to the goal")
+        panel.set(title=title, xlabel="trial", ylabel="steps to the goal", ylim=(0, 520))
     draw_curve(memory, curves[REPAIRED].instances, "instances", color="C0", linestyle="--")
     draw_curve(memory, curves[REPAIRED].size, "dictionary", color="C0")
-    memory.set(title="stored by the repaired learner", xlabel="trial", yscale="log")
+    memory.set(title="stored by the repaired learner", xlabel="trial", ylim=(0, None))
     memory.legend(frameon=False)
     add_legend(figure, learning, columns=4)
     return figure

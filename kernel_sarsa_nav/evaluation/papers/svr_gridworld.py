@@ -101,7 +101,7 @@ def _figure(surfaces: Surfaces, optimum: Array) -> Figure:
         draw_surface(row[0], run.values, f"V, σ = {sigma}, m = {len(run.samples)}", run.samples)
         draw_surface(row[1], np.abs(run.values - optimum), "|V − V*|", colours="magma_r")
         shown = run.actions[::2, ::2]
-        arrows = (*unit_grid(len(shown)).T, *ARROWS[shown.ravel()].T)
+        arrows = (*unit_grid(len(shown)).T, *ARROWS[shown.ravel().astype(int)].T)
         row[2].quiver(*arrows, pivot="middle", scale=16, width=0.008)
         row[2].set(title="greedy policy")
     draw_surface(axes[0, 3], optimum, "V*")

@@ -127,7 +127,7 @@ def _claims(fits: Fit) -> list[Claim]:
 
 
 def _table(fits: Fit) -> list[tuple[str, ...]]:
-    rows = [("σ", "TOL2", "m", "‖y − AA†y‖²", "Test error")]
+    rows: list[tuple[str, ...]] = [("σ", "TOL2", "m", "‖y − AA†y‖²", "Test error")]
     for i, row in enumerate(TABLE_1):
         rows += [
             (
