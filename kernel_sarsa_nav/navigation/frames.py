@@ -153,7 +153,7 @@ class TransformTree:
             raise FrameError(f"no transform between frames {target!r} and {source!r}")
         up, down = up[: up.index(common)], down[: down.index(common)]
         source_in_common, target_in_common = self._product(up), self._product(down)
-        return np.linalg.solve(target_in_common, source_in_common), up, down
+        return np.linalg.solve(target_in_common, source_in_common).astype(float), up, down
 
     def _product(self, names: list[str]) -> Array:
         product = np.eye(4)

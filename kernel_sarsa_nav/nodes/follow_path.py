@@ -91,11 +91,12 @@ class FollowPathServer:
 
     def close(self) -> None:
         """A client is not told when its server goes, and would wait for ever."""
-        if self.active:
+        executor = self._node.executor
+        if self.active and executor is not None:
             self.abort(State(reason="the waypoint follower was shut down"), UNKNOWN)
             deadline = time.monotonic() + PARTING_TIME
             while time.monotonic() < deadline:
-                self._node.executor.spin_once(timeout_sec=PARTING_TIME / 10)
+                executor.spin_once(timeout_sec=PARTING_TIME / 10)
 
     def _on_goal(self, goal: Any) -> None:
         if self.active:

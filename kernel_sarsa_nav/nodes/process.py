@@ -21,7 +21,7 @@ from kernel_sarsa_nav.settings import Declaration, Settings
 try:
     from rclpy import event_handler as events
 except ImportError:  # Humble
-    from rclpy import qos_event as events
+    from rclpy import qos_event as events  # type: ignore[no-redef]
 
 S = TypeVar("S", bound=Settings)
 
@@ -63,12 +63,12 @@ class ConfiguredNode(Node):
     # rclpy gives each topic event handlers, which double the cost of every wait. What they warn
     # of, incompatible QoS, these nodes avoid by their choice of profiles.
     def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
-        none = events.PublisherEventCallbacks(use_default_callbacks=False)
-        return super().create_publisher(*args, **kwargs | {"event_callbacks": none})
+        kwargs["event_callbacks"] = events.PublisherEventCallbacks(use_default_callbacks=False)
+        return super().create_publisher(*args, **kwargs)
 
     def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
-        none = events.SubscriptionEventCallbacks(use_default_callbacks=False)
-        return super().create_subscription(*args, **kwargs | {"event_callbacks": none})
+        kwargs["event_callbacks"] = events.SubscriptionEventCallbacks(use_default_callbacks=False)
+        return super().create_subscription(*args, **kwargs)
 
     def now(self) -> float:
         """s, for measuring silences; never compared with a message's stamp."""
