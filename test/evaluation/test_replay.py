@@ -21,7 +21,7 @@ from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.bags import topics, write_bag
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.plan_files import PlanFile
+from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
@@ -281,3 +281,12 @@ def test_public_bags(shared_data, bag, topic, messages, distance, commands):
     assert (result["odometry"]["topic"], result["odometry"]["messages"]) == (topic, messages)
     assert result["odometry"]["distance_m"] == pytest.approx(distance, abs=0.005)
     assert (result["commands"] and result["commands"]["messages"]) == commands
+
+
+def test_the_huskys_route_is_driven_to_its_end(shared_data, policy):
+    route = read_plan(shared_data / "bags/husky/test1.bag").poses
+    run = drive(Navigator(policy), BuiltinBase(), route, Limits())
+    figures = score(run, Limits())
+    assert (run.status, run.stops) == ("arrived", ())
+    assert figures.distance_m == pytest.approx(358.8, abs=0.5)
+    assert figures.cross_track_rms_m < 0.05
