@@ -130,10 +130,10 @@ def print_race(results):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=15)
     parser.add_argument("--plot", type=Path, metavar="PNG")
     parser.add_argument("--tune", choices=LEARNERS)
-    parser.add_argument("--trials", type=int, default=40)
+    parser.add_argument("--trials", type=int, default=30)
     args = parser.parse_args()
     if args.tune:
         tune(args.tune, args.trials)

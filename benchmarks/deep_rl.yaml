@@ -1,7 +1,13 @@
 # For each learner of racers.py: the settings raced, and the values that --tune tries.
 kernel_sarsa:
   label: Kernel-SARSA(λ)
-  settings: {width: 1.0, exploration: 0.05, discount: 0.9, trace_decay: 0.7, learning_rate: 0.2, tolerance: 0.1}
+  settings:
+    width: 1.0
+    exploration: 0.05
+    discount: 0.7
+    trace_decay: 0.3
+    learning_rate: 0.2
+    tolerance: 0.1
   search: &kernel
     width: [0.7, 0.85, 1.0, 1.2, 1.5]
     exploration: [0.0, 0.02, 0.05, 0.1, 0.2]
@@ -11,13 +17,30 @@ kernel_sarsa:
     tolerance: [0.05, 0.1, 0.2, 0.4]
 plain_kernel_sarsa:
   label: Kernel-SARSA(λ), plain
-  settings: {width: 1.5, exploration: 0.05, discount: 0.9, trace_decay: 0.7, learning_rate: 0.35, tolerance: 0.4}
+  settings:
+    width: 2.0
+    exploration: 0.02
+    discount: 0.9
+    trace_decay: 0.7
+    learning_rate: 0.35
+    tolerance: 0.1
   search:
     <<: *kernel
     width: [1.0, 1.5, 2.0, 2.5, 3.0]
 dqn:
   label: DQN
-  settings: {envs: 8, layers: [64, 64], exploring_steps: 5000, learning_rate: 0.002, batch_size: 128, learning_starts: 1000, gamma: 0.95, target_update_interval: 500, train_freq: 1, exploration_final_eps: 0.07, n_steps: 3}
+  settings:
+    envs: 4
+    layers: [64, 64]
+    exploring_steps: 5000
+    learning_rate: 0.008
+    batch_size: 128
+    learning_starts: 1000
+    gamma: 0.98
+    target_update_interval: 500
+    train_freq: 2
+    exploration_final_eps: 0.02
+    n_steps: 3
   search:
     envs: [4, 8, 16, 32]
     layers: [[32, 32], [64], [64, 64], [128, 128], [256, 256]]
@@ -32,7 +55,18 @@ dqn:
     n_steps: [1, 3, 5, 8]
 ppo:
   label: PPO
-  settings: {envs: 16, layers: [64, 64], activation: Tanh, n_steps: 32, batch_size: 256, n_epochs: 6, learning_rate: 0.005, gamma: 0.9, gae_lambda: 0.9, ent_coef: 0.0, clip_range: 0.3}
+  settings:
+    envs: 16
+    layers: [64, 64]
+    activation: ReLU
+    n_steps: 32
+    batch_size: 256
+    n_epochs: 6
+    learning_rate: 0.005
+    gamma: 0.95
+    gae_lambda: 0.9
+    ent_coef: 0.03
+    clip_range: 0.3
   search:
     envs: [8, 16, 32]
     layers: [[32, 32], [64], [64, 64], [128, 128]]
