@@ -7,7 +7,6 @@ Times are CPU time of all threads and processes, in rounds that take turns.
 
 import argparse
 import os
-import signal
 import statistics
 import tempfile
 import time
@@ -32,7 +31,8 @@ from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import complete_world, read_world
 from kernel_sarsa_nav.simulation.training import train
 
-ROUNDS, TICKS, RESETS = 5, 300, 1000
+ROUNDS, TICKS, RESETS = 3, 300, 1000
+PATIENCE = 120.0  # s
 ROBOT = load_robot("gazebo")
 
 
@@ -65,41 +65,36 @@ def in_one_process():
 
 
 def through_the_nodes():
-    """The three processes are suspended while the others have their turn."""
+    """The three processes start anew in each round, so that they are gone in the others' turns."""
     os.environ.update(private_network())
     rclpy.init()
     listener = rclpy.create_node("stopwatch")
-    with tempfile.TemporaryDirectory() as folder:
-        wiring = wire(LaunchArguments(robot="gazebo", mode="train", out=f"{folder}/policy.npz"))
-        with NodeProcesses(wiring, Path(folder)) as nodes:
-            for node in wiring.nodes:
-                nodes.start(node)
-            processes = [psutil.Process(process.pid) for process in nodes.processes.values()]
-
-            def reading():
-                heard = []
-                ear = listener.create_subscription(
-                    DiagnosticStatus, topics.DECISION, heard.append, 1
-                )
-                while not heard:
-                    nodes.check()
-                    rclpy.spin_once(listener, timeout_sec=0.1)
-                cpu = sum(sum(process.cpu_times()[:2]) for process in processes)
-                now = cpu, time.perf_counter(), messages.read_decision(heard[-1]).time / TICK
-                listener.destroy_subscription(ear)
-                return np.array(now)
-
-            while True:
-                before = reading()
+    while True:
+        with tempfile.TemporaryDirectory() as folder:
+            out = f"{folder}/policy.npz"
+            wiring = wire(LaunchArguments(robot="gazebo", mode="train", out=out))
+            with NodeProcesses(wiring, Path(folder)) as nodes:
+                for node in wiring.nodes:
+                    nodes.start(node)
+                before = reading(listener, nodes)
                 time.sleep(5.0)
-                cpu, wall, ticks = reading() - before
-                for process in processes:
-                    process.send_signal(signal.SIGSTOP)
-                try:
-                    yield cpu / ticks, wall / ticks
-                finally:
-                    for process in processes:
-                        process.send_signal(signal.SIGCONT)
+                cpu, wall, ticks = reading(listener, nodes) - before
+        yield cpu / ticks, wall / ticks
+
+
+def reading(listener, nodes):
+    """The nodes' CPU time, the wall time and the ticks so far. Listening longer would slow them."""
+    heard, deadline = [], time.monotonic() + PATIENCE
+    ear = listener.create_subscription(DiagnosticStatus, topics.DECISION, heard.append, 1)
+    while not heard:
+        nodes.check()
+        if time.monotonic() > deadline:
+            raise SystemExit(f"the learner made no decision in {PATIENCE:g} s")
+        rclpy.spin_once(listener, timeout_sec=0.1)
+    cpu = sum(sum(psutil.Process(node.pid).cpu_times()[:2]) for node in nodes.processes.values())
+    now = cpu, time.perf_counter(), messages.read_decision(heard[-1]).time / TICK
+    listener.destroy_subscription(ear)
+    return np.array(now)
 
 
 def training():
