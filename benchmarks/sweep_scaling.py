@@ -33,7 +33,7 @@ def timed_sweep(folder, text, jobs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=6, help="for each of the four settings")
+    parser.add_argument("--seeds", type=int, default=8, help="for each of the four settings")
     parser.add_argument("--steps", type=int, default=100_000)
     args = parser.parse_args()
     text = SWEEP.format(seeds=args.seeds, steps=args.steps)

@@ -68,13 +68,18 @@ def _run_pending(results: Results, jobs: int | None, scheduler: str | None) -> N
         raise
 
 
+def _with_error(row: Row, measure: str) -> str:
+    error = row[f"{measure}_se"]  # a single seed has none
+    return f"{row[measure]:.4g}" + ("" if error is None else f" ± {error:.2g}")
+
+
 def _print_best(sweep: Sweep, rows: list[Row]) -> None:
     wanted = dict.fromkeys(("arrived", sweep.rank_by, "samples"))
     measures = [name for name in wanted if name in rows[0]]
     cells = (
         [
             *(row["settings"][name] for name in sweep.varied),
-            *(f"{row[m]:.4g} ± {row[f'{m}_se']:.2g}" if m in row else "" for m in measures),
+            *(_with_error(row, m) if m in row else "" for m in measures),
             f"{row['diverged']} of {len(sweep.seeds)}",
         ]
         for row in rows[:SHOWN_ROWS]

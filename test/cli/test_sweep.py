@@ -165,6 +165,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(start, scheduler,
         assert (folder / name).read_bytes() == (local / name).read_bytes()
 
 
+def test_losing_the_scheduler_ends_the_sweep_with_a_reason(start, scheduler, local, tmp_path):
+    process, address = scheduler
+    command = [*KSNAV, "sweep", local / "grid.yaml", "--out", tmp_path, "--scheduler", address]
+    run = start(*command, stderr=subprocess.PIPE, text=True)
+    assert any("waiting for one" in line for line in run.stderr)
+    process.kill()
+    assert run.wait(timeout=240) == 2
+    assert run.stderr.read().splitlines()[-1].startswith("ksnav: lost the scheduler")
+
+
 def test_an_address_with_no_scheduler_is_one_line(sweep, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(workers, "CONNECT_TIMEOUT", 0.3)

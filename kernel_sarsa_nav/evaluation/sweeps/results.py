@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import math
 from pathlib import Path
+from statistics import fmean, stdev
 from typing import Any
 
 import yaml
 
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.papers.claims import standard_error
 from kernel_sarsa_nav.evaluation.sweeps.grid import Sweep
 from kernel_sarsa_nav.evaluation.sweeps.trials import Scores, Trial
 from kernel_sarsa_nav.files import atomic_write
@@ -80,7 +81,8 @@ class Results:
         row: Row = {"settings": candidate, "diverged": len(outcomes) - len(sound)}
         for name in sound[0] if sound else ():
             values = [scores[name] for scores in sound]
-            row[name], row[f"{name}_se"] = sum(values) / len(values), float(standard_error(values))
+            row[name] = fmean(values)
+            row[f"{name}_se"] = stdev(values) / math.sqrt(len(values)) if values[1:] else None
         return row
 
     def _path(self, trial: Trial) -> Path:
