@@ -19,6 +19,7 @@ PUSHED_AWAY = 0.25  # m from the goal at which the final turn is given up
 REST_LINEAR_SPEED = 0.02  # m/s
 REST_ANGULAR_SPEED = 0.04  # rad/s
 SAMPLES_AVERAGED = 3  # poses behind each verdict
+STANDING = 10  # ticks of turning on the spot inside the tolerance, after which it is braked
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
 
 
@@ -33,6 +34,7 @@ class Arrival:
         self.phase = Phase.TRACK
         self.yaw_error = 0.0  # rad
         self._final_yaw = final_yaw
+        self._standing = 0  # ticks
         self._crawl: list[tuple[float, float]] = []  # distance and yaw error, tick by tick
 
     def update(self, distance: float, odometry: Odometry) -> None:
@@ -44,10 +46,12 @@ class Arrival:
             self.yaw_error = previous + wrap_angle(error - previous)
 
         if self.phase is Phase.TRACK:
-            well_inside = distance < AIM_DISTANCE and meets_timing_rule(distance, *odometry[4:])
-            # Turning on the spot inside the tolerance gains nothing.
-            standing_inside = distance < GOAL_TOLERANCE and abs(odometry.v) < REST_LINEAR_SPEED
-            if well_inside or standing_inside:
+            on_the_spot = distance < GOAL_TOLERANCE and abs(odometry.v) < REST_LINEAR_SPEED
+            self._standing = self._standing + 1 if on_the_spot else 0
+            timed = meets_timing_rule(distance, odometry.v, odometry.omega)
+            if self._standing > STANDING or (
+                timed and (distance < AIM_DISTANCE or at_rest(odometry))
+            ):
                 self._enter(Phase.SETTLE)
         elif self.phase is Phase.TURN:
             if distance > PUSHED_AWAY:
