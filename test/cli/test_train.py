@@ -1,0 +1,74 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.cli.main import main
+
+
+@pytest.fixture(autouse=True)
+def in_a_fresh_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_policy_says_how_it_was_trained(capsys, tmp_path):
+    (tmp_path / "mine.yaml").write_text("tolerance: 2e-1\n")
+    train = "train --out p.npz --seed 3 --steps 300 --robot turtlebot --settings mine.yaml"
+    assert main(train.split()) == 0
+    assert main(["policy", "p.npz", "--json"]) == 0
+    shown = json.loads(capsys.readouterr().out)
+    training = shown["training"]
+    assert (training["seed"], training["steps"], training["robot"]["name"]) == (3, 300, "turtlebot")
+    assert training["learner"]["tolerance"] == 0.2
+    assert shown["task"]["limits"]["max_linear_velocity"] == 0.22
+    Navigator.load("p.npz", robot="turtlebot")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--preset fast", "choose from default, paper"),
+        ("--robot r2d2", "no robot 'r2d2'"),
+        ("--resume gone.npz", "gone.npz"),
+        ("--settings gone.yaml", "gone.yaml"),
+        ("--env CartPole-v1 --robot pr2", "drop --env or --robot"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_the_output_alone(capsys, tmp_path, arguments, cause):
+    (tmp_path / "p.npz").write_text("precious")
+    assert main(["train", "--out", "p.npz", *arguments.split()]) != 0
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert (tmp_path / "p.npz").read_text() == "precious"
+
+
+def test_ctrl_c_leaves_a_policy_and_says_how_to_go_on(tmp_path):
+    program = (
+        "import signal, sys; from kernel_sarsa_nav.cli.main import main;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler); sys.exit(main())"
+    )
+    command = [sys.executable, "-c", program, "train", "--out", "p.npz", "--steps", "100000000"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while not (tmp_path / "p.npz").exists() and process.poll() is None:
+            time.sleep(0.1)
+        time.sleep(1)
+        process.send_signal(signal.SIGINT)
+        message = process.communicate(timeout=60)[1]
+    assert process.returncode != 0
+    assert "--resume p.npz" in message
+    assert "Traceback" not in message
+    assert Policy.load("p.npz").training["steps"] > 0
+
+
+def test_driving_imports_neither_ros_nor_the_compiler():
+    program = (
+        "import sys; from kernel_sarsa_nav import Navigator; n = Navigator.load();"
+        "n.follow([(1, 0)]); n.step(0, 0, 0, 0, 0, 0); print(*sys.modules)"
+    )
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "numpy" in modules
+    assert not {"rclpy", "numba", "matplotlib"} & set(modules)

@@ -1,0 +1,51 @@
+import math
+
+import numpy as np
+import pytest
+
+from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+
+
+def after(seconds, command, base):
+    for _ in range(round(seconds / 0.1)):
+        base.command(*command)
+        base.advance(0.1)
+    return base.odometry()
+
+
+def quiet(**response):
+    return BuiltinBase(BaseResponse(noise=0, **response))
+
+
+@pytest.mark.parametrize("seconds", [0.2, 0.3, 1.0])
+def test_a_step_follows_the_closed_form_of_delay_and_lag(seconds):
+    state = after(seconds, (0.5, 0), quiet(delay=0.2, lag=0.3, linear_gain=0.8))
+    risen = 1 - math.exp(-(seconds - 0.2) / 0.3)
+    assert (state.v, state.x) == pytest.approx((0.4 * risen, 0.4 * (seconds - 0.2 - 0.3 * risen)))
+
+
+def test_steady_speeds_drive_a_circle():
+    state = after(2, (0.5, 1), quiet(delay=0, lag=0))
+    circle = (0.5 * math.sin(2), 0.5 * (1 - math.cos(2)), 2)
+    assert tuple(state.pose) == pytest.approx(circle, abs=1e-5)
+
+
+def test_it_stops_two_tenths_of_a_second_after_the_last_command():
+    base = quiet(delay=0, lag=0)
+    base.command(0.5, 0)
+    base.advance(1)
+    assert (base.odometry().x, base.odometry().v) == pytest.approx((0.1, 0))
+
+
+def test_noise_has_the_stated_size():
+    base = BuiltinBase(BaseResponse(delay=0, lag=0, noise=0.05))
+    assert np.std([after(0.1, (1, 0), base).v for _ in range(2000)]) == pytest.approx(0.05, rel=0.1)
+
+
+def test_episodes_vary_round_the_configured_response_without_drifting():
+    base, delays = BuiltinBase(), []
+    for _ in range(500):
+        base.vary()
+        delays.append(base.response.delay)
+    assert 0.03 < min(delays) < 0.06 < 0.14 < max(delays) < 0.19
