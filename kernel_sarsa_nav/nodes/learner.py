@@ -7,6 +7,7 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry as OdometryMessage
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 REPEAT_PERIOD = 1 / 30  # s; several commands may be lost within the PR2's timeout of 0.2 s
 SURVEY_PERIOD = 0.5  # s
+STAMP = slice(4, 12)  # bytes of a serialised message that starts with a header
 
 
 class Learner(ConfiguredNode):
@@ -51,10 +53,12 @@ class Learner(ConfiguredNode):
             Float64MultiArray, topics.GUIDANCE, self._on_guidance, topics.RELIABLE
         )
         self._watchdog = Watchdog(self.now())
-        self._odometry_stamp, self._odometry_at = None, -math.inf
+        self._odometry_stamp, self._odometry_at = b"", -math.inf
         if not self._control.lockstep:
-            odom_topic = self.robot.interface.odom_topic
-            self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.NEWEST)
+            topic = self.robot.interface.odom_topic
+            self.create_subscription(
+                OdometryMessage, topic, self._on_odometry, topics.NEWEST, raw=True
+            )
             self.every(REPEAT_PERIOD, self._watch)
         self.every(SURVEY_PERIOD, self._survey)
         top_speed = min(self._controller.speed_cap, self.robot.limits.max_linear_velocity)
@@ -154,11 +158,13 @@ class Learner(ConfiguredNode):
             return command.reason
         return f"{command.reason} ({self.resolve_topic_name(topic[command.cause])})"
 
-    def _on_odometry(self, message: OdometryMessage) -> None:
+    def _on_odometry(self, data: bytes) -> None:
         """Only to tell which input is silent: the sample to act on comes with its guidance."""
-        self._tree.name_odometry(message.header.frame_id, message.child_frame_id)
-        if message.header.stamp != self._odometry_stamp:
-            self._odometry_stamp, self._odometry_at = message.header.stamp, self.now()
+        if not self._odometry_stamp:
+            message = deserialize_message(data, OdometryMessage)
+            self._tree.name_odometry(message.header.frame_id, message.child_frame_id)
+        if data[STAMP] != self._odometry_stamp:
+            self._odometry_stamp, self._odometry_at = data[STAMP], self.now()
 
     def _on_scan(self, message: LaserScan) -> None:
         try:

@@ -23,6 +23,7 @@ from kernel_sarsa_nav.simulation.robots import open_base
 
 TF_PERIOD = 1 / 30  # s, that of the PR2's odometry filter
 ASK_AGAIN = 0.25  # s of wall time without a decision, in lockstep
+LONG_WAIT = 30.0  # s of it that are worth a warning
 LASER_FRAME = "base_laser_link"
 
 
@@ -127,8 +128,14 @@ class Simulator(ConfiguredNode):
         self._advance(TICK)
 
     def _ask_again(self) -> None:
-        if time.monotonic() - self._asked_at > ASK_AGAIN:
+        waited = time.monotonic() - self._asked_at
+        if waited > ASK_AGAIN:
             self._odometry.publish(self._sample)
+        if waited > LONG_WAIT:
+            self.get_logger().warning(
+                f"No decision for {waited:.0f} s; time waits for the learner and the follower",
+                throttle_duration_sec=LONG_WAIT,
+            )
 
     def _advance(self, seconds: float) -> None:
         self._base.advance(seconds)

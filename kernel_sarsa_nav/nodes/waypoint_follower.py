@@ -77,7 +77,7 @@ class WaypointFollowerNode(ConfiguredNode):
         """The simulated PR2 has the real one's topics, and practice drives blind and at random."""
         topic = self.resolve_topic_name(self.robot.interface.odom_topic)
         names = {publisher.node_name for publisher in self.get_publishers_info_by_topic(topic)}
-        self._odometry_wanted = names == {"simulator"}
+        self._odometry_wanted |= names == {"simulator"}  # a rediscovered node may stay nameless
         if others := names - {"simulator", NAME_PENDING}:
             raise KsnavError(
                 f"{min(others)} publishes {topic}, and may be a real robot; "
