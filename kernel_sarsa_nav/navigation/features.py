@@ -1,8 +1,10 @@
 """What the kernel compares. Stored policies name these maps, so a released one never changes."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.navigation.chase import Chase
@@ -96,7 +98,7 @@ class Afterstate:
         return np.where(on_path, np.column_stack(along_path), np.column_stack(to_goal))
 
 
-def _fold(z: Array, out: Array) -> None:
+def _fold(z: NDArray[Any], out: Array) -> None:
     """Roll the plane of z = bearing + i · turning into a cone, (p, 3), on which z meets −z.
 
     A state and its mirror image then are one point. Unlike flipping the sign where θ < 0, this

@@ -31,6 +31,16 @@ class WaypointFollower:
         self._episode = 0
         self._begin(None)
 
+    def _begin(self, plan: Plan | None) -> None:
+        self.plan = plan
+        self._arrival = Arrival(plan.final_yaw if plan else None)
+        self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
+        self._initial_remaining: float | None = None
+        self._time = math.nan
+        self._position: tuple[float, float] | None = None
+        self._doubt = 0  # ticks left
+        self._before_jump = (0.0, 0.0, 0.0)
+
     def follow(self, poses: ArrayLike) -> None:
         """Take up a plan. Sending the running plan again changes nothing."""
         plan = Plan(poses)
@@ -85,16 +95,6 @@ class WaypointFollower:
         if self.plan is None:
             return np.empty((0, 2))
         return self.plan.piece(self._s, self._s + LOCAL_PLAN_LENGTH)
-
-    def _begin(self, plan: Plan | None) -> None:
-        self.plan = plan
-        self._arrival = Arrival(plan.final_yaw if plan else None)
-        self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
-        self._initial_remaining: float | None = None
-        self._time = math.nan
-        self._position: tuple[float, float] | None = None
-        self._doubt = 0  # ticks left
-        self._before_jump = (0.0, 0.0, 0.0)
 
     def _join(self, plan: Plan, x: float, y: float) -> None:
         """Begin at the first point, unless the robot already stands on a later part."""

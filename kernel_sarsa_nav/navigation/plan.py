@@ -120,7 +120,7 @@ class Plan:
         # Points beside a tip turn as sharply, but the plan passes itself less closely there.
         gap = np.abs(incoming + outgoing)
         tips: list[int] = []
-        for i in np.flatnonzero(turn > CUSP_ANGLE):
+        for i in np.flatnonzero(turn > CUSP_ANGLE).tolist():
             if not tips or arcs[i] - arcs[tips[-1]] > CUSP_SPAN / 2:
                 tips.append(i)
             elif gap[i] < gap[tips[-1]]:

@@ -97,7 +97,8 @@ class NavigationTask:
 
     def points(self, observation: Array, top: Velocities | None = None) -> Array:
         """The kernel's inputs for all actions in a state."""
-        return self._features.points(*observation.tolist(), top or self.top)
+        d, theta, v, omega = observation.tolist()
+        return self._features.points(d, theta, v, omega, top or self.top)
 
     def address(self, action: int) -> tuple[int, int]:
         """An action's row in `points`, and its column of weights."""

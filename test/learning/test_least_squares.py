@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 import numpy as np
 import pytest
 
@@ -14,23 +16,43 @@ def learner_with(weights, trace_decay=0.0, width=1.0):
     return KernelSarsa.resume(expansion, SarsaSettings(discount=DISCOUNT, trace_decay=trace_decay))
 
 
-@pytest.mark.parametrize("trace_decay", [0.0, 0.6, 1.0])
-def test_it_finds_the_values_of_a_random_walk_that_bellmans_equation_gives(trace_decay):
-    """A step costs 1, and the walk ends off either side."""
-    learner, random = learner_with(np.zeros(5), trace_decay), np.random.default_rng(0)
+def random_walks():
+    """Each step costs 1, and a walk ends off either side."""
+    random = np.random.default_rng(0)
+    for episode in range(100):
+        walk = [episode % 5]
+        while (following := walk[-1] + random.choice((-1, 1))) in range(5):
+            walk.append(following)
+        yield walk
+
+
+def solved_values(trace_decay):
+    learner = learner_with(np.zeros(5), trace_decay)
     finish = LeastSquaresFinish(learner, memory=1.0, anchor=0.1)
-    for episode in range(4000):
-        state = episode % 5
-        while state in range(5):
-            following = state + random.choice((-1, 1))
-            finish.add(STATES[state], -1.0, STATES[following] if following in range(5) else None)
-            state = following
+    for walk in random_walks():
+        for state, following in zip_longest(STATES[walk], STATES[walk[1:]]):
+            finish.add(state, -1.0, following)
         finish.end_episode()
-    for _ in range(15):
+    for _ in range(40):
         finish.solve()
-    moves = (np.eye(5, k=1) + np.eye(5, k=-1)) / 2
-    exact = np.linalg.solve(np.eye(5) - DISCOUNT * moves, -np.ones(5))
-    assert learner.values(STATES).ravel() == pytest.approx(exact, rel=0.04)
+    return learner.values(STATES).ravel()
+
+
+def test_without_a_trace_it_solves_bellmans_equation_for_the_moves_seen():
+    moves, visits = np.zeros((5, 5)), np.zeros(5)
+    for walk in random_walks():
+        np.add.at(moves, (walk[:-1], walk[1:]), 1)
+        np.add.at(visits, walk, 1)
+    values = np.linalg.solve(np.eye(5) - DISCOUNT * moves / visits[:, None], -np.ones(5))
+    assert solved_values(trace_decay=0) == pytest.approx(values)
+
+
+def test_with_a_whole_trace_it_gives_the_mean_returns():
+    returns = [[] for _ in STATES]
+    for walk in random_walks():
+        for steps_left, state in enumerate(reversed(walk), 1):
+            returns[state].append(-(1 - DISCOUNT**steps_left) / (1 - DISCOUNT))
+    assert solved_values(trace_decay=1) == pytest.approx([np.mean(each) for each in returns])
 
 
 def test_values_move_half_way_where_there_are_data_and_stay_elsewhere():
