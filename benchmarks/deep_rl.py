@@ -6,6 +6,10 @@ Needs the `benchmarks` extra. With --tune, it searches for a learner's settings 
 import argparse
 import contextlib
 import math
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from pathlib import Path
 from random import Random
@@ -128,6 +132,19 @@ def print_race(results):
     print_markdown(headers, lines)
 
 
+def print_start_up():
+    """What the race leaves out, each in a new process: imports, set-up and compiling."""
+    ours = "from kernel_sarsa_nav.learning.kernel_sarsa import *; import gymnasium; "
+    ours += "KernelSarsa([1] * 5, 1, SarsaSettings())"
+    theirs = "from stable_baselines3 import DQN; DQN('MlpPolicy', 'CartPole-v1')"
+    cases = {"Kernel-SARSA(λ), compiling": ours, "cached": ours, "Stable-Baselines3": theirs}
+    with tempfile.TemporaryDirectory() as cache:
+        for label, code in cases.items():
+            before, variables = sum(os.times()[2:4]), os.environ | {"NUMBA_CACHE_DIR": cache}
+            subprocess.run([sys.executable, "-c", code], env=variables, check=True)
+            print(f"Start-up, {label}: {sum(os.times()[2:4]) - before:.1f} CPU s")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=15)
@@ -144,6 +161,7 @@ def main():
         for name, learner in LEARNERS.items():  # in turns, so that all meet the same load
             results[learner["label"]].append(race(name, learner["settings"], seed, RACE))
     print_race(results)
+    print_start_up()
     if args.plot:
         plot_race(args.plot, results)
 

@@ -73,11 +73,13 @@ def run(args: argparse.Namespace) -> int:
     rows = comparison.rows_of(runs, robot.limits)
     by_controller = {LEARNED: rows[::2], BASELINE: rows[1::2]}
     summary = {name: comparison.summarise(own) for name, own in by_controller.items()}
-    if args.json:
-        print_json({"robot": robot.name, "runs": rows, "summary": summary})
-    else:
-        _print_tables(rows, summary)
-    _write_outputs(args, runs, rows, policy, robot)
+    try:
+        if args.json:
+            print_json({"robot": robot.name, "runs": rows, "summary": summary})
+        else:
+            _print_tables(rows, summary)
+    finally:  # a closed pipe, as after `| head`, must not lose the files
+        _write_outputs(args, runs, rows, policy, robot)
     return check_thresholds(args, by_controller[LEARNED])
 
 

@@ -64,6 +64,14 @@ def test_it_writes_a_table_a_report_and_a_bag(capsys, plan, tmp_path):
     assert (tmp_path / "bag" / "metadata.yaml").exists()
 
 
+def test_the_files_are_written_though_nobody_reads_the_table(plan, tmp_path):
+    script = "from kernel_sarsa_nav.cli.main import main; main()"
+    command = [sys.executable, "-c", script, "evaluate", plan, "--csv=runs.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert "pure_pursuit" in (tmp_path / "runs.csv").read_text()
+
+
 @pytest.mark.parametrize(
     ("flag", "cause"),
     [
