@@ -1,27 +1,29 @@
 """Scores policies in Gazebo on unseen point goals and routes, and plots their learning curves.
 
-    ./run --gazebo python benchmarks/gazebo_training.py POLICY... [--curves FILE.png]
+    ./run --gazebo python benchmarks/gazebo_training.py POLICY... [--pursuit] [--curves FILE.png]
 
 The physics step is training's, 10 ms; `ksnav evaluate` takes five times as long at 2 ms.
 """
 
 import argparse
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.evaluation import comparison, routes
+from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.navigation.robot import load_robot
 from kernel_sarsa_nav.simulation.robots import open_base
 
 ROBOT = load_robot("gazebo")
 
 
-def summary(policy, plans):
+def summary(runs_of, plans):
     with closing(open_base(ROBOT)) as base:
-        runs = list(comparison.policy_runs(policy, ROBOT, base, plans))
+        runs = list(runs_of(ROBOT, base, plans))
     return comparison.summarise(comparison.rows_of(runs, ROBOT.limits))
 
 
@@ -44,22 +46,29 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("policies", nargs="+", type=Path)
     parser.add_argument("--goals", type=int, default=100)
-    parser.add_argument("--routes", type=int, default=6)
+    parser.add_argument("--routes", type=int, default=20)
+    parser.add_argument("--pursuit", action="store_true", help="score pure pursuit too")
     parser.add_argument("--curves", type=Path)
     args = parser.parse_args()
     policies = {path: Policy.load(path) for path in args.policies}
     if args.curves:
         plot_curves(policies.values(), args.curves)
     tasks = {"goals": routes.point_goals(args.goals), "routes": routes.mixed_routes(args.routes)}
-    for path, policy in policies.items():
-        print(f"{path}: {policy.training['curve']['samples'][-1]} samples")
+    controllers = {
+        f"{path}, {len(policy.expansion.samples)} samples": partial(comparison.policy_runs, policy)
+        for path, policy in policies.items()
+    }
+    if args.pursuit:
+        controllers["pure pursuit"] = partial(comparison.pursuit_runs, PursuitSettings())
+    for label, runs_of in controllers.items():
+        print(label)
         for name, plans in tasks.items():
             if plans:
                 line = "{arrivals}/{runs} arrived, {mean_time_s:.2f} s"
                 if name == "routes":
-                    line += ", RMS {mean_rms_m:.4f} m, worst {worst_m:.3f} m"
-                    line += ", steering {mean_steering_change_rad_s2:.2f} rad/s²"
-                print(f"  {name}:", line.format(**summary(policy, plans)), flush=True)
+                    line += ", RMS {mean_rms_m:.4f} m, worst {worst_m:.4f} m"
+                    line += ", steering {mean_steering_change_rad_s2:.3f} rad/s²"
+                print(f"  {name}:", line.format(**summary(runs_of, plans)), flush=True)
 
 
 if __name__ == "__main__":
