@@ -7,9 +7,11 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.navigation.arrival import Arrival
+from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.navigation.plan import Plan
 from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
+from kernel_sarsa_nav.navigation.stairs import Stairs
 
 JOIN_DISTANCE = 1.0  # m; a robot this close to a new plan takes it up where it stands
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
@@ -32,7 +34,7 @@ class WaypointFollower:
         self._begin(None)
 
     def _begin(self, plan: Plan | None) -> None:
-        self.plan = plan
+        self.plan, self._stairs = plan, Stairs(plan) if plan else None
         self._arrival = Arrival(plan.final_yaw if plan else None)
         self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
         self._initial_remaining: float | None = None
@@ -67,9 +69,8 @@ class WaypointFollower:
             self._join(plan, x, y)
         self._doubt_jumps(x, y)
         cross_track = self._advance(plan, x, y)
-        ahead, left = odometry.pose.to_local(*plan.point_at(self._waypoint_s))
-        distance = math.hypot(ahead, left)
-        remaining = plan.length - self._waypoint_s + distance
+        ahead, left = self._waypoint(plan, odometry.pose)
+        remaining = plan.length - self._waypoint_s + math.hypot(ahead, left)
         if self._initial_remaining is None:
             self._initial_remaining = remaining
 
@@ -95,6 +96,16 @@ class WaypointFollower:
         if self.plan is None:
             return np.empty((0, 2))
         return self.plan.piece(self._s, self._s + LOCAL_PLAN_LENGTH)
+
+    def _waypoint(self, plan: Plan, pose: Pose) -> tuple[float, float]:
+        """In the base frame. On stairs it keeps its distance, and takes their mean's bearing."""
+        ahead, left = pose.to_local(*plan.point_at(self._waypoint_s))
+        mean = self._stairs.mean_at(self._waypoint_s, self._stop_s) if self._stairs else None
+        if mean is None:
+            return ahead, left
+        distance, (mean_ahead, mean_left) = math.hypot(ahead, left), pose.to_local(*mean)
+        bearing = math.atan2(mean_left, mean_ahead)
+        return distance * math.cos(bearing), distance * math.sin(bearing)
 
     def _join(self, plan: Plan, x: float, y: float) -> None:
         """Begin at the first point, unless the robot already stands on a later part."""

@@ -30,6 +30,14 @@ def test_the_waypoint_is_interpolated_at_the_lookahead_in_the_base_frame():
     assert (guidance.x, guidance.y) == pytest.approx((0.4, -0.3))
 
 
+def test_the_stairs_of_a_grid_planner_are_aimed_along_and_not_followed():
+    stairs = np.cumsum([(0, 0), *[(0.1, 0), (0, 0.1)] * 30], axis=0)
+    walk = Walk(stairs)
+    for x in np.arange(0.05, 2, 0.03):
+        guidance = walk.at(x, x - 0.05, yaw=math.pi / 4)  # up the middle; the stairs are ±3.5 cm
+        assert (guidance.x, guidance.y) == pytest.approx((0.5, 0), abs=0.01)
+
+
 def test_the_waypoint_stops_at_the_end():
     guidance = Walk([(0, 0), (1, 0)]).at(0.8, 0)
     assert (guidance.x, guidance.final, guidance.remaining) == pytest.approx((0.2, True, 0.2))
