@@ -1,6 +1,7 @@
 """Both controllers on bases that neither was made for, and the policy after learning there."""
 
 import argparse
+from itertools import chain
 
 from driving import ROBOT, both
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
@@ -18,29 +19,38 @@ BASES = {
     "turns 30% too little": BaseResponse(angular_gain=0.7),
     "turns 30% too much": BaseResponse(angular_gain=1.3),
 }
+# A resumed policy keeps its task, so how far it looks ahead changes only in a new training.
+NEW_TASKS = {"0.3 s delay": {"foresight": 0.3, "lookahead": 0.6}}
+
+
+def rows_after(trainee, response, plans):
+    policy = train(trainee, BuiltinBase(response, trainee.record["seed"]))
+    return rows_of(policy_runs(policy, ROBOT, BuiltinBase(response), plans), ROBOT.limits)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--policy")
-    parser.add_argument("--plans", type=int, default=60)
+    parser.add_argument("--plans", type=int, default=36)
     parser.add_argument("--seeds", type=int, default=3, help="of the continued learning")
-    parser.add_argument("--steps", type=int, help="default: as `ksnav train --resume`")
     args = parser.parse_args()
-    policy, plans = Policy.load(args.policy), mixed_routes(args.plans)
+    policy, plans, seeds = Policy.load(args.policy), mixed_routes(args.plans), range(args.seeds)
 
     lines = []
     for name, response in BASES.items():
         frozen, pursuit = map(summarise, both(policy, plans, response))
-        lines.append((name, "pure pursuit", *driving_cells(pursuit)))
-        lines.append(("", "policy", *driving_cells(frozen)))
-        for seed in range(args.seeds):
-            trainee = Trainee.resume(policy, seed, args.steps)
-            adapted = train(trainee, BuiltinBase(response, seed))
-            runs = policy_runs(adapted, ROBOT, BuiltinBase(response), plans)
-            cells = driving_cells(summarise(rows_of(runs, ROBOT.limits)))
-            lines.append(("", f"after {trainee.steps:,} steps, seed {seed}", *cells))
-    print_markdown(("Base", "Controller", *DRIVING_HEADERS), lines)
+        lines.append((name, "pure pursuit", *driving_cells(pursuit), ""))
+        lines.append(("", "policy", *driving_cells(frozen), ""))
+        trainees = {"resumed there": [Trainee.resume(policy, seed) for seed in seeds]}
+        if name in NEW_TASKS:
+            trainees["trained anew there"] = [
+                Trainee.new(ROBOT.limits, seed=seed, changes=NEW_TASKS[name]) for seed in seeds
+            ]
+        for label, group in trainees.items():
+            rows = [rows_after(trainee, response, plans) for trainee in group]
+            errors = ", ".join(f"{100 * summarise(own)['mean_rms_m']:.2f}" for own in rows)
+            lines.append(("", label, *driving_cells(summarise(list(chain(*rows)))), errors))
+    print_markdown(("Base", "Controller", *DRIVING_HEADERS, "RMS of each seed"), lines)
 
 
 if __name__ == "__main__":

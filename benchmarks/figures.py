@@ -33,9 +33,10 @@ def plot_driving(path, plans, lookaheads, goals):
     own, sweep = lookaheads
     trade.plot(*zip(*map(place, sweep.values()), strict=True), "o-", c=THEIRS, label="pure pursuit")
     for lookahead, total in sweep.items():
-        trade.annotate(f"{lookahead} m", place(total), (4, 4), textcoords="offset points", size=8)
+        trade.annotate(f"{lookahead}", place(total), (-8, 7), textcoords="offset points", size=8)
     trade.plot(*place(own), "*", color=OURS, markersize=13, label="policy")
-    trade.set(title="Lookaheads", xlabel="steering change, rad/s²", ylabel="mean RMS error, cm")
+    trade.set(title="Lookaheads, m", xlabel="steering change, rad/s²", ylabel="mean RMS error, cm")
+    trade.margins(0.1)
     trade.set_ylim(bottom=0)
 
     ours, theirs, optimum = goals
