@@ -34,10 +34,12 @@ def plot_curves(policies, path):
         curve, label = policy.training["curve"], f"seed {policy.training['seed']}"
         success.plot(curve["steps"], [100 * share for share in curve["success"]], label=label)
         samples.plot(curve["steps"], curve["samples"])
-    success.set(xlabel="Steps in Gazebo", ylabel="Practice arrivals, %", ylim=(0, 103))
-    samples.set(xlabel="Steps in Gazebo", ylabel="Stored samples", ylim=(0, None))
+    success.set(ylabel="Practice arrivals, %", ylim=(0, 103))
+    samples.set(ylabel="Stored samples", ylim=(0, 1.1 * samples.get_ylim()[1]))
     success.legend(frameon=False)
     for axes in (success, samples):
+        axes.set(xlabel="Steps in Gazebo", xlim=(0, None))
+        axes.locator_params(nbins=5)
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)
 
