@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -22,6 +23,7 @@ COMMANDS = {
 }
 EXIT_ERROR = 2
 EXIT_INTERRUPTED = 130
+EXIT_BROKEN_PIPE = 141
 
 
 class _Parser(argparse.ArgumentParser):
@@ -46,6 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KsnavError as error:
         print(f"ksnav: {error}", file=sys.stderr)
         return EXIT_ERROR
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return EXIT_BROKEN_PIPE
     except KeyboardInterrupt:
         print("ksnav: interrupted", file=sys.stderr)
         return EXIT_INTERRUPTED

@@ -40,16 +40,36 @@ def run(args: argparse.Namespace) -> int:
     if args.env and args.robot:
         raise InputError("--env trains without a robot; drop --env or --robot")
     resumed = Policy.load(args.resume) if args.resume else None
+    out, args.out = args.out, _checkpoint_file(args)
     if args.env or (resumed and resumed.task.kind != "navigation"):
         from kernel_sarsa_nav.cli.train_env import train_environment
 
         policy = train_environment(args)
     else:
         policy = _train_driving(args, resumed)
-    note(f"Wrote {args.out}: {len(policy.expansion.samples)} stored samples")
+    if args.out != out:
+        policy.save(out)
+        args.out.unlink()
+    note(f"Wrote {out}: {len(policy.expansion.samples)} stored samples")
     if args.json:
         print_json(summary(policy))
     return 0
+
+
+def _checkpoint_file(args: argparse.Namespace) -> Path:
+    """--out, unless that would spoil an earlier file before this training has succeeded."""
+    out: Path = args.out.expanduser()
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder; name a file, such as policy.npz")
+    if (
+        not out.is_file()
+        or out.stat().st_size == 0
+        or (args.resume and out.samefile(args.resume.expanduser()))
+    ):
+        return args.out
+    if out.resolve() in [Path(name).resolve() for name in (args.settings, args.robot) if name]:
+        raise InputError(f"--out {out} is also an input; give another name")
+    return out.with_name(f"{out.stem}.partial.npz")
 
 
 def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:

@@ -15,11 +15,12 @@ from kernel_sarsa_nav.navigation.signals import Odometry, Phase
 # Aim inside the tolerances, so that noise in the pose cannot decide the outcome.
 AIM_DISTANCE = 0.08  # m
 AIM_YAW = 0.04  # rad
+GOOD_YAW = 0.9 * YAW_TOLERANCE
 PUSHED_AWAY = 0.25  # m from the goal at which the final turn is given up
 REST_LINEAR_SPEED = 0.02  # m/s
 REST_ANGULAR_SPEED = 0.04  # rad/s
 SAMPLES_AVERAGED = 3  # poses behind each verdict
-STANDING = 10  # ticks of turning on the spot inside the tolerance, after which it is braked
+STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
 
 
@@ -33,14 +34,14 @@ class Arrival:
     def __init__(self, final_yaw: float | None) -> None:
         self.phase = Phase.TRACK
         self.yaw_error = 0.0  # rad
-        self._final_yaw = final_yaw
+        self.final_yaw = final_yaw
         self._standing = 0  # ticks
         self._crawl: list[tuple[float, float]] = []  # distance and yaw error, tick by tick
 
     def update(self, distance: float, odometry: Odometry) -> None:
         """Take one fresh sample, `distance` metres from the goal."""
-        if self._final_yaw is not None:
-            error = self._final_yaw - odometry.yaw
+        if self.final_yaw is not None:
+            error = self.final_yaw - odometry.yaw
             # Unwrapped while turning: near half a turn, noise must not flip the direction.
             previous = self.yaw_error if self.phase is Phase.TURN else 0.0
             self.yaw_error = previous + wrap_angle(error - previous)
@@ -54,9 +55,12 @@ class Arrival:
             ):
                 self._enter(Phase.SETTLE)
         elif self.phase is Phase.TURN:
+            self._standing = self._standing + 1 if at_rest(odometry) else 0
+            # A base with a deadband may stall short of the aim.
+            aim = GOOD_YAW if self._standing > STANDING else AIM_YAW
             if distance > PUSHED_AWAY:
                 self._enter(Phase.TRACK)
-            elif abs(self.yaw_error) < AIM_YAW:
+            elif abs(self.yaw_error) < aim:
                 self._enter(Phase.SETTLE)
         elif self.phase is Phase.SETTLE:
             self._settle(distance, odometry)
@@ -71,11 +75,11 @@ class Arrival:
         distances, yaw_errors = zip(*self._crawl[-SAMPLES_AVERAGED:], strict=True)
         if max(distance, fmean(distances)) >= GOAL_TOLERANCE:
             self._enter(Phase.TRACK)
-        elif max(abs(self.yaw_error), fmean(yaw_errors)) >= 0.9 * YAW_TOLERANCE:
+        elif max(abs(self.yaw_error), fmean(yaw_errors)) >= GOOD_YAW:
             self._enter(Phase.TURN)
         else:
             self._enter(Phase.ARRIVED)
 
     def _enter(self, phase: Phase) -> None:
-        self.phase = phase
+        self.phase, self._standing = phase, 0
         self._crawl.clear()

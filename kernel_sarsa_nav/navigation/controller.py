@@ -17,6 +17,7 @@ from kernel_sarsa_nav.navigation.guard import (
 from kernel_sarsa_nav.navigation.limits import Limits, clamp
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.signals import (
+    TICK,
     Cause,
     Command,
     Guidance,
@@ -173,7 +174,7 @@ class Controller:
         top_v, top_omega = self._top
         pace = top_omega / self.driver.task.limits.max_angular_velocity
         v, omega = self.driver.decide(
-            guidance,
+            guidance if self._trusting else self.driver.task.as_goal_if_abeam(guidance),
             odometry._replace(v=odometry.v / pace, omega=odometry.omega / pace),
             (self.command.linear / pace, self.command.angular / pace),
             (top_v / pace, top_omega / pace),
@@ -234,7 +235,8 @@ class Controller:
 
     def _begin(self, episode: int) -> None:
         self.driver.interrupt()
-        self._plan_watch.replan()
-        if self.command.status is not Status.FOLLOWING or self._phase is not Phase.TRACK:
+        following = self.command.status is Status.FOLLOWING
+        self._plan_watch.replan(self._measured[0] * TICK if following else 0.0)
+        if not following or self._phase is not Phase.TRACK:
             self._plan_watch.restart_timer()
         self._episode, self._failure = episode, None

@@ -9,12 +9,13 @@ from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.navigation.arrival import Arrival
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE
-from kernel_sarsa_nav.navigation.plan import Plan
+from kernel_sarsa_nav.navigation.plan import SAME_PLAN, Plan
 from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
 from kernel_sarsa_nav.navigation.stairs import Stairs
 
 JOIN_DISTANCE = 1.0  # m; a robot this close to a new plan takes it up where it stands
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
+LOOP_APPROACH = 3.0  # m; a robot this near the end of a new loop is about to begin it
 JUMP_DISTANCE = 0.5  # m in one tick; more than any base drives
 JUMP_DOUBT = 20  # ticks for which a pose that jumped may prove to be a glitch
 LOCAL_PLAN_LENGTH = 2.0  # m
@@ -38,18 +39,22 @@ class WaypointFollower:
         self._arrival = Arrival(plan.final_yaw if plan else None)
         self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
         self._initial_remaining: float | None = None
+        self._replacing = False
         self._time = math.nan
         self._position: tuple[float, float] | None = None
         self._doubt = 0  # ticks left
         self._before_jump = (0.0, 0.0, 0.0)
 
     def follow(self, poses: ArrayLike) -> None:
-        """Take up a plan. Sending the running plan again changes nothing."""
+        """Take up a plan. The running plan, sent again or moved a little, keeps its progress."""
         plan = Plan(poses)
         running = self.plan if self._arrival.phase is not Phase.ARRIVED else None
         if running is None or not running.matches(plan):
             self._episode += 1
             self._begin(plan)
+            self._replacing = running is not None
+        elif not np.array_equal(running.poses, plan.poses):
+            self._shift(running, plan)
 
     def cancel(self) -> None:
         self._begin(None)
@@ -97,6 +102,18 @@ class WaypointFollower:
             return np.empty((0, 2))
         return self.plan.piece(self._s, self._s + LOCAL_PLAN_LENGTH)
 
+    def _shift(self, old: Plan, plan: Plan) -> None:
+        """Carry the progress over to a plan that is nearly the same."""
+        stretch = plan.length / old.length if old.length else 0.0
+
+        def carried(s: float) -> tuple[float, float, float]:
+            s = min(s * stretch, plan.length)
+            return s, s, plan.next_stop(s + SAME_PLAN)  # a cusp just passed stays passed
+
+        self._s, self._waypoint_s, self._stop_s = carried(self._s)
+        self._before_jump = carried(self._before_jump[0])
+        self.plan, self._stairs, self._arrival.final_yaw = plan, Stairs(plan), plan.final_yaw
+
     def _waypoint(self, plan: Plan, pose: Pose) -> tuple[float, float]:
         """In the base frame. On stairs it keeps its distance, and takes their mean's bearing."""
         ahead, left = pose.to_local(*plan.point_at(self._waypoint_s))
@@ -112,6 +129,9 @@ class WaypointFollower:
         arcs, distances = plan.project(x, y)
         if distances.min() <= JOIN_DISTANCE < math.dist(plan.point_at(0.0), (x, y)):
             self._s = float(arcs[np.argmax(distances <= distances.min() + JOIN_MARGIN)])
+        closed = math.dist(plan.points[0], plan.points[-1]) < JOIN_DISTANCE
+        if closed and not self._replacing and plan.length - self._s < LOOP_APPROACH:
+            self._s = 0.0
         self._stop_s = plan.next_stop(self._s)
 
     def _doubt_jumps(self, x: float, y: float) -> None:

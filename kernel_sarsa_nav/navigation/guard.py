@@ -102,9 +102,12 @@ class PlanWatch:
         self._worst_bearing, self._turned = 0.0, False  # since the last progress
         self._ticks = 0
 
-    def replan(self) -> None:
-        """The timer runs on, or a planner that replans every second would hide a stall."""
-        self._best_progress -= self._progress
+    def replan(self, driven: float) -> None:
+        """The timer runs on, or a planner that replans every second would hide a stall.
+
+        `driven` is the metres of the tick between the two plans, which neither of them counts.
+        """
+        self._best_progress -= self._progress + driven
         self._closest, self._progress = math.inf, 0.0
 
     def check_corridor(self, guidance: Guidance) -> Fault | None:

@@ -13,7 +13,7 @@ MAX_POSES = 1_000_000
 MAX_COORDINATE = 1e9  # m; doubles still resolve a micrometre here
 MIN_SPACING = 0.01  # m; closer points are repeats, or the jitter of a standing robot
 TURN_BACK = 0.15  # m by which a plan must come back towards the robot to count as a loop
-SAME_PLAN = 0.001  # m or rad; a plan sent again may have been through a transform
+SAME_PLAN = 0.05  # m or rad; a plan sent again may have been through a localiser's transform
 CUSP_ANGLE = math.radians(125)  # a sharper turn is driven to its tip, not rounded
 CUSP_SPAN = 0.25  # m each side of a point over which its turn is measured
 
@@ -116,7 +116,8 @@ class Plan:
         incoming = z - np.interp(arcs - CUSP_SPAN, arcs, z)
         outgoing = np.interp(arcs + CUSP_SPAN, arcs, z) - z
         turn = np.abs(np.angle(outgoing * incoming.conj()))
-        turn[[0, -1]] = 0.0
+        # Jitter turns sharply too, but gets nowhere.
+        turn[np.minimum(np.abs(incoming), np.abs(outgoing)) < CUSP_SPAN / 2] = 0.0
         # Points beside a tip turn as sharply, but the plan passes itself less closely there.
         gap = np.abs(incoming + outgoing)
         tips: list[int] = []

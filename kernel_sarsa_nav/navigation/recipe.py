@@ -103,7 +103,7 @@ PRESETS = {
 
 def preset(name: str, limits: Limits | None = None) -> Recipe:
     """With `limits`, the default preset's lookahead follows the robot's top speed."""
-    if name not in PRESETS:
+    if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     recipe = PRESETS[name]
     if name != "default" or limits is None:

@@ -18,6 +18,7 @@ from kernel_sarsa_nav.navigation.task_settings import TaskSettings
 
 ARRIVING = (Phase.SETTLE, Phase.TURN, Phase.ARRIVED)
 ASKEW = 0.45  # rad; along a plan, only turning from a wider bearing than this earns a reward
+ABEAM = 1.2  # rad; practice on paths seldom meets a wider bearing
 BEARING_FADE = 0.25  # m from a goal, within which its bearing means less and less
 
 
@@ -48,6 +49,16 @@ class NavigationTask:
         measured = self.settings.velocities == "measured"
         v, omega = (odometry.v, odometry.omega) if measured else command
         return np.array([min(d, self.settings.max_distance), theta, v, omega])
+
+    def as_goal_if_abeam(self, guidance: Guidance) -> Guidance:
+        """A moving waypoint beside or behind the robot, put just off its circle.
+
+        There it counts as a fixed goal, which is practised at every bearing.
+        """
+        x, y = guidance.x, guidance.y
+        if abs(math.atan2(y, x)) > ABEAM and self.chase.moving(math.hypot(x, y)):
+            return guidance._replace(x=1.01 * x, y=1.01 * y)
+        return guidance
 
     def apply(self, command: Velocities, action: int, top: Velocities | None = None) -> Velocities:
         """The command after `command`: one tick of the action's acceleration."""

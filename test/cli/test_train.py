@@ -32,6 +32,8 @@ def test_the_policy_says_how_it_was_trained(capsys, tmp_path):
     ("arguments", "cause"),
     [
         ("--preset fast", "choose from default, paper"),
+        ("--out .", "is a folder"),
+        ("--settings p.npz", "also an input"),
         ("--robot r2d2", "no robot 'r2d2'"),
         ("--resume gone.npz", "gone.npz"),
         ("--settings gone.yaml", "gone.yaml"),
@@ -44,6 +46,17 @@ def test_a_mistake_is_one_line_and_leaves_the_output_alone(capsys, tmp_path, arg
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "p.npz").read_text() == "precious"
+
+
+def test_an_earlier_policy_is_replaced_only_by_a_training_that_succeeds(capsys, tmp_path):
+    Policy.load().save("p.npz")
+    (tmp_path / "wild.yaml").write_text("{learning_rate: 5, discount: 1, trace_decay: 1}")
+    assert main(["train", "--out", "p.npz", "--settings", "wild.yaml"]) != 0
+    assert "diverged" in capsys.readouterr().err
+    assert Policy.load("p.npz").training == Policy.load().training
+    assert main(["train", "--out", "p.npz", "--steps", "100"]) == 0
+    assert Policy.load("p.npz").training["steps"] == 100
+    assert [file.name for file in tmp_path.glob("*.npz")] == ["p.npz"]
 
 
 def test_ctrl_c_leaves_a_policy_and_says_how_to_go_on(tmp_path):
