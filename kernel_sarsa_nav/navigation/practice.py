@@ -75,6 +75,7 @@ class Practice:
             local = random_path(self._random)
         else:
             local = random_goal(self._random, self._settings.max_distance)
+        self._follower.cancel()  # a goal near the last one is a new episode too
         self._follower.follow([pose.to_parent(x, y) for x, y in local.tolist()])
         self._ending, self._ticks = None, 0
 
