@@ -3,11 +3,12 @@
 import argparse
 from itertools import chain
 
-from driving import ROBOT, both
+from driving import ROBOT, both, pursuit_rows
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
 
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
+from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
 from kernel_sarsa_nav.navigation.robot import BaseResponse
 from kernel_sarsa_nav.navigation.trainee import Trainee
@@ -21,6 +22,14 @@ BASES = {
 }
 # A resumed policy keeps its task, so how far it looks ahead changes only in a new training.
 NEW_TASKS = {"0.3 s delay": {"foresight": 0.3, "lookahead": 0.6}}
+
+
+def best_pursuit(plans, response):
+    totals = {
+        lookahead: summarise(pursuit_rows(PursuitSettings(lookahead=lookahead), plans, response))
+        for lookahead in (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
+    }
+    return min(totals.items(), key=lambda pair: pair[1]["mean_rms_m"])
 
 
 def rows_after(trainee, response, plans):
@@ -40,6 +49,8 @@ def main():
     for name, response in BASES.items():
         frozen, pursuit = map(summarise, both(policy, plans, response))
         lines.append((name, "pure pursuit", *driving_cells(pursuit), ""))
+        lookahead, tuned = best_pursuit(plans, response)
+        lines.append(("", f"at its best lookahead, {lookahead} m", *driving_cells(tuned), ""))
         lines.append(("", "policy", *driving_cells(frozen), ""))
         trainees = {"resumed there": [Trainee.resume(policy, seed) for seed in seeds]}
         if name in NEW_TASKS:
