@@ -31,7 +31,7 @@ learner's `speed_cap` can change while running."""
 TRAINING = """## Training
 
 Change these with a file of `name: value` lines: `ksnav train --settings FILE`. The default
-preset scales `lookahead` with the robot's top speed."""
+preset [fits `lookahead` and `foresight` to the robot](training.md)."""
 
 
 def cell(value: object) -> str:

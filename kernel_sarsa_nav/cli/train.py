@@ -77,7 +77,8 @@ def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
     if resumed is None:
         robot = load_robot(args.robot or "builtin")
         preset = args.preset or changes.pop("preset", "default")
-        trainee = Trainee.new(robot.limits, preset, args.seed or 0, args.steps, changes)
+        seed, slowness = args.seed or 0, robot.base.slowness
+        trainee = Trainee.new(robot.limits, preset, seed, args.steps, changes, slowness)
     else:
         earlier = resumed.training.get("robot", {}).get("name", "builtin")
         if args.robot is None and earlier != "builtin":

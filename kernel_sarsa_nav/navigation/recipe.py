@@ -7,11 +7,13 @@ from typing import Any
 
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
-from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.navigation.limits import Limits, clamp
 from kernel_sarsa_nav.navigation.task_settings import TaskSettings
 from kernel_sarsa_nav.settings import Settings, setting
 
-MIN_LOOKAHEAD = 0.3  # m; any nearer, and the steps of a grid planner's path would be followed
+LOOKAHEADS = (0.3, 2.5)  # m; any nearer, and every kink of a plan would be followed
+TUNED_SLOWNESS = 0.25  # s of delay and lag on the base that the defaults were tuned for
+MAX_LATENESS = 0.75  # s beyond that; predicting further ahead is guesswork
 MIN_ROUNDS = 3  # a solve judges the policy before it, so one or two can leave a worse one
 FURTHER_STAGE = {
     "steps": 100_000,
@@ -101,12 +103,19 @@ PRESETS = {
 }
 
 
-def preset(name: str, limits: Limits | None = None) -> Recipe:
-    """With `limits`, the default preset's lookahead follows the robot's top speed."""
+def preset(name: str, limits: Limits | None = None, slowness: float = 0.0) -> Recipe:
+    """With `limits`, the default preset looks further ahead for a faster or more sluggish base."""
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     recipe = PRESETS[name]
     if name != "default" or limits is None:
         return recipe
-    scaled = recipe.task.lookahead * limits.max_linear_velocity / Limits().max_linear_velocity
-    return recipe.updated({"lookahead": round(max(scaled, MIN_LOOKAHEAD), 3)})
+    task, speed = recipe.task, limits.max_linear_velocity
+    late = 0.9 * clamp(slowness - TUNED_SLOWNESS, 0.0, MAX_LATENESS)  # s
+    lookahead = speed * (task.lookahead / Limits().max_linear_velocity + late)
+    return recipe.updated(
+        {
+            "lookahead": round(clamp(lookahead, *LOOKAHEADS), 2),
+            "foresight": round(task.foresight + late, 2),
+        }
+    )

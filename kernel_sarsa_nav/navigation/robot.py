@@ -26,6 +26,11 @@ class BaseResponse(Settings):
     noise: float = setting(0.03, "Random slip, as a share of each speed", "", (0.0, 0.5))
     deadband: float = setting(0.0, "Slower forward commands are ignored", "m/s", (0.0, 0.5))
 
+    @property
+    def slowness(self) -> float:
+        """Seconds by which the base trails a ramp."""
+        return self.delay + self.lag
+
 
 @dataclass(frozen=True)
 class Robot:

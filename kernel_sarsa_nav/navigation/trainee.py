@@ -56,8 +56,9 @@ class Trainee(Driver):
         seed: int = 0,
         steps: int | None = None,
         changes: Mapping[str, Any] | None = None,
+        slowness: float = 0.0,
     ) -> "Trainee":
-        recipe = _changed(recipes.preset(preset, limits), changes, steps)
+        recipe = _changed(recipes.preset(preset, limits, slowness), changes, steps)
         task = NavigationTask(limits, recipe.task)
         learner = KernelSarsa(task.widths, task.columns, recipe.learner)
         return cls(task, learner, recipe.schedule, {"preset": preset, "seed": seed})

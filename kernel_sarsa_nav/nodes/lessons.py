@@ -33,7 +33,13 @@ class Lessons:
             start = SHIPPED_POLICY  # a real robot never starts from nothing
         steps = options.steps or None
         if start is None:
-            self.trainee = Trainee.new(node.robot.limits, control.preset, control.seed, steps)
+            self.trainee = Trainee.new(
+                node.robot.limits,
+                control.preset,
+                control.seed,
+                steps,
+                slowness=node.robot.base.slowness,
+            )
         else:
             self.trainee = Trainee.resume(Policy.load(start), control.seed, steps)
         default = time.strftime("policy-%Y%m%d-%H%M%S.npz")

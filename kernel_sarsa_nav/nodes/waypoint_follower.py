@@ -64,7 +64,8 @@ class WaypointFollowerNode(ConfiguredNode):
             task, steps = policy.navigation_task(), policy.training.get("steps", 0)
         else:
             limits = self.robot.limits
-            task, steps = NavigationTask(limits, preset(control.preset, limits).task), 0
+            recipe = preset(control.preset, limits, self.robot.base.slowness)
+            task, steps = NavigationTask(limits, recipe.task), 0
         self._practice = Practice(task, control.seed + steps)
         self._display, self._tick = Display(self, self._practice), self._practise
         if control.lockstep:

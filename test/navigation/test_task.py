@@ -63,3 +63,13 @@ def test_the_lookahead_follows_the_top_speed_but_for_the_papers():
 
     assert [lookahead("default", speed) for speed in (0.1, 0.55, 1.1)] == [0.3, 0.5, 1.0]
     assert lookahead("paper", 0.1) == 1.0
+
+
+def test_a_sluggish_base_looks_further_ahead_and_a_quick_one_no_less_far():
+    def ahead(slowness):
+        task = preset("default", Limits(), slowness).task
+        return task.lookahead, task.foresight
+
+    assert ahead(0) == ahead(0.25) == (0.5, 0.11)
+    assert ahead(0.45) == (0.6, 0.29)
+    assert ahead(3) == ahead(1)

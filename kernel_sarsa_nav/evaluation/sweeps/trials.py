@@ -70,7 +70,8 @@ class Driving:
     plans: int
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
-        updated, whole = recipe.preset(self.preset, self.robot.limits).updated(settings), {}
+        preset = recipe.preset(self.preset, self.robot.limits, self.robot.base.slowness)
+        updated, whole = preset.updated(settings), {}
         for part in fields(updated):
             whole.update(getattr(updated, part.name).as_dict())
         return {name: whole[name] for name in settings}
@@ -86,7 +87,13 @@ class Driving:
         return {"preset": self.preset, "plans": self.plans, **parts}
 
     def score(self, settings: dict[str, Any], seed: int) -> Scores:
-        trainee = Trainee.new(self.robot.limits, self.preset, seed, changes=settings)
+        trainee = Trainee.new(
+            self.robot.limits,
+            self.preset,
+            seed,
+            changes=settings,
+            slowness=self.robot.base.slowness,
+        )
         with closing(open_base(self.robot, seed)) as base:
             policy = train(trainee, base)
         plans = mixed_routes(self.plans, FIRST_SCORING_SEED)

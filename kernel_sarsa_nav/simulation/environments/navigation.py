@@ -34,8 +34,8 @@ class NavigationEnv(gymnasium.Env):
         task: NavigationTask | None = None,
     ) -> None:
         self._robot = load_robot(robot)
-        limits = self._robot.limits
-        self.task = task or NavigationTask(limits, recipe.preset(preset, limits).task)
+        limits, slowness = self._robot.limits, self._robot.base.slowness
+        self.task = task or NavigationTask(limits, recipe.preset(preset, limits, slowness).task)
         settings = self.task.settings
         margin = MEASURED_MARGIN if settings.velocities == "measured" else 1.0
         v, omega = margin * np.array(self.task.top)
