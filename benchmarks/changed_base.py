@@ -20,8 +20,6 @@ BASES = {
     "turns 30% too little": BaseResponse(angular_gain=0.7),
     "turns 30% too much": BaseResponse(angular_gain=1.3),
 }
-# A resumed policy keeps its task, so how far it looks ahead changes only in a new training.
-NEW_TASKS = {"0.3 s delay": {"foresight": 0.3, "lookahead": 0.6}}
 
 
 def best_pursuit(plans, response):
@@ -53,9 +51,9 @@ def main():
         lines.append(("", f"at its best lookahead, {lookahead} m", *driving_cells(tuned), ""))
         lines.append(("", "policy", *driving_cells(frozen), ""))
         trainees = {"resumed there": [Trainee.resume(policy, seed) for seed in seeds]}
-        if name in NEW_TASKS:
+        if response.slowness > ROBOT.base.slowness:  # only a new policy can look further ahead
             trainees["trained anew there"] = [
-                Trainee.new(ROBOT.limits, seed=seed, changes=NEW_TASKS[name]) for seed in seeds
+                Trainee.new(ROBOT.limits, seed=seed, slowness=response.slowness) for seed in seeds
             ]
         for label, group in trainees.items():
             rows = [rows_after(trainee, response, plans) for trainee in group]
