@@ -24,12 +24,17 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def compiled(function: F) -> F:
+def compiled(function: F, **options: Any) -> F:
     """For a function that Python calls: compile on first use, and keep the code on disk."""
     # Numba's cache misses an edit to a function called from another file. It files code under
     # the qualified name, so the name carries a checksum of those files.
     function.__qualname__ += f"_{_checksum(function.__module__):08x}"
-    return cast(F, njit(cache=True, **_OPTIONS)(function))
+    return cast(F, njit(cache=True, **_OPTIONS, **options)(function))
+
+
+def in_place(function: F) -> F:
+    """Like `compiled`, for one that makes no array, and so needs no reference counts."""
+    return compiled(function, _nrt=False)
 
 
 def inner(function: F) -> F:

@@ -9,7 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.learning.compiled import add_scaled, all_finite, compiled, dot, inner
+from kernel_sarsa_nav.learning.compiled import (
+    add_scaled,
+    all_finite,
+    compiled,
+    dot,
+    in_place,
+    inner,
+)
 from kernel_sarsa_nav.learning.dictionary import (
     Dictionary,
     append,
@@ -37,7 +44,7 @@ class KernelState(NamedTuple):
     admit_by_error: bool
 
 
-@compiled
+@in_place
 def update(state: KernelState, x: Array, column: int, target: float, eta: float) -> float:
     """Algorithm 1. Returns err = Q(x) − target."""
     dictionary, alpha, beta, k = state.dictionary, state.alpha, state.beta, state.k
