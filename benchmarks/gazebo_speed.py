@@ -31,7 +31,7 @@ from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import complete_world, read_world
 from kernel_sarsa_nav.simulation.training import train
 
-ROUNDS, TICKS, RESETS = 3, 300, 1000
+ROUNDS, TICKS, RESETS = 9, 300, 1000
 PATIENCE = 120.0  # s
 ROBOT = load_robot("gazebo")
 

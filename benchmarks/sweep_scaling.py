@@ -35,15 +35,20 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=8, help="for each of the four settings")
     parser.add_argument("--steps", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=3)
     args = parser.parse_args()
     text = SWEEP.format(seeds=args.seeds, steps=args.steps)
+    rows = []
     with tempfile.TemporaryDirectory() as folder:
         timed_sweep(Path(folder, "compile"), SWEEP.format(seeds=1, steps=100), 1)
-        (one, table), (two, other) = (timed_sweep(Path(folder, f"{n}"), text, n) for n in (1, 2))
-    if table != other:
-        raise SystemExit("one worker and two gave different results")
-    row = (4 * args.seeds, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×")
-    print_markdown(("Trials", "One worker, s", "Two workers, s", "Speed-up"), [row])
+        for turn in range(1, args.rounds + 1):
+            (one, table), (two, other) = (
+                timed_sweep(Path(folder, f"{turn}-{jobs}"), text, jobs) for jobs in (1, 2)
+            )
+            if table != other:
+                raise SystemExit("one worker and two gave different results")
+            rows.append((turn, 4 * args.seeds, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×"))
+    print_markdown(("Round", "Trials", "One worker, s", "Two workers, s", "Speed-up"), rows)
 
 
 if __name__ == "__main__":
