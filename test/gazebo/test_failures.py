@@ -70,7 +70,15 @@ def test_a_fall_ends_training_with_the_policy_saved(make_base, tmp_path):
     assert 0 < Policy.load(tmp_path / "policy.npz").training["steps"] < 2000
 
 
-def test_ctrl_c_during_a_step_reaches_python(make_base):
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with SIGINT ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+def test_ctrl_c_during_a_step_reaches_python(interruptible, make_base):
     base = make_base()
     previous = signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.setitimer(signal.ITIMER_REAL, 0.05)

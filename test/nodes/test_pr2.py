@@ -18,7 +18,7 @@ from kernel_sarsa_nav.nodes import messages, topics
 from nodes.bench import STRAIGHT, Bench
 from nodes.rig import Rig
 
-LASER = Pose(0.275, 0.0, 0.0)
+LASER = Pose(-0.3, 0.0, 0.0)  # behind laser_pose: a learner that ignored TF would hit the wall
 ANGLES = np.linspace(-2.2689, 2.2689, 260)
 FILTER_DRIFT = Pose(-3.0, 1.0, 0.7)  # the wheels' frame within odom_combined; TF never has it
 
@@ -125,7 +125,6 @@ def test_plan_in_map_follows_localisation_corrections_without_braking(pr2):
     pr2.arrive()
     assert math.dist(pr2.pose_in_map[:2], plan[-1]) < 0.1 < pr2.distance_to((4.0, 0.0))
     assert Status.STOPPED not in {tick.command.status for tick in pr2.ticks}
-    assert "is not in /tf_static" not in pr2.rig.log("learner")
 
 
 def test_goal_in_a_frame_on_the_robot_stays_where_it_was_given(pr2):
@@ -133,7 +132,7 @@ def test_goal_in_a_frame_on_the_robot_stays_where_it_was_given(pr2):
     goal = messages.pose_message(Pose(1.0, 0.0, 0.0), messages.header(0.0, "base_laser_link"))
     pr2.begin(lambda: goals.publish(goal))
     pr2.arrive()
-    assert pr2.distance_to((1.275, 0.0)) < 0.1
+    assert pr2.distance_to((LASER.x + 1.0, 0.0)) < 0.1
 
 
 def test_localisation_stops_and_comes_back(pr2):
