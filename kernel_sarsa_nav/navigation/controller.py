@@ -149,7 +149,11 @@ class Controller:
             return self._rest(None)
         if not self._trusting:
             watch = self._plan_watch
-            self._failure = watch.check_corridor(guidance) or watch.check_progress(guidance)
+            self._failure = (
+                watch.check_corridor(guidance)
+                or watch.check_pose(odometry)
+                or watch.check_progress(guidance)
+            )
             if self._failure is not None:
                 return self._rest(None)
         if self._phase is Phase.SETTLE:

@@ -16,6 +16,7 @@ from kernel_sarsa_nav.navigation.stairs import Stairs
 JOIN_DISTANCE = 1.0  # m; a robot this close to a new plan takes it up where it stands
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
 LOOP_APPROACH = 3.0  # m; a robot this near the end of a new loop is about to begin it
+LOOP_GAP = 0.25  # of its length, by which a loop may end short of its start
 JUMP_DISTANCE = 0.5  # m in one tick; more than any base drives
 JUMP_DOUBT = 20  # ticks for which a pose that jumped may prove to be a glitch
 LOCAL_PLAN_LENGTH = 2.0  # m
@@ -32,6 +33,7 @@ class WaypointFollower:
         self.lookahead = lookahead
         self.plan: Plan | None = None
         self._episode = 0
+        self._unfinished: tuple[Plan, float] | None = None  # the last plan driven, and how far
         self._begin(None)
 
     def _begin(self, plan: Plan | None) -> None:
@@ -39,7 +41,6 @@ class WaypointFollower:
         self._arrival = Arrival(plan.final_yaw if plan else None)
         self._s = self._waypoint_s = self._stop_s = 0.0  # m along the plan
         self._initial_remaining: float | None = None
-        self._replacing = False
         self._time = math.nan
         self._position: tuple[float, float] | None = None
         self._doubt = 0  # ticks left
@@ -52,7 +53,6 @@ class WaypointFollower:
         if running is None or not running.matches(plan):
             self._episode += 1
             self._begin(plan)
-            self._replacing = running is not None
         elif not np.array_equal(running.poses, plan.poses):
             self._shift(running, plan)
 
@@ -83,6 +83,7 @@ class WaypointFollower:
         fresh, self._time = odometry.time != self._time, odometry.time
         if fresh and not self._doubt and (final or self._arrival.phase is not Phase.TRACK):
             self._arrival.update(remaining, odometry)
+        self._unfinished = None if self._arrival.phase is Phase.ARRIVED else (plan, self._s)
         return Guidance(
             odometry.time,
             self._episode,
@@ -129,10 +130,19 @@ class WaypointFollower:
         arcs, distances = plan.project(x, y)
         if distances.min() <= JOIN_DISTANCE < math.dist(plan.point_at(0.0), (x, y)):
             self._s = float(arcs[np.argmax(distances <= distances.min() + JOIN_MARGIN)])
-        closed = math.dist(plan.points[0], plan.points[-1]) < JOIN_DISTANCE
-        if closed and not self._replacing and plan.length - self._s < LOOP_APPROACH:
+        gap = math.dist(plan.points[0], plan.points[-1])
+        loop = gap < max(JOIN_DISTANCE, min(LOOP_APPROACH, LOOP_GAP * plan.length))
+        if loop and plan.length - self._s < LOOP_APPROACH and not self._resumes(plan):
             self._s = 0.0
         self._stop_s = plan.next_stop(self._s)
+
+    def _resumes(self, plan: Plan) -> bool:
+        """Whether the robot has come most of this way, on a plan that it did not finish."""
+        if self._unfinished is None:
+            return False
+        last, driven = self._unfinished
+        same_start = math.dist(last.points[0], plan.points[0]) < JOIN_DISTANCE
+        return same_start and driven > plan.length / 2
 
     def _doubt_jumps(self, x: float, y: float) -> None:
         """A jump that another soon follows was a glitch: take back the progress between them."""

@@ -17,6 +17,8 @@ from kernel_sarsa_nav.settings import Settings, setting
 
 PR2_FOOTPRINT = (-0.325, -0.325, 0.325, -0.325, 0.46, 0.0, 0.325, 0.325, -0.325, 0.325)
 MAX_TIME_STEP = 1.0  # s between stamps, beyond the ticks that were missed
+MIN_TIME_STEP = 0.75 * TICK  # s; a run of shorter steps would exceed the acceleration limits
+HASTY_TICKS = 4  # such steps in a row; thinning odometry of any rate gives two at most
 MAX_SPEED = 20.0  # m/s or rad/s; no base reports more unless its odometry is broken
 HOLD_TICKS = 10  # a passing fault stops the base for this long, so that it does not stutter
 PROGRESS_STEP = 0.05  # m, or rad of the final turn, that count as progress
@@ -59,6 +61,7 @@ class OdometryWatch:
     def __init__(self, settings: GuardSettings) -> None:
         self._settings = settings
         self._last: Odometry | None = None
+        self._hasty = 0
         self.missed = 0  # ticks in a row without a fresh, finite sample
 
     def miss(self, what: str) -> Fault:
@@ -78,6 +81,9 @@ class OdometryWatch:
         dt = odometry.time - last.time
         if not 0 < dt <= MAX_TIME_STEP + missed * TICK:
             return Fault(Cause.TIME_JUMP, f"the odometry's time jumped by {dt:+.2f} s")
+        self._hasty = self._hasty + 1 if dt < MIN_TIME_STEP else 0
+        if self._hasty >= HASTY_TICKS:
+            return Fault(Cause.TIME_JUMP, f"the steps come too fast; make one every {TICK} s")
         moved = math.hypot(odometry.x - last.x, odometry.y - last.y)
         turned = abs(wrap_angle(wrap_angle(odometry.yaw) - wrap_angle(last.yaw)))
         if (
@@ -95,12 +101,14 @@ class PlanWatch:
         self._settings = settings
         self._closest = math.inf  # m; the least cross-track error so far
         self._progress = 0.0  # m, along the present plan
+        self._pose: Pose | None = None
         self.restart_timer()
 
     def restart_timer(self) -> None:
         self._best_progress, self._best_yaw_error = -math.inf, math.inf
         self._worst_bearing, self._turned = 0.0, False  # since the last progress
         self._ticks = 0
+        self._unseen = (0.0, 0.0)  # m and rad that the speeds claim since the pose last changed
 
     def replan(self, driven: float) -> None:
         """The timer runs on, or a planner that replans every second would hide a stall.
@@ -116,6 +124,17 @@ class PlanWatch:
         # The corridor narrows behind a robot that starts away from the plan.
         if self._closest > settings.max_approach or distance > settings.corridor + self._closest:
             return Fault(Cause.OFF_PLAN, f"the robot is {distance:.2f} m from the plan")
+        return None
+
+    def check_pose(self, odometry: Odometry) -> Fault | None:
+        """With a frozen pose the base drives blind, so this cannot wait for the progress timer."""
+        frozen, self._pose = odometry.pose == self._pose, odometry.pose
+        moved, turned = self._unseen
+        moved, turned = moved + odometry.v * TICK, turned + odometry.omega * TICK
+        self._unseen = (moved, turned) if frozen else (0.0, 0.0)
+        settings = self._settings
+        if frozen and (abs(moved) > settings.jump_distance or abs(turned) > settings.jump_angle):
+            return Fault(Cause.NO_PROGRESS, "no progress: the odometry has speed but a frozen pose")
         return None
 
     def check_progress(self, guidance: Guidance) -> Fault | None:

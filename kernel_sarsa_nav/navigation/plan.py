@@ -133,7 +133,7 @@ def _checked(poses: ArrayLike) -> Array:
     wanted = "a plan is (N, 2) x y or (N, 3) x y yaw, with N of 1 or more"
     try:
         array = np.array(poses, dtype=float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{wanted}; this is not a table of numbers") from error
     if array.ndim != 2 or array.shape[1] not in (2, 3) or len(array) == 0:
         raise InputError(f"{wanted}; this has shape {array.shape}")

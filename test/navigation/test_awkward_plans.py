@@ -36,6 +36,36 @@ def test_a_loop_is_driven_whole_by_a_robot_parked_beside_its_last_leg():
     assert rig.visits(SQUARE[1:])
 
 
+PATROL = [(1.5, 0), (5, 0), (5, 3), (0, 3), (0, 0)]
+
+
+def test_a_patrol_that_ends_at_the_robot_is_driven_each_time_it_is_sent():
+    rig = Rig(PATROL)
+    rig.arrive_at((0, 0))
+    rig.navigator.follow(PATROL)
+    rig.arrive_at((0, 0))
+    assert rig.visits(PATROL + PATROL)
+
+
+def test_a_patrol_is_driven_whole_when_it_replaces_the_way_to_its_end():
+    rig = Rig([(0, 2), (0, 0)], start=(0, 2, -1.57))
+    rig.run(3)
+    rig.navigator.follow(PATROL)
+    rig.arrive_at((0, 0))
+    assert rig.visits(PATROL)
+
+
+@pytest.mark.parametrize("cancelled", [False, True])
+def test_a_patrol_sent_again_on_its_last_leg_is_finished_and_not_begun_anew(cancelled):
+    rig = Rig(PATROL, start=(1.5, 0, 0))
+    rig.run_until(lambda: rig.state.x < 0.1 and rig.state.y < 2)
+    if cancelled:
+        rig.navigator.cancel()
+        rig.run(2)
+    rig.navigator.follow([*PATROL[:-1], (0, 1), (0, 0)])
+    rig.arrive_at((0, 0), seconds=8)
+
+
 def test_a_new_plan_at_every_tick_is_not_taken_for_a_stall():
     rig = Rig([(0, 0), (9, 0)])
     for _ in range(140):

@@ -11,11 +11,12 @@ from rig import Rig
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.guard import GuardSettings
+from kernel_sarsa_nav.navigation.guard import GuardSettings, OdometryWatch
 from kernel_sarsa_nav.navigation.limits import Limits
 from kernel_sarsa_nav.navigation.obstacles import Footprint, scan_points, stopping_path
 from kernel_sarsa_nav.navigation.robot import Robot
-from kernel_sarsa_nav.navigation.signals import TICK, Scan
+from kernel_sarsa_nav.navigation.signals import TICK, Odometry, Scan
+from kernel_sarsa_nav.navigation.ticks import Ticker
 
 LINE = [(0, 0), (4, 0)]
 NOSE = 0.46  # m ahead of the PR2's centre
@@ -151,3 +152,37 @@ def test_it_does_not_move_where_the_samples_do_not_reach():
     rig.navigator = Navigator(Policy(elsewhere, shipped.task))
     rig.navigator.follow(LINE)
     assert {(command.linear, command.cause) for command in rig.run(2)} == {(0, "not_covered")}
+
+
+@pytest.mark.parametrize("rate", [15, 20, 50])
+def test_stepping_too_fast_stops_it_and_says_so(rate):
+    navigator = Navigator.load()
+    navigator.follow(LINE)
+    commands = [navigator.step(i / rate, 0, 0, 0, 0, 0) for i in range(100)]
+    assert {command[:3] for command in commands[10:]} == {(0, 0, "stopped")}
+    assert "every 0.1 s" in commands[-1].reason
+
+
+@given(st.floats(10, 200))
+def test_odometry_of_any_rate_is_not_too_fast_once_thinned(rate):
+    ticker, watch = Ticker(), OdometryWatch(GuardSettings())
+    stamps = filter(ticker.is_tick, np.arange(0, 5, 1 / rate))
+    assert {watch.check(Odometry(stamp, 0, 0, 0, 0, 0)) for stamp in stamps} == {None}
+
+
+@pytest.mark.parametrize("replanning", [False, True])
+def test_a_frozen_pose_with_live_speeds_fails_within_a_metre(replanning):
+    rig = Rig([(0, 0), (20, 0)])
+    rig.run(3)
+    frozen = rig.state
+    for tick in range(15):
+        if replanning:
+            rig.navigator.follow([(0, 0), (20 + tick, 0)])
+        sample = frozen._replace(time=rig.state.time, v=rig.state.v)
+        command = rig.navigator.step(*sample)
+        if command.status == "failed":
+            break
+        rig.base.command(*command[:2])
+        rig.base.advance(TICK)
+    assert "frozen pose" in command.reason
+    assert 0.4 < rig.state.x - frozen.x < 0.7
