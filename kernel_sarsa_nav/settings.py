@@ -49,15 +49,16 @@ class Declaration:
         return number
 
     def _number(self, name: str, value: Any) -> float:
-        if isinstance(value, str):  # YAML 1.1 reads 5e-5 as text
-            with suppress(ValueError):
-                value = float(value)
-        if isinstance(value, bool) or not isinstance(value, Real) or not math.isfinite(value):
+        number = math.nan
+        if isinstance(value, str | Real) and not isinstance(value, bool):  # YAML 1.1: 5e-5 is text
+            with suppress(ValueError, OverflowError):
+                number = float(value)
+        if not math.isfinite(number):
             raise InputError(f"{name} must be a finite number, not {value!r}")
-        if self.limits and not self.limits[0] <= float(value) <= self.limits[1]:
+        if self.limits and not self.limits[0] <= number <= self.limits[1]:
             span = f"{self.limits[0]:g} to {self.limits[1]:g} {self.unit}".rstrip()
             raise InputError(f"{name} must be from {span}, not {value!r}")
-        return float(value)
+        return number
 
 
 def setting(

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.errors import InputError
@@ -107,19 +108,17 @@ def _check_outputs(args: argparse.Namespace) -> None:
         read_map(args.map)
     if args.record is not None:
         check_new(args.record)
-    inputs = {Path(file).resolve() for file in (*(args.plan or ()), args.policy, args.map) if file}
-    for output in (args.csv, args.report):
-        if output is not None and output.resolve() in inputs:
-            raise InputError(f"{output} is also an input; write to another file")
+    inputs = (*(args.plan or ()), args.policy, args.map, args.robot, args.world)
+    check_destinations((args.record, args.csv, args.report), inputs)
 
 
 def _write_outputs(
     args: argparse.Namespace, runs: list[Run], rows: list[Row], policy: Policy, robot: Robot
 ) -> None:
+    if args.record is not None:  # first: its folder must be new, and the others may go into it
+        write_bag(args.record, [run for run in runs if run.controller == LEARNED], robot.interface)
     if args.csv is not None:
         write_csv(args.csv, rows)
-    if args.record is not None:
-        write_bag(args.record, [run for run in runs if run.controller == LEARNED], robot.interface)
     if args.report is not None:
         title = f"Evaluation on {robot.name}"
         write_report(args.report, runs, policy, args.map, title=title, limits=robot.limits)

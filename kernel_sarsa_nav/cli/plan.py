@@ -4,8 +4,8 @@ import argparse
 import math
 from pathlib import Path
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
-from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
 from kernel_sarsa_nav.files import atomic_write
 
@@ -18,10 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    check_destinations([args.out], [args.file])
     plan = read_plan(args.file, args.odom_topic)
     if args.out:
-        if args.out.exists() and args.out.samefile(args.file):
-            raise InputError(f"--out would replace {args.file}; give another name")
         _save(args.out, plan)
         note(f"Wrote {args.out}")
     start, end = plan.poses[[0, -1], :2].tolist()

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag
 from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
@@ -97,14 +97,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _check_outputs(args: argparse.Namespace) -> None:
     """Before the bag is read, which may take a while."""
-    inputs = (args.bag, args.plan, args.policy, args.map, Path(args.robot))
-    taken = {path.resolve() for path in inputs if path}
-    bag = args.bag.parent if args.bag.name == "metadata.yaml" else args.bag
-    taken |= {path.resolve() for path in bag.glob("*") if is_part_of_bag(path)}
-    for output in filter(None, (args.report, args.csv, args.fit)):
-        if output.resolve() in taken:
-            raise InputError(f"{output} is an input or another output; give another name")
-        taken.add(output.resolve())
+    inputs = (args.bag, args.plan, args.policy, args.map, args.robot)
+    check_destinations((args.report, args.csv, args.fit), inputs)
     if args.map and not args.report:
         raise InputError("--map is drawn in the report; add --report FILE")
     if args.map:

@@ -4,6 +4,7 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
 from kernel_sarsa_nav.cli.policy import summary
 from kernel_sarsa_nav.errors import InputError
@@ -59,17 +60,19 @@ def run(args: argparse.Namespace) -> int:
 def _checkpoint_file(args: argparse.Namespace) -> Path:
     """--out, unless that would spoil an earlier file before this training has succeeded."""
     out: Path = args.out.expanduser()
-    if out.is_dir():
-        raise InputError(f"--out {out} is a folder; name a file, such as policy.npz")
-    if (
-        not out.is_file()
-        or out.stat().st_size == 0
-        or (args.resume and out.samefile(args.resume.expanduser()))
-    ):
+    check_destinations([out], [args.settings, args.robot])
+
+    def free(path: Path) -> bool:
+        empty = not path.is_file() or path.stat().st_size == 0
+        return empty or bool(args.resume and path.samefile(args.resume.expanduser()))
+
+    if free(out):
         return args.out
-    if out.resolve() in [Path(name).resolve() for name in (args.settings, args.robot) if name]:
-        raise InputError(f"--out {out} is also an input; give another name")
-    return out.with_name(f"{out.stem}.partial.npz")
+    path, number = out.with_name(f"{out.stem}.partial.npz"), 1
+    while not free(path):  # that of an interrupted training
+        number += 1
+        path = out.with_name(f"{out.stem}.partial{number}.npz")
+    return path
 
 
 def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:

@@ -83,12 +83,28 @@ def test_the_files_are_written_though_nobody_reads_the_table(plan, tmp_path):
         ("--pursuit-lookahead=0", "lookahead"),
         ("--goals=-1", "--goals"),
         ("--csv=plan.csv", "also an input"),
+        ("--report=.", "is a folder"),
+        ("--csv=out --report=out", "also another output"),
     ],
 )
 def test_a_mistake_gets_one_line(capsys, plan, flag, cause):
-    assert main(["evaluate", plan, flag]) == 2
+    assert main(["evaluate", plan, *flag.split()]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_no_output_replaces_a_robot_or_a_part_of_a_bag(capsys, plan, tmp_path):
+    (tmp_path / "robot.yaml").write_text("base: {delay: 0.1}")
+    assert main(["evaluate", plan, "--record=run", "--csv=run/runs.csv"]) == 0
+    before = {file: file.read_bytes() for file in tmp_path.rglob("*.*")}
+    for command in (
+        f"evaluate {plan} --robot=robot.yaml --csv=robot.yaml",
+        "evaluate --plan=run --csv=run/run.db3",
+        "plan run --out=run/metadata.yaml",
+    ):
+        assert main(command.split()) == 2
+        assert "also an input" in capsys.readouterr().err
+    assert {file: file.read_bytes() for file in tmp_path.rglob("*.*")} == before
 
 
 def test_a_plan_in_millimetres_is_refused_at_once(capsys, plan, tmp_path):

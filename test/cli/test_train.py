@@ -54,9 +54,11 @@ def test_an_earlier_policy_is_replaced_only_by_a_training_that_succeeds(capsys, 
     assert main(["train", "--out", "p.npz", "--settings", "wild.yaml"]) != 0
     assert "diverged" in capsys.readouterr().err
     assert Policy.load("p.npz").training == Policy.load().training
+    unfinished = (tmp_path / "p.partial.npz").read_bytes()
     assert main(["train", "--out", "p.npz", "--steps", "100"]) == 0
     assert Policy.load("p.npz").training["steps"] == 100
-    assert [file.name for file in tmp_path.glob("*.npz")] == ["p.npz"]
+    assert {file.name for file in tmp_path.glob("*.npz")} == {"p.npz", "p.partial.npz"}
+    assert (tmp_path / "p.partial.npz").read_bytes() == unfinished
 
 
 def test_ctrl_c_leaves_a_policy_and_says_how_to_go_on(tmp_path):

@@ -83,6 +83,20 @@ def test_final_yaw_of_a_table(read, text):
     assert read(text).poses[-1] == pytest.approx(POSES[-1])
 
 
+@pytest.mark.parametrize(
+    "line", ["# Frame: map (from AMCL)", "frame,map", "# global_frame = 'map'", "Frame ID:,map,"]
+)
+def test_a_frame_named_above_a_table(read, line):
+    assert read(f"{line}\r\nx,y\r\n0,0\r\n1,1").frame == "map"
+
+
+def test_keys_of_yaml_that_bear_on_the_route(read):
+    text = "global_frame: map\nrobot_frame: base\nwaypoints: [{x: 0, y: 0, order: 2}, %s]"
+    assert read(text % "{x: 1, y: 1, order: 3}", "plan.yaml").frame == "map"
+    with pytest.raises(InputError, match="do not follow 'order'"):
+        read(text % "{x: 1, y: 1, order: 1}", "plan.yaml")
+
+
 REFUSED_TABLES = {
     "": "no waypoints",
     "x,y\n": "no waypoints",
@@ -116,6 +130,9 @@ REFUSED_TABLES = {
     "x,y\n0.5,0.0\n1,5,2.0\n3.0,3.0": "line 3 has more numbers",
     "name,x,y\n#1,0,0\nlab,2,2": "line 2 may be a comment or a waypoint",
     "order,x,y\n2,1,1\n1,0,0": "do not follow 'order'",
+    "x,y,unit\n0,0,mm\n900,0,mm": "'unit' is not read",
+    "# Frame: the lab's map\nx,y\n0,0": "names no one frame",
+    "0,1\n0.0,0.0\n1.5,0.0": "number the columns",
     "x,0,1,2\ny,0,1,4": "transpose",
     "1,0.5,0.5\n2,1.5,0.7\n3,2.5,3.0": "row number",
     "(0, 0)\n(1.5, 2)": "no line holds plain numbers",

@@ -16,8 +16,10 @@ from kernel_sarsa_nav.evaluation.plan_files.columns import (
     pose_of,
     words_of,
 )
+from kernel_sarsa_nav.evaluation.plan_files.doubts import check_unused_column
 from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
     EMPTY,
+    FRAME_KEY,
     GEOGRAPHIC,
     GEOGRAPHIC_NAMES,
     PlanFile,
@@ -26,7 +28,6 @@ from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
 
 LISTS = ("poses", "waypoints", "points", "path", "plan", "route", "goals")
 WRAPPERS = ("pose", "point", "position", "translation")
-FRAME_KEYS = ("frame", "frame_id", "frameid")
 ORIENTATIONS = ("orientation", "rotation", "quaternion", "quat")
 EULER_ANGLES = ("euler", "euler_angles", "rpy")
 ENDS = ("start", "start_pose", "goal", "goal_pose", "end", "end_pose", "finish")
@@ -146,6 +147,9 @@ def _plan(entries: list[Any], frames: list[str], form: str) -> PlanFile:
         except InputError as error:
             raise InputError(f"pose {number}: {error}") from error
         frames += _frames(entry)
+    mappings = [entry for entry in entries if isinstance(entry, dict)]
+    for key in mappings[0] if mappings else ():
+        check_unused_column(str(key), (str(entry.get(key, "")) for entry in mappings))
     return assemble(poses, frames, form)
 
 
@@ -154,7 +158,7 @@ def _frames(entry: Any) -> list[str]:
         return []
     holders = [holder for holder in (entry, entry.get("header")) if isinstance(holder, dict)]
     items = (item for holder in holders for item in holder.items())
-    return [str(value or "") for key, value in items if str(key).lower() in FRAME_KEYS]
+    return [str(value or "") for key, value in items if re.fullmatch(FRAME_KEY, str(key), re.I)]
 
 
 def _is_pose(mapping: dict[Any, Any]) -> bool:

@@ -1,7 +1,7 @@
 """Signs that a table does not mean what it would be read as. Each check refuses with the remedy."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -57,14 +57,25 @@ def check_numbered_names(comments: Sequence[Row], body: Sequence[Row], width: in
             )
 
 
-def check_order(names: Sequence[str], body: Sequence[Row]) -> None:
-    """A sheet that was sorted by another column no longer lists the route in order."""
-    for place, name in enumerate(names):
-        cells = [row.cell(place) for row in body]
-        if name.lower() in ("order", "sequence") and all(map(is_number, cells)):
-            ranks = [to_number(cell) for cell in cells]
-            if ranks != sorted(ranks):
-                raise InputError(f"the rows do not follow {name!r}; sort them by it, or remove it")
+def check_unused_column(name: str, values: Iterable[str]) -> None:
+    """A column, or a key of each pose, that would change the route if it were read."""
+    if name.lower() in ("order", "sequence"):  # a sheet may have been sorted by another column
+        cells = list(values)
+        ranks = [to_number(cell) for cell in cells] if all(map(is_number, cells)) else []
+        if ranks != sorted(ranks):
+            raise InputError(f"the rows do not follow {name!r}; sort them by it, or remove it")
+    elif name.lower() in ("unit", "units"):
+        stated = "|".join(units for units, _ in STATED_UNITS.values())
+        if any(re.search(rf"\b({stated})\b", value, re.I) for value in values):
+            raise InputError(f"{name!r} is not read; give units in the names, as in x_mm")
+
+
+def check_numbered_columns(body: Sequence[Row]) -> None:
+    """pandas heads columns that have no names with 0,1."""
+    first, others = body[0], body[1:]
+    decimals = others and all("." in cell for row in others for cell in row.cells[-2:])
+    if decimals and first.cells in (["0", "1"], ["0", "1", "2"]):
+        raise InputError(f"line {first.line} may be a waypoint or number the columns; {ADD_HEADER}")
 
 
 def check_third_is_yaw(body: Sequence[Row], start: int) -> None:

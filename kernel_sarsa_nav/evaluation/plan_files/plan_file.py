@@ -12,6 +12,8 @@ from kernel_sarsa_nav.errors import InputError
 EMPTY = "it holds no waypoints; a plan needs at least one x and y"
 GEOGRAPHIC = "latitude and longitude; project them to x and y in metres first"
 GEOGRAPHIC_NAMES = frozenset({"lat", "latitude", "lon", "long", "lng", "longitude"})
+# Not robot_frame, odom_frame or child_frame_id: those do not say where the plan lies.
+FRAME_KEY = r"(?:(?:global|world|map|fixed|reference|coordinate|plan|goal)[ _]?)?frame(?:[ _]?id)?"
 FULL_TURN = math.tau + 0.01  # rad, with room for rounding
 
 

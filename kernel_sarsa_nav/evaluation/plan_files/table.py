@@ -25,13 +25,14 @@ from kernel_sarsa_nav.evaluation.plan_files.columns import (
 )
 from kernel_sarsa_nav.evaluation.plan_files.plan_file import (
     EMPTY,
+    FRAME_KEY,
     GEOGRAPHIC,
     GEOGRAPHIC_NAMES,
     PlanFile,
     assemble,
 )
 
-FRAME_COMMENT = re.compile(r"^#? *frame(?:_id)? *[:=][ \t,;]*([\w/]+)[\s,;]*$", re.MULTILINE | re.I)
+FRAME_LINE = re.compile(rf"^#? *{FRAME_KEY} *(?:[:=]|[,;\t](?=[\w/]+[ \t,;]*$))(.*)", re.M | re.I)
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
@@ -57,7 +58,7 @@ def plan_of_table(text: str) -> PlanFile:
         form += f"; not used: {', '.join(unused)}"
     if summaries:
         form += f"; the summary from line {summaries[-1].line} on is left out"
-    frames = FRAME_COMMENT.findall(text)
+    frames = _stated_frames(text)
     if "frame" in places:
         place = places.pop("frame")
         frames += [cell for row in body if not is_number(cell := row.cell(place))]
@@ -75,6 +76,17 @@ def plan_of_table(text: str) -> PlanFile:
         except InputError as error:
             raise InputError(f"line {row.line}: {error}") from error
     return assemble(poses, frames, form)
+
+
+def _stated_frames(text: str) -> list[str]:
+    """From lines such as '# frame: map', to which a remark may be added."""
+    frames = []
+    for line in FRAME_LINE.finditer(text):
+        name = re.fullmatch(r"""[\s,;]*["']?([\w/]*)["']?\s*([(,;#].*)?""", line[1])
+        if name is None:
+            raise InputError(f"{line[0].strip()!r} names no one frame; write it as '# frame: map'")
+        frames.append(name[1])
+    return frames
 
 
 def _is_data(row: Row) -> bool:
@@ -134,7 +146,8 @@ def _named_body(header: Row, rows: Sequence[Row], delimiter: str) -> tuple[list[
     if unnamed and doubts.counts_rows([row.cells[0] for row in body]):
         raise InputError("the first column seems to number the rows; give it a name in the header")
     doubts.check_numbered_names([row for row in below if row.comment], body, len(names))
-    doubts.check_order(names, body)
+    for place, name in enumerate(names):
+        doubts.check_unused_column(name, (row.cell(place) for row in body))
     return names, body
 
 
@@ -160,6 +173,7 @@ def _unnamed_body(rows: Sequence[Row]) -> tuple[list[str], list[Row]]:
             "rename the columns, or start the line with # if it is a title"
         )
     body = [row for row in rows if row.line >= first.line and not row.comment]
+    doubts.check_numbered_columns(body)
     start = next(place for place, cell in enumerate(first.cells) if is_number(cell))
     if start and {"x", "y"} <= {column_named(row.cells[0]).role for row in body[:4]}:
         raise InputError("x and y are rows here; transpose it, so that each waypoint has a row")
