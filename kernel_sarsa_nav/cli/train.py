@@ -9,6 +9,7 @@ from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progres
 from kernel_sarsa_nav.cli.policy import summary
 from kernel_sarsa_nav.errors import InputError
 from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.learning.learner import DivergenceError
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import load_robot
 from kernel_sarsa_nav.navigation.trainee import Trainee
@@ -42,12 +43,17 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("--env trains without a robot; drop --env or --robot")
     resumed = Policy.load(args.resume) if args.resume else None
     out, args.out = args.out, _checkpoint_file(args)
-    if args.env or (resumed and resumed.task.kind != "navigation"):
-        from kernel_sarsa_nav.cli.train_env import train_environment
+    try:
+        if args.env or (resumed and resumed.task.kind != "navigation"):
+            from kernel_sarsa_nav.cli.train_env import train_environment
 
-        policy = train_environment(args)
-    else:
-        policy = _train_driving(args, resumed)
+            policy = train_environment(args)
+        else:
+            policy = _train_driving(args, resumed)
+    except DivergenceError:
+        if resumed and _is_resumed(args.out, args):
+            resumed.save(args.out)  # the checkpoints on the way to diverging are of no use
+        raise
     if args.out != out:
         policy.save(out)
         args.out.unlink()
@@ -57,14 +63,17 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
+def _is_resumed(path: Path, args: argparse.Namespace) -> bool:
+    return bool(args.resume) and path.expanduser().resolve() == args.resume.expanduser().resolve()
+
+
 def _checkpoint_file(args: argparse.Namespace) -> Path:
     """--out, unless that would spoil an earlier file before this training has succeeded."""
     out: Path = args.out.expanduser()
     check_destinations([out], [args.settings, args.robot])
 
     def free(path: Path) -> bool:
-        empty = not path.is_file() or path.stat().st_size == 0
-        return empty or bool(args.resume and path.samefile(args.resume.expanduser()))
+        return not path.is_file() or path.stat().st_size == 0 or _is_resumed(path, args)
 
     if free(out):
         return args.out
@@ -77,9 +86,12 @@ def _checkpoint_file(args: argparse.Namespace) -> Path:
 
 def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
     changes = read_yaml_mapping(args.settings) if args.settings else {}
+    wanted = resumed.training.get("preset") if resumed else args.preset
+    preset = changes.pop("preset", wanted or "default")
+    if wanted and preset != wanted:
+        raise InputError(f"{args.settings} is for the preset {preset!r}, and not for {wanted!r}")
     if resumed is None:
         robot = load_robot(args.robot or "builtin")
-        preset = args.preset or changes.pop("preset", "default")
         seed, slowness = args.seed or 0, robot.base.slowness
         trainee = Trainee.new(robot.limits, preset, seed, args.steps, changes, slowness)
     else:

@@ -61,6 +61,23 @@ def test_an_earlier_policy_is_replaced_only_by_a_training_that_succeeds(capsys, 
     assert (tmp_path / "p.partial.npz").read_bytes() == unfinished
 
 
+def test_a_policy_resumed_in_place_survives_divergence(capsys, tmp_path):
+    Policy.load().save("p.npz")
+    (tmp_path / "wild.yaml").write_text("{learning_rate: 10, discount: 1, trace_decay: 1}")
+    assert main(["train", "--resume=p.npz", "--out=p.npz", "--settings=wild.yaml"]) == 2
+    assert "diverged" in capsys.readouterr().err
+    assert (Policy.load("p.npz").expansion.weights == Policy.load().expansion.weights).all()
+
+
+def test_a_preset_in_the_settings_must_agree_with_the_flag(capsys, tmp_path):
+    (tmp_path / "best.yaml").write_text("preset: paper")
+    train = ["train", "--out=p.npz", "--steps=50", "--settings=best.yaml"]
+    assert main([*train, "--preset=paper"]) == 0
+    assert main([*train, "--resume=p.npz"]) == 0
+    assert main([*train, "--preset=default"]) == 2
+    assert "is for the preset 'paper'" in capsys.readouterr().err
+
+
 def test_ctrl_c_leaves_a_policy_and_says_how_to_go_on(tmp_path):
     program = (
         "import signal, sys; from kernel_sarsa_nav.cli.main import main;"
