@@ -4,6 +4,7 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -67,6 +68,13 @@ def read_yaml_mapping(path: Path) -> dict[str, Any]:
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(f"{path} must hold one set of 'name: value' lines")
     return documents[0]
+
+
+def spare_name(path: Path, tag: str) -> Path:
+    """NAME.tag.EXT beside `path`, with a number after the tag if that is taken."""
+    tags = chain([tag], (f"{tag}{number}" for number in count(2)))
+    names = (path.with_name(f"{path.stem}.{each}{path.suffix}") for each in tags)
+    return next(name for name in names if not name.exists())
 
 
 @contextmanager

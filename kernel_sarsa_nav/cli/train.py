@@ -8,7 +8,7 @@ from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
 from kernel_sarsa_nav.cli.policy import summary
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.files import read_yaml_mapping, spare_name
 from kernel_sarsa_nav.learning.learner import DivergenceError
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.robot import load_robot
@@ -71,17 +71,9 @@ def _checkpoint_file(args: argparse.Namespace) -> Path:
     """--out, unless that would spoil an earlier file before this training has succeeded."""
     out: Path = args.out.expanduser()
     check_destinations([out], [args.settings, args.robot])
-
-    def free(path: Path) -> bool:
-        return not path.is_file() or path.stat().st_size == 0 or _is_resumed(path, args)
-
-    if free(out):
+    if not out.is_file() or out.stat().st_size == 0 or _is_resumed(out, args):
         return args.out
-    path, number = out.with_name(f"{out.stem}.partial.npz"), 1
-    while not free(path):  # that of an interrupted training
-        number += 1
-        path = out.with_name(f"{out.stem}.partial{number}.npz")
-    return path
+    return spare_name(out, "partial")
 
 
 def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:

@@ -9,6 +9,7 @@ from rclpy.task import Future as RosFuture
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav.errors import InputError, KsnavError
+from kernel_sarsa_nav.files import spare_name
 from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.navigation.trainee import Trainee
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
@@ -47,6 +48,7 @@ class Lessons:
         if start is not None and self.out.exists() and self.out.samefile(start):
             raise InputError(f"training starts from {start}, and keeps it; give another out:=FILE")
 
+        self._keep_earlier_file()
         self.trainee.policy().save(self.out)  # finds out now if that cannot be done
         self._writer = ThreadPoolExecutor(max_workers=1)
         self._saved_steps = self.trainee.steps
@@ -60,6 +62,15 @@ class Lessons:
         self._writer.shutdown()
         self.trainee.policy().save(self.out)
         self._log.info(f"Saved {self.out} after {self.trainee.steps} steps")
+
+    def _keep_earlier_file(self) -> None:
+        """Launching the same line twice must not cost the first policy."""
+        if self.out.is_file() and self.out.stat().st_size > 0:
+            try:
+                kept = self.out.rename(spare_name(self.out, "earlier"))
+            except OSError as error:
+                raise InputError(f"cannot replace {self.out}: {error.strerror}") from error
+            self._log.info(f"{self.out} existed, and is kept as {kept.name}")
 
     def _save(self) -> Future[str]:
         """Writes a snapshot in the background. The result is the error, if any."""

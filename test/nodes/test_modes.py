@@ -61,6 +61,7 @@ def test_practice_refuses_a_base_that_is_not_the_simulator(rig, tmp_path):
 def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tmp_path):
     start, out, robot = (tmp_path / name for name in ("start.npz", "out.npz", "robot.yaml"))
     start.write_bytes(SHIPPED_POLICY.read_bytes())
+    out.write_text("yesterday's")
     robot.write_text("simulator: none\n")
     arguments = {"robot": str(robot), "mode": "train", "policy": str(start), "out": str(out)}
     rig.launch(**arguments, learn_on_robot=True, parameters={"learner": {"lockstep": True}})
@@ -78,6 +79,7 @@ def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tm
     assert rig.process("learner").wait(30) == 0
     assert 30 < steps < Policy.load(out).training["steps"]
     assert start.read_bytes() == SHIPPED_POLICY.read_bytes()
+    assert (tmp_path / "out.earlier.npz").read_text() == "yesterday's"
 
 
 def test_shadow_steps_from_the_applied_commands_and_commands_nothing(rig):
