@@ -6,7 +6,8 @@ from pathlib import Path
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
-from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
+from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.evaluation.plan_files import YAML_SUFFIXES, PlanFile, read_plan
 from kernel_sarsa_nav.files import atomic_write
 
 
@@ -19,6 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_destinations([args.out], [args.file])
+    if args.out and args.out.suffix.lower() in YAML_SUFFIXES:
+        raise InputError(f"--out writes CSV; name it {args.out.with_suffix('.csv')}")
     plan = read_plan(args.file, args.odom_topic)
     if args.out:
         _save(args.out, plan)

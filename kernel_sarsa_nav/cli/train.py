@@ -86,6 +86,8 @@ def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
         robot = load_robot(args.robot or "builtin")
         seed, slowness = args.seed or 0, robot.base.slowness
         trainee = Trainee.new(robot.limits, preset, seed, args.steps, changes, slowness)
+        if (speed := trainee.task.top[0]) < robot.limits.max_linear_velocity:
+            note(f"The policy will keep to {speed:g} m/s, so that it can stop within its lookahead")
     else:
         earlier = resumed.training.get("robot", {}).get("name", "builtin")
         if args.robot is None and earlier != "builtin":

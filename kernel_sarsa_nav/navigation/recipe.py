@@ -14,6 +14,7 @@ from kernel_sarsa_nav.settings import Settings, setting
 LOOKAHEADS = (0.3, 2.5)  # m; any nearer, and every kink of a plan would be followed
 TUNED_SLOWNESS = 0.25  # s of delay and lag on the base that the defaults were tuned for
 MAX_LATENESS = 0.75  # s beyond that; predicting further ahead is guesswork
+BRAKING_LOOKAHEAD = 1.3  # m; rather than look further still, and cut corners, drive more slowly
 MIN_ROUNDS = 3  # a solve judges the policy before it, so one or two can leave a worse one
 FURTHER_STAGE = {
     "steps": 100_000,
@@ -113,9 +114,27 @@ def preset(name: str, limits: Limits | None = None, slowness: float = 0.0) -> Re
     task, speed = recipe.task, limits.max_linear_velocity
     late = 0.9 * clamp(slowness - TUNED_SLOWNESS, 0.0, MAX_LATENESS)  # s
     lookahead = speed * (task.lookahead / Limits().max_linear_velocity + late)
+    braking = speed * _reaction(slowness) + speed**2 / (2 * limits.max_linear_acceleration)
+    lookahead = max(lookahead, min(math.ceil(100 * braking) / 100, BRAKING_LOOKAHEAD))
     return recipe.updated(
         {
             "lookahead": round(clamp(lookahead, *LOOKAHEADS), 2),
             "foresight": round(task.foresight + late, 2),
         }
     )
+
+
+def braking_in_sight(limits: Limits, lookahead: float, slowness: float = 0.0) -> Limits:
+    """The limits with a top speed from which the base can stop within the lookahead.
+
+    A policy sees nothing of a plan's end before that, and from a higher speed would overshoot it.
+    """
+    braking, reaction = limits.max_linear_acceleration, _reaction(slowness)
+    speed = braking * (math.sqrt(reaction**2 + 2 * lookahead / braking) - reaction)
+    if speed + 1e-9 >= limits.max_linear_velocity:
+        return limits
+    return replace(limits, max_linear_velocity=math.floor(100 * speed) / 100)
+
+
+def _reaction(slowness: float) -> float:
+    return clamp(slowness, TUNED_SLOWNESS, TUNED_SLOWNESS + MAX_LATENESS)

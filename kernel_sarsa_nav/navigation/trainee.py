@@ -59,6 +59,7 @@ class Trainee(Driver):
         slowness: float = 0.0,
     ) -> "Trainee":
         recipe = _changed(recipes.preset(preset, limits, slowness), changes, steps)
+        limits = recipes.braking_in_sight(limits, recipe.task.lookahead, slowness)
         task = NavigationTask(limits, recipe.task)
         learner = KernelSarsa(task.widths, task.columns, recipe.learner)
         return cls(task, learner, recipe.schedule, {"preset": preset, "seed": seed})

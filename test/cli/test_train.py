@@ -69,6 +69,14 @@ def test_a_policy_resumed_in_place_survives_divergence(capsys, tmp_path):
     assert (Policy.load("p.npz").expansion.weights == Policy.load().expansion.weights).all()
 
 
+def test_a_base_that_brakes_gently_is_told_its_lower_top_speed(capsys, tmp_path):
+    limits = "limits: {max_linear_velocity: 1.5, max_linear_acceleration: 0.5}"
+    (tmp_path / "fast.yaml").write_text(limits)
+    assert main(["train", "--out=p.npz", "--steps=50", "--robot=fast.yaml"]) == 0
+    assert "keep to 1.04 m/s" in capsys.readouterr().err
+    assert Policy.load("p.npz").navigation_task().top[0] == 1.04
+
+
 def test_a_preset_in_the_settings_must_agree_with_the_flag(capsys, tmp_path):
     (tmp_path / "best.yaml").write_text("preset: paper")
     train = ["train", "--out=p.npz", "--steps=50", "--settings=best.yaml"]

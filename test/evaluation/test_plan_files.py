@@ -133,6 +133,7 @@ REFUSED_TABLES = {
     "x,y,unit\n0,0,mm\n900,0,mm": "'unit' is not read",
     "# Frame: the lab's map\nx,y\n0,0": "names no one frame",
     "0,1\n0.0,0.0\n1.5,0.0": "number the columns",
+    "path_id,x,y\n1,0,0\n1,1,0\n2,5,5": "several plans",
     "x,0,1,2\ny,0,1,4": "transpose",
     "1,0.5,0.5\n2,1.5,0.7\n3,2.5,3.0": "row number",
     "(0, 0)\n(1.5, 2)": "no line holds plain numbers",

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kernel_sarsa_nav.navigation.geometry import Pose
 from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.recipe import preset
+from kernel_sarsa_nav.navigation.recipe import braking_in_sight, preset
 from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
 from kernel_sarsa_nav.navigation.task import NavigationTask
 from kernel_sarsa_nav.navigation.task_settings import TaskSettings
@@ -63,6 +63,17 @@ def test_the_lookahead_follows_the_top_speed_but_for_the_papers():
 
     assert [lookahead("default", speed) for speed in (0.1, 0.55, 1.1)] == [0.3, 0.5, 1.0]
     assert lookahead("paper", 0.1) == 1.0
+
+
+@given(st.floats(0.05, 2), st.floats(0.1, 5), st.floats(0.25, 1))
+def test_a_new_policy_can_stop_within_its_lookahead(speed, braking, slowness):
+    robot = Limits(max_linear_velocity=speed, max_linear_acceleration=braking)
+    lookahead = preset("default", robot, slowness).task.lookahead
+    top = braking_in_sight(robot, lookahead, slowness).max_linear_velocity
+    times = np.linspace(0, 25, 25_001)
+    distance = np.clip(top - braking * (times - slowness), 0, top).sum() * times[1]
+    assert distance < lookahead + 0.005
+    assert top == speed or (top < speed and distance > lookahead - 0.06 > 1.2)
 
 
 def test_a_sluggish_base_looks_further_ahead_and_a_quick_one_no_less_far():

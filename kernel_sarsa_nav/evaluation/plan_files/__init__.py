@@ -9,7 +9,7 @@ from kernel_sarsa_nav.evaluation.plan_files.plan_file import PlanFile
 from kernel_sarsa_nav.evaluation.plan_files.table import plan_of_table
 from kernel_sarsa_nav.files import read_text, yaml_documents
 
-__all__ = ["PlanFile", "read_plan"]
+__all__ = ["YAML_SUFFIXES", "PlanFile", "read_plan"]
 
 MAX_BYTES = 20_000_000  # about 70,000 poses as `ros2 topic echo` prints them
 BAG_SUFFIXES = (".bag", ".active", ".db3", ".mcap", ".zstd")

@@ -68,6 +68,10 @@ def check_unused_column(name: str, values: Iterable[str]) -> None:
         stated = "|".join(units for units, _ in STATED_UNITS.values())
         if any(re.search(rf"\b({stated})\b", value, re.I) for value in values):
             raise InputError(f"{name!r} is not read; give units in the names, as in x_mm")
+    elif re.fullmatch(r"(path|plan|route)[ _]?id", name, re.I):
+        cells = list(filter(None, values))
+        if 1 < len(set(cells)) < len(cells):  # all different, it only numbers the rows
+            raise InputError(f"{name!r} tells of several plans; keep the rows of one")
 
 
 def check_numbered_columns(body: Sequence[Row]) -> None:
