@@ -1,23 +1,37 @@
 """Checks, before any work, that a command's output files would destroy nothing it needs."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag
 
 
 def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """None stands for a flag that was not given. A bag's files are inputs with it."""
-    taken: dict[Path, str] = {}
-    for name in filter(None, inputs):
-        path = Path(name).expanduser()
-        bag = path.parent if path.name == "metadata.yaml" else path
-        for file in (path, *filter(is_part_of_bag, bag.glob("*"))):
-            taken[file.resolve()] = "an input"
+    """None stands for a flag that was not given."""
+    files = (file for name in filter(None, inputs) for file in _files_of(Path(name).expanduser()))
+    taken = {_identity(file): "an input" for file in files}
     for output in filter(None, outputs):
-        if role := taken.get(output.resolve()):
+        identity = _identity(output)
+        if role := taken.get(identity):
             raise InputError(f"{output} is also {role}; give another name")
         if output.is_dir():
             raise InputError(f"{output} is a folder; name a file")
-        taken[output.resolve()] = "another output"
+        taken[identity] = "another output"
+
+
+def _files_of(path: Path) -> list[Path]:
+    """A bag's files are inputs with it."""
+    bag = path.parent if path.name == "metadata.yaml" else path
+    if not bag.is_dir():
+        return [path]
+    from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag  # only bags need rosbags
+
+    return [path, *filter(is_part_of_bag, bag.glob("*"))]
+
+
+def _identity(path: Path) -> Hashable:
+    """The same for two names of one file, also on a disk that ignores case."""
+    if not path.exists():
+        return path.resolve()
+    status = path.stat()
+    return status.st_dev, status.st_ino

@@ -64,7 +64,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _is_resumed(path: Path, args: argparse.Namespace) -> bool:
-    return bool(args.resume) and path.expanduser().resolve() == args.resume.expanduser().resolve()
+    path = path.expanduser()
+    return bool(args.resume) and path.exists() and path.samefile(args.resume.expanduser())
 
 
 def _checkpoint_file(args: argparse.Namespace) -> Path:

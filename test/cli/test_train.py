@@ -77,6 +77,16 @@ def test_a_base_that_brakes_gently_is_told_its_lower_top_speed(capsys, tmp_path)
     assert Policy.load("p.npz").navigation_task().top[0] == 1.04
 
 
+def test_training_and_reading_a_table_need_no_rosbags(tmp_path):
+    (tmp_path / "plan.csv").write_text("x,y\n0,0\n1,1")
+    script = (
+        "import sys; sys.modules.update(rosbags=None)\n"
+        "from kernel_sarsa_nav.cli.main import main\n"
+        "sys.exit(main(['plan', 'plan.csv']) or main(['train', '--out=p.npz', '--steps=10']))"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
 def test_a_preset_in_the_settings_must_agree_with_the_flag(capsys, tmp_path):
     (tmp_path / "best.yaml").write_text("preset: paper")
     train = ["train", "--out=p.npz", "--steps=50", "--settings=best.yaml"]
