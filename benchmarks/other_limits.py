@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 from driving import ROBOT
-from tables import print_markdown
+from tables import DRIVING_HEADERS, driving_cells, print_markdown
 
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
@@ -23,13 +23,7 @@ LIMITS = (
     (2.0, 2.0, 1.0, 2.0),
 )
 LINE = 20.0  # m of the straight plan on which overshoot is measured
-HEADERS = ("Limits", "Lookahead m", "Top m/s", "Arrived", "RMS cm", "Worst cm", "Overshoot cm")
-
-
-def cells(runs, robot):
-    total = summarise(rows_of(list(runs), robot.limits))
-    errors = f"{100 * total['mean_rms_m']:.1f}", f"{100 * total['worst_m']:.0f}"
-    return f"{total['arrivals']}/{total['runs']}", *errors
+HEADERS = ("Limits", "Lookahead m", "Top m/s", *DRIVING_HEADERS, "Overshoot cm")
 
 
 def main():
@@ -53,7 +47,8 @@ def main():
         overshoot = max(0.0, *(run.states[:, 1].max() - LINE for run in straight))
         task = policies[0].navigation_task()
         lookahead, speed = task.settings.lookahead, task.top[0]
-        lines.append((numbers, lookahead, speed, *cells(runs, robot), f"{100 * overshoot:.0f}"))
+        cells = driving_cells(summarise(rows_of(runs, robot.limits)))
+        lines.append((numbers, lookahead, speed, *cells, f"{100 * overshoot:.0f}"))
     print_markdown(HEADERS, lines)
 
 

@@ -128,12 +128,12 @@ class PlanWatch:
 
     def check_pose(self, odometry: Odometry) -> Fault | None:
         """With a frozen pose the base drives blind, so this cannot wait for the progress timer."""
-        frozen, self._pose = odometry.pose == self._pose, odometry.pose
+        if odometry.pose != self._pose:
+            self._pose, self._unseen = odometry.pose, (0.0, 0.0)
+            return None
         moved, turned = self._unseen
-        moved, turned = moved + odometry.v * TICK, turned + odometry.omega * TICK
-        self._unseen = (moved, turned) if frozen else (0.0, 0.0)
-        settings = self._settings
-        if frozen and (abs(moved) > settings.jump_distance or abs(turned) > settings.jump_angle):
+        self._unseen = moved, turned = moved + odometry.v * TICK, turned + odometry.omega * TICK
+        if abs(moved) > self._settings.jump_distance or abs(turned) > self._settings.jump_angle:
             return Fault(Cause.NO_PROGRESS, "no progress: the odometry has speed but a frozen pose")
         return None
 

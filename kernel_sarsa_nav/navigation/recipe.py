@@ -112,9 +112,10 @@ def preset(name: str, limits: Limits | None = None, slowness: float = 0.0) -> Re
     if name != "default" or limits is None:
         return recipe
     task, speed = recipe.task, limits.max_linear_velocity
-    late = 0.9 * clamp(slowness - TUNED_SLOWNESS, 0.0, MAX_LATENESS)  # s
+    reaction = _reaction(slowness)
+    late = 0.9 * (reaction - TUNED_SLOWNESS)  # s
     lookahead = speed * (task.lookahead / Limits().max_linear_velocity + late)
-    braking = speed * _reaction(slowness) + speed**2 / (2 * limits.max_linear_acceleration)
+    braking = speed * reaction + speed**2 / (2 * limits.max_linear_acceleration)
     lookahead = max(lookahead, min(math.ceil(100 * braking) / 100, BRAKING_LOOKAHEAD))
     return recipe.updated(
         {
