@@ -7,13 +7,13 @@ from driving import ROBOT, both, pursuit_rows
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.trainee import Trainee
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 BASES = {
     "0.3 s delay": BaseResponse(delay=0.3),
@@ -30,8 +30,8 @@ def best_pursuit(plans, response):
     return min(totals.items(), key=lambda pair: pair[1]["mean_rms_m"])
 
 
-def rows_after(trainee, response, plans):
-    policy = train(trainee, BuiltinBase(response, trainee.record["seed"]))
+def rows_after(agent, response, plans):
+    policy = train(agent, BuiltinBase(response, agent.record["seed"]))
     return rows_of(policy_runs(policy, ROBOT, BuiltinBase(response), plans), ROBOT.limits)
 
 
@@ -50,13 +50,14 @@ def main():
         lookahead, tuned = best_pursuit(plans, response)
         lines.append(("", f"at its best lookahead, {lookahead} m", *driving_cells(tuned), ""))
         lines.append(("", "policy", *driving_cells(frozen), ""))
-        trainees = {"resumed there": [Trainee.resume(policy, seed) for seed in seeds]}
+        agents = {"resumed there": [SarsaAgent.resume(policy, seed) for seed in seeds]}
         if response.slowness > ROBOT.base.slowness:  # only a new policy can look further ahead
-            trainees["trained anew there"] = [
-                Trainee.new(ROBOT.limits, seed=seed, slowness=response.slowness) for seed in seeds
+            agents["trained anew there"] = [
+                SarsaAgent.new(ROBOT.limits, seed=seed, slowness=response.slowness)
+                for seed in seeds
             ]
-        for label, group in trainees.items():
-            rows = [rows_after(trainee, response, plans) for trainee in group]
+        for label, group in agents.items():
+            rows = [rows_after(agent, response, plans) for agent in group]
             errors = ", ".join(f"{100 * summarise(own)['mean_rms_m']:.2f}" for own in rows)
             lines.append(("", label, *driving_cells(summarise(list(chain(*rows)))), errors))
     print_markdown(("Base", "Controller", *DRIVING_HEADERS, "RMS of each seed"), lines)

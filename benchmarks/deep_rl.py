@@ -22,9 +22,9 @@ from figures import plot_race
 from tables import print_markdown
 from threadpoolctl import threadpool_limits
 
+from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 from kernel_sarsa_nav.learning.kernel_sarsa import DivergenceError
-from kernel_sarsa_nav.navigation.signals import TICK
 
 LEARNERS = yaml.safe_load(Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"))
 FIRST_CHECK = 200  # steps

@@ -9,10 +9,10 @@ from tables import DRIVING_HEADERS, driving_cells, print_markdown
 from time_optimal import optimal_times
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, pursuit_runs, rows_of, summarise
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.navigation.robot import BaseResponse, Robot
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 ROBOT = Robot()

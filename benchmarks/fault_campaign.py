@@ -4,10 +4,10 @@ import argparse
 from collections import Counter
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.evaluation.campaign import run_trial
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation.comparison import policy_runs
 from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED, mixed_routes
-from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 

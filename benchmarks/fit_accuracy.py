@@ -7,13 +7,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from kernel_sarsa_nav.cli.output import print_table
-from kernel_sarsa_nav.evaluation.bags import write_bag
+from kernel_sarsa_nav.core.resources import PLANS
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.evaluation.drive import drive
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
-from kernel_sarsa_nav.navigation.robot import BaseResponse, Robot
-from kernel_sarsa_nav.resources import PLANS
+from kernel_sarsa_nav.formats.bags import write_bag
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 RANGES = {

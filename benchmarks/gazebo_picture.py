@@ -13,14 +13,14 @@ from contextlib import closing
 from PIL import Image
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.resources import WORLDS
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation.comparison import policy_runs
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.plan import Plan
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.resources import WORLDS
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 from kernel_sarsa_nav.simulation.gazebo.transport import Subscription
+from kernel_sarsa_nav.tracking.plan import Plan
 
 SIZE = (1920, 960)  # twice the picture's, for smooth edges
 SPACING = 0.02  # m

@@ -18,18 +18,18 @@ import psutil
 import rclpy
 from diagnostic_msgs.msg import DiagnosticStatus
 
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.robot import BaseResponse, load_robot
-from kernel_sarsa_nav.navigation.signals import TICK
-from kernel_sarsa_nav.navigation.trainee import Trainee
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.robot import BaseResponse, load_robot
 from kernel_sarsa_nav.nodes import messages, topics
-from kernel_sarsa_nav.nodes.processes import NodeProcesses, private_network
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase, casters
 from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import complete_world, read_world
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 ROUNDS, TICKS, RESETS = 9, 300, 1000
 PATIENCE = 120.0  # s
@@ -58,10 +58,10 @@ def bare_physics():
 
 def in_one_process():
     with closing(GazeboBase(ROBOT.base)) as base:
-        trainee = Trainee.new(ROBOT.limits, steps=TICKS)
+        agent = SarsaAgent.new(ROBOT.limits, steps=TICKS)
         while True:
-            yield timed(lambda: train(trainee, base))
-            trainee.schedule = trainee.schedule.updated({"steps": trainee.steps + TICKS})
+            yield timed(lambda: train(agent, base))
+            agent.schedule = agent.schedule.updated({"steps": agent.steps + TICKS})
 
 
 def through_the_nodes():

@@ -13,9 +13,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation import comparison, routes
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.navigation.robot import load_robot
 from kernel_sarsa_nav.simulation.robots import open_base
 
 ROBOT = load_robot("gazebo")

@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.resources import WORLDS
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation import comparison
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.evaluation.report.maps import OCCUPIED, read_map
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.resources import WORLDS
+from kernel_sarsa_nav.formats.maps import OCCUPIED, read_map
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
 PHYSICS_STEP = 0.002  # s

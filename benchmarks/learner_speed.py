@@ -13,7 +13,7 @@ from scipy.linalg.blas import dtrsv
 from tables import print_markdown
 from threadpoolctl import threadpool_limits
 
-from kernel_sarsa_nav.evaluation.papers.methods import TABLE_1
+from kernel_sarsa_nav.experiments.papers.methods import TABLE_1
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings

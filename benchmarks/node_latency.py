@@ -20,8 +20,8 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.signals import Scan
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 

@@ -8,12 +8,12 @@ import numpy as np
 from driving import ROBOT
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
 
+from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.trainee import Trainee
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 LIMITS = (
     (0.26, 1.8, 2.5, 3.2),
@@ -37,7 +37,7 @@ def main():
     for numbers in LIMITS:
         robot = replace(ROBOT, limits=Limits(*numbers))
         policies = [
-            train(Trainee.new(robot.limits, seed=seed), BuiltinBase(robot.base, seed))
+            train(SarsaAgent.new(robot.limits, seed=seed), BuiltinBase(robot.base, seed))
             for seed in range(args.seeds)
         ]
         runs, straight = (

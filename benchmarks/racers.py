@@ -15,7 +15,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 import kernel_sarsa_nav.simulation.environments  # noqa: F401
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
-from kernel_sarsa_nav.navigation.features import NEAR
+from kernel_sarsa_nav.task.features import NEAR
 
 FOREVER = 10**9  # steps
 ADAM = {"fused": True}  # the fastest form on a CPU

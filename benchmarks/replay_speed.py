@@ -21,11 +21,11 @@ import numpy as np
 from rosbags import rosbag2
 
 from kernel_sarsa_nav.cli.output import print_table
-from kernel_sarsa_nav.evaluation.bags import topics, writing
-from kernel_sarsa_nav.evaluation.bags.recording import read_recording
-from kernel_sarsa_nav.evaluation.bags.storage import TF, Topic, open_bag, standard_types
+from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
-from kernel_sarsa_nav.navigation.limits import Limits
+from kernel_sarsa_nav.formats.bags import topics, writing
+from kernel_sarsa_nav.formats.bags.recording import read_recording
+from kernel_sarsa_nav.formats.bags.storage import TF, Topic, open_bag, standard_types
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 LAP = 36  # s

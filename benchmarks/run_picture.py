@@ -6,13 +6,13 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.resources import PLANS
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, pursuit_runs
 from kernel_sarsa_nav.evaluation.metrics import cross_track
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS, label
-from kernel_sarsa_nav.navigation.robot import Robot
-from kernel_sarsa_nav.resources import PLANS
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from tables import print_markdown
 
 from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.evaluation.drive import drive
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.trainee import Trainee
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 ROUNDS = 7
 TICKS = 300  # all before the end of the shorter plan
@@ -50,14 +50,14 @@ def tick_costs(cases):
 
 def training_memory():
     """Peak resident memory at each tenth of one default training."""
-    trainee, lines = Trainee.new(Limits()), []
+    agent, lines = SarsaAgent.new(Limits()), []
 
     def watch(steps):
-        if steps >= (len(lines) + 1) * trainee.schedule.steps // 10:
+        if steps >= (len(lines) + 1) * agent.schedule.steps // 10:
             megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            lines.append((f"{steps:,}", trainee.learner.size, f"{megabytes:.1f}"))
+            lines.append((f"{steps:,}", agent.learner.size, f"{megabytes:.1f}"))
 
-    train(trainee, BuiltinBase(), progress=watch)
+    train(agent, BuiltinBase(), progress=watch)
     return lines
 
 

@@ -9,14 +9,14 @@ import math
 import numpy as np
 from scipy import ndimage, optimize, sparse
 
-from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED, point_goal
-from kernel_sarsa_nav.navigation.limits import (
+from kernel_sarsa_nav.core.limits import (
     ARRIVAL_ANGULAR_SPEED,
     ARRIVAL_LINEAR_SPEED,
     GOAL_TOLERANCE,
     Limits,
 )
-from kernel_sarsa_nav.navigation.signals import TICK
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED, point_goal
 
 LIMITS = Limits()
 DISTANCES = np.linspace(0.0, 3.0, 151)  # m

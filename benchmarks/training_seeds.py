@@ -9,8 +9,8 @@ from time_optimal import optimal_times
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 

@@ -19,10 +19,10 @@ from launch.actions import (
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_ros.actions import Node
 
-from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.core.errors import KsnavError
+from kernel_sarsa_nav.core.resources import CONFIG
 from kernel_sarsa_nav.nodes import node_environment
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
-from kernel_sarsa_nav.resources import CONFIG
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
 DECLARATIONS = LaunchArguments.declarations()
 REMEDIES = {

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from kernel_sarsa_nav.navigation.recipe import PRESETS
-from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.settings import Settings
 from kernel_sarsa_nav.nodes import options
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments
-from kernel_sarsa_nav.settings import Settings
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
 from kernel_sarsa_nav.simulation.environments.training import GymSettings
+from kernel_sarsa_nav.task.presets import PRESETS
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "settings.md"
 ROBOT, DEFAULT, PAPER = Robot(), PRESETS["default"], PRESETS["paper"]

@@ -3,15 +3,15 @@
 import numpy as np
 from rosbags import rosbag1, rosbag2
 
-from kernel_sarsa_nav.evaluation.bags.storage import standard_types
-from kernel_sarsa_nav.evaluation.bags.writing import (
+from kernel_sarsa_nav.core.records import Status
+from kernel_sarsa_nav.evaluation.drive import start_pose
+from kernel_sarsa_nav.formats.bags.storage import standard_types
+from kernel_sarsa_nav.formats.bags.writing import (
     odometry_message,
     path_message,
     transform_message,
     twist_message,
 )
-from kernel_sarsa_nav.evaluation.drive import start_pose
-from kernel_sarsa_nav.navigation.signals import Status
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 EPOCH = 1_700_000_000  # s on the recorder's clock; the robot's own clock starts at STAMP

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from kernel_sarsa_nav import Navigator
-from kernel_sarsa_nav.evaluation.faults import Fault, FaultyBase
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Command
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.signals import TICK, Command
+from kernel_sarsa_nav.experiments.campaign.faults import FaultyBase, InjectedFault
 
 
 def assert_within_limits(before, command):
@@ -38,7 +38,9 @@ class Rig:
 
     def inject(self, kind, size=0.0, seconds=TICK):
         """From the next sample on."""
-        self.base.faults.append(Fault(kind, self.base.tick + 1, round(seconds / TICK), size))
+        self.base.faults.append(
+            InjectedFault(kind, self.base.tick + 1, round(seconds / TICK), size)
+        )
         self.run(TICK)
 
     def run(self, seconds):

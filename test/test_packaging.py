@@ -11,9 +11,9 @@ import pytest
 import yaml
 
 from kernel_sarsa_nav import __version__
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.interface import Interface
-from kernel_sarsa_nav.navigation.robot import bundled_robots, load_robot
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.robot import bundled_robots, load_robot
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = "kernel_sarsa_nav config launch requirements resource scripts worlds"

@@ -6,19 +6,19 @@ import time
 from pathlib import Path
 
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
-from kernel_sarsa_nav.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.records import Status
+from kernel_sarsa_nav.core.resources import PLANS
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.report import write_report
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.navigation.signals import Status
-from kernel_sarsa_nav.navigation.trainee import Trainee
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import require_ros
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments
-from kernel_sarsa_nav.resources import PLANS
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.robots import open_base
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     require_ros()
-    from kernel_sarsa_nav.nodes.session import drive_through_nodes
+    from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no node is left behind
     folder = (args.out or Path("demo") / time.strftime("%Y%m%d-%H%M%S")).absolute()
@@ -50,9 +50,9 @@ def run(args: argparse.Namespace) -> int:
     )
     open_base(robot).close()  # a missing Gazebo is reported before the training, not after
 
-    trainee = Trainee.new(robot.limits, seed=args.seed, steps=args.steps)
-    with progress_bar("Learning from nothing, built-in base", trainee.schedule.steps) as progress:
-        policy = train(trainee, BuiltinBase(robot.base, args.seed), policy_file, progress)
+    agent = SarsaAgent.new(robot.limits, seed=args.seed, steps=args.steps)
+    with progress_bar("Learning from nothing, built-in base", agent.schedule.steps) as progress:
+        policy = train(agent, BuiltinBase(robot.base, args.seed), policy_file, progress)
     note(f"Starting the learner, waypoint_follower and simulator nodes ({args.robot})")
     with progress_bar(f"Driving {args.plan.name}", max(round(100 * plan.length), 1)) as progress:
         driven = drive_through_nodes(arguments, lambda metres: progress(round(100 * metres)))
@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
             ("Status", driven.status),
             ("Driven", f"{result.distance_m:.1f} m in {result.time_s:.1f} s"),
             ("Cross-track error", f"{100 * (result.cross_track_rms_m or 0):.1f} cm RMS"),
-            ("Stored samples", trainee.learner.size),
+            ("Stored samples", agent.learner.size),
         ]
         print_table(("", ""), rows)
         print(f"Policy: {policy_file}\nReport: {report}")

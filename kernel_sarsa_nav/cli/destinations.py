@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 
 
 def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
@@ -24,7 +24,7 @@ def _files_of(path: Path) -> list[Path]:
     bag = path.parent if path.name == "metadata.yaml" else path
     if not bag.is_dir():
         return [path]
-    from kernel_sarsa_nav.evaluation.bags.storage import is_part_of_bag  # only bags need rosbags
+    from kernel_sarsa_nav.formats.bags.storage import is_part_of_bag  # only bags need rosbags
 
     return [path, *filter(is_part_of_bag, bag.glob("*"))]
 

@@ -5,23 +5,23 @@ from contextlib import closing
 from itertools import chain
 from pathlib import Path
 
-from kernel_sarsa_nav.arrays import Array
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.resources import PLANS
+from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation import comparison, routes
-from kernel_sarsa_nav.evaluation.bags import check_new, write_bag
 from kernel_sarsa_nav.evaluation.comparison import BASELINE, LEARNED, Row
 from kernel_sarsa_nav.evaluation.drive import journey_length, start_pose
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.evaluation.report import read_map, write_report
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import Robot, load_robot
-from kernel_sarsa_nav.resources import PLANS
+from kernel_sarsa_nav.formats.bags import check_new, write_bag
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.robots import open_base
+from kernel_sarsa_nav.task.policy import Policy
 
 PHYSICS_STEP = 0.002  # s; finer than training's, so that a policy cannot profit from its errors
 MAX_GENERATED = 10_000

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from kernel_sarsa_nav import __version__
-from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.core.errors import KsnavError
 
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",

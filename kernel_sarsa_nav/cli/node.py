@@ -6,7 +6,7 @@ import importlib
 from kernel_sarsa_nav.nodes import require_ros
 
 CLASSES = {
-    "learner": "Learner",
+    "learner": "LearnerNode",
     "waypoint_follower": "WaypointFollowerNode",
     "simulator": "Simulator",
     "recorder": "Recorder",

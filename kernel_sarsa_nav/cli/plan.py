@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.plan_files import YAML_SUFFIXES, PlanFile, read_plan
-from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import atomic_write
+from kernel_sarsa_nav.formats.plans import YAML_SUFFIXES, PlanFile, read_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

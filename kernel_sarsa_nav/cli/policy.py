@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_sarsa_nav.cli.output import add_json_flag, print_json, print_table
-from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.task.policy import Policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

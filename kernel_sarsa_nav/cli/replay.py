@@ -9,8 +9,8 @@ from typing import Any
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
 from kernel_sarsa_nav.evaluation.replay.summary import (
@@ -20,8 +20,8 @@ from kernel_sarsa_nav.evaluation.replay.summary import (
     with_all_stops,
 )
 from kernel_sarsa_nav.evaluation.section import Section
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import Robot, load_robot
+from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
+from kernel_sarsa_nav.task.policy import Policy
 
 COLUMNS = {  # heading: figure, and its factor to the unit shown
     "Time s": ("time_s", 1),

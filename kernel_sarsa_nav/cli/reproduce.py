@@ -11,8 +11,8 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import atomic_write
 
 PAPERS = {"kernel-sarsa": "kernel_sarsa", "sparse-svr": "sparse_svr"}
 HEADERS = ("Claim", "Published", "Measured", "Holds")
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
-    paper = importlib.import_module(f"kernel_sarsa_nav.evaluation.papers.{PAPERS[args.paper]}")
+    paper = importlib.import_module(f"kernel_sarsa_nav.experiments.papers.{PAPERS[args.paper]}")
     findings = paper.reproduce(paper.QUICK if args.quick else paper.FULL, partial(_map, args.jobs))
 
     document = {

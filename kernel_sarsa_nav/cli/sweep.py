@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.sweeps import workers
-from kernel_sarsa_nav.evaluation.sweeps.grid import Sweep, read_sweep
-from kernel_sarsa_nav.evaluation.sweeps.results import Results, Row
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.experiments.sweeps import workers
+from kernel_sarsa_nav.experiments.sweeps.grid import Sweep, read_sweep
+from kernel_sarsa_nav.experiments.sweeps.results import Results, Row
 
 SHOWN_ROWS = 10
 EXIT_ALL_DIVERGED = 1

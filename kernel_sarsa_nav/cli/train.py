@@ -7,14 +7,14 @@ from pathlib import Path
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
 from kernel_sarsa_nav.cli.policy import summary
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.files import read_yaml_mapping, spare_name
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import read_yaml_mapping, spare_name
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.learning.learner import DivergenceError
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.navigation.trainee import Trainee
 from kernel_sarsa_nav.simulation.robots import open_base
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -86,8 +86,8 @@ def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
     if resumed is None:
         robot = load_robot(args.robot or "builtin")
         seed, slowness = args.seed or 0, robot.base.slowness
-        trainee = Trainee.new(robot.limits, preset, seed, args.steps, changes, slowness)
-        if (speed := trainee.task.top[0]) < robot.limits.max_linear_velocity:
+        agent = SarsaAgent.new(robot.limits, preset, seed, args.steps, changes, slowness)
+        if (speed := agent.task.top[0]) < robot.limits.max_linear_velocity:
             note(f"The policy will keep to {speed:g} m/s, so that it can stop within its lookahead")
     else:
         earlier = resumed.training.get("robot", {}).get("name", "builtin")
@@ -95,18 +95,18 @@ def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
             raise InputError(f"{args.resume} was trained on {earlier}; name a robot with --robot")
         robot = load_robot(args.robot or "builtin")
         resumed.check_fits(robot.limits)
-        trainee = Trainee.resume(resumed, args.seed, args.steps, changes)
-    trainee.record["robot"] = {
+        agent = SarsaAgent.resume(resumed, args.seed, args.steps, changes)
+    agent.record["robot"] = {
         "name": robot.name,
         "simulator": "gazebo" if robot.simulator == "gazebo" else "builtin",
         "base": robot.base.as_dict(),
     }
     with (
-        closing(open_base(robot, trainee.record["seed"] + trainee.steps)) as base,
-        progress_bar("Training", trainee.schedule.steps) as progress,
+        closing(open_base(robot, agent.record["seed"] + agent.steps)) as base,
+        progress_bar("Training", agent.schedule.steps) as progress,
     ):
         try:
-            return train(trainee, base, args.out, progress)
+            return train(agent, base, args.out, progress)
         except KeyboardInterrupt:
-            note(f"Saved {args.out} at step {trainee.steps}; go on with --resume {args.out}")
+            note(f"Saved {args.out} at step {agent.steps}; go on with --resume {args.out}")
             raise

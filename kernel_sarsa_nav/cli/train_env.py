@@ -4,12 +4,12 @@ import argparse
 from contextlib import closing
 
 from kernel_sarsa_nav.cli.output import note, progress_bar
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.files import read_yaml_mapping
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import read_yaml_mapping
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
-from kernel_sarsa_nav.navigation.policy import Policy
 from kernel_sarsa_nav.simulation.environments.spaces import open_environment
-from kernel_sarsa_nav.simulation.environments.training import GymSettings, GymTrainee
+from kernel_sarsa_nav.simulation.environments.training import GymAgent, GymSettings
+from kernel_sarsa_nav.task.policy import Policy
 
 
 def train_environment(args: argparse.Namespace) -> Policy:
@@ -23,16 +23,16 @@ def train_environment(args: argparse.Namespace) -> Policy:
         name = resumed.task.environment.rpartition(":")[2]  # a file never picks what is imported
     with closing(open_environment(name)) as env:
         if resumed:
-            trainee = GymTrainee.resume(env, resumed, changes, args.seed)
+            agent = GymAgent.resume(env, resumed, changes, args.seed)
         else:
-            trainee = GymTrainee.new(env, GymSettings().updated(changes), args.seed or 0)
+            agent = GymAgent.new(env, GymSettings().updated(changes), args.seed or 0)
         try:
-            with progress_bar(f"Training on {name}", trainee.settings.steps) as progress:
-                policy = trainee.train(args.out, progress)
+            with progress_bar(f"Training on {name}", agent.settings.steps) as progress:
+                policy = agent.train(args.out, progress)
         except KeyboardInterrupt:
-            note(f"Saved {args.out} at step {trainee.steps}; go on with --resume {args.out}")
+            note(f"Saved {args.out} at step {agent.steps}; go on with --resume {args.out}")
             raise
-    if trainee.best_return is not None:
-        episodes = trainee.settings.check_episodes
-        note(f"Best mean return over {episodes} greedy episodes: {trainee.best_return:.4g}")
+    if agent.best_return is not None:
+        episodes = agent.settings.check_episodes
+        note(f"Best mean return over {episodes} greedy episodes: {agent.best_return:.4g}")
     return policy

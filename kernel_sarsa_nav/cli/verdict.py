@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_sarsa_nav.cli.output import note
-from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.core.files import atomic_write
 
 EXIT_MISSED = 1  # 2 is for errors
 Row = Mapping[str, Any]

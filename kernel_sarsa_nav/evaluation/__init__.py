@@ -1,1 +1,1 @@
-"""Scoring of driven and recorded runs, reports, experiments and sweeps."""
+"""Scoring of driven and recorded runs: metrics, baselines, replay and reports."""

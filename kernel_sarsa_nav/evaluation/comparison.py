@@ -5,16 +5,16 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit, PursuitSettings
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.navigator import Navigator
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.simulation.base import Base
+from kernel_sarsa_nav.task.policy import Policy
 
 LEARNED, BASELINE = "kernel_sarsa", "pure_pursuit"
 Row = dict[str, Any]

@@ -6,12 +6,12 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import TICK, Command, Status
+from kernel_sarsa_nav.core.run import Run, Stop
 from kernel_sarsa_nav.evaluation.metrics import arrival_index
-from kernel_sarsa_nav.evaluation.run import Run, Stop
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.signals import TICK, Command, Status
 from kernel_sarsa_nav.simulation.base import Base
 
 TIMEOUT = "timeout"  # the status of a run that neither arrived nor failed in time
@@ -20,7 +20,7 @@ SPARE_TIME = 40.0  # s allowed beyond three times the plan's length at top speed
 COASTING_TICKS = 10  # recorded after the last command, so that the goal error is taken at rest
 
 
-class Driver(Protocol):
+class PathController(Protocol):
     """`Navigator` or `PurePursuit`."""
 
     def follow(self, poses: ArrayLike) -> None: ...
@@ -48,7 +48,7 @@ def time_limit(plan: Array, start: Pose, limits: Limits) -> float:
 
 
 def drive(
-    driver: Driver,
+    driver: PathController,
     base: Base,
     plan: Array,
     limits: Limits,

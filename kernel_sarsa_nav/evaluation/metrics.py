@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE, Limits, meets_timing_rule
-from kernel_sarsa_nav.navigation.signals import TICK
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, Limits, meets_timing_rule
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.run import Run
 
 AWAY = 3 * GOAL_TOLERANCE  # m from the end, beyond which a visit to it is over
 PIECE = 0.01  # m; segments are cut to this, so that the nearest middles find the nearest one

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.navigation.limits import GOAL_TOLERANCE, YAW_TOLERANCE, Limits
-from kernel_sarsa_nav.navigation.signals import Command, Status
-from kernel_sarsa_nav.settings import Settings, setting
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, YAW_TOLERANCE, Limits
+from kernel_sarsa_nav.core.records import Command, Status
+from kernel_sarsa_nav.core.settings import Settings, setting
 
 SPACING = 0.05  # m; Nav2's planners give a pose for each costmap cell
 REST_SPEED = 0.02  # m/s and rad/s
@@ -57,7 +57,7 @@ class PurePursuit:
             if not self._at_goal:
                 wanted = self._track(Pose(x, y, yaw))
             if self._at_goal:
-                wanted = self._finish(yaw, v, omega)
+                wanted = self._refinement(yaw, v, omega)
         self._command = self.limits.ramp(self._command, *wanted)
         return Command(*self._command, self._status)
 
@@ -101,7 +101,7 @@ class PurePursuit:
             inside = point
         return point
 
-    def _finish(self, yaw: float, v: float, omega: float) -> tuple[float, float]:
+    def _refinement(self, yaw: float, v: float, omega: float) -> tuple[float, float]:
         error = 0.0 if self._final_yaw is None else wrap_angle(self._final_yaw - yaw)
         if abs(error) >= YAW_TOLERANCE:
             return 0.0, self._turning_speed(error)

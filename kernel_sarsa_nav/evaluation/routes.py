@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import ndimage, sparse
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 
 FIRST_TEST_SEED = 10_000  # lower seeds are for tuning; published figures start here
 

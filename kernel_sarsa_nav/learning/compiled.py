@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit, typeof
 from numba.extending import register_jitable
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 
 F = TypeVar("F", bound=Callable[..., object])
 

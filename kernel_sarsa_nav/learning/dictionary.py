@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.compiled import compiled, dot, exp_minus, in_order, inner
 
 MAX_BUDGET = 10_000  # the factor then takes 400 MB

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.settings import setting
 from kernel_sarsa_nav.learning import projectron
 from kernel_sarsa_nav.learning.compiled import direct
 from kernel_sarsa_nav.learning.dictionary import (
@@ -20,7 +21,6 @@ from kernel_sarsa_nav.learning.dictionary import (
 )
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.learner import DivergenceError, Learner, TraceSettings
-from kernel_sarsa_nav.settings import setting
 
 __all__ = ["DivergenceError", "KernelSarsa", "SarsaSettings"]
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.learning.dictionary import as_points
-from kernel_sarsa_nav.settings import Settings, setting
 
 MAX_ERROR = 1e12  # a larger temporal difference is divergence, and is not learned from
 

@@ -9,8 +9,8 @@ With φ(x) = k(samples, x) and the trace z ← γλ z + φ(x), the on-line updat
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa
 from kernel_sarsa_nav.learning.learner import MAX_ERROR, DivergenceError
 
@@ -18,7 +18,7 @@ BLOCK = 256  # transitions that share one matrix product
 STEP = 0.5  # of the way to each solution; whole steps swing between two poor policies
 
 
-class LeastSquaresFinish:
+class LstdRefinement:
     """Takes over a learner's weights. Its memory is O(m²), however many transitions it sees.
 
     `memory` is the weight that a solve leaves to the transitions before it, which older policies

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.settings import setting
 from kernel_sarsa_nav.learning.compiled import all_finite, compiled, inner
 from kernel_sarsa_nav.learning.learner import MAX_ERROR, Learner, TraceSettings
-from kernel_sarsa_nav.settings import setting
 
 MAX_WEIGHTS = 50_000_000
 SMALLEST_TRACE = 1e-3  # features and traces below it count as zero

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.learning.compiled import (
     add_scaled,
     all_finite,

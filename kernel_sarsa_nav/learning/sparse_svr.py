@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.learning.compiled import add_scaled, all_finite, compiled, dot, inner
 from kernel_sarsa_nav.learning.dictionary import (
     Dictionary,
@@ -24,7 +25,6 @@ from kernel_sarsa_nav.learning.dictionary import (
 )
 from kernel_sarsa_nav.learning.learner import MAX_ERROR, Learner
 from kernel_sarsa_nav.learning.svr_programme import Programme, new_programme, solve_programme
-from kernel_sarsa_nav.settings import Settings, setting
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.files import atomic_write
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 FORMAT = "kernel_sarsa_nav.policy"

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.learning.dictionary import as_widths
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.learner import MAX_ERROR, Learner, TraceSettings

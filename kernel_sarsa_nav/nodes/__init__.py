@@ -3,7 +3,7 @@
 import os
 from importlib.util import find_spec
 
-from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.core.errors import KsnavError
 
 LAUNCHER = "KSNAV_LAUNCHER"  # the variable that names the process which a node must not outlive
 

@@ -6,10 +6,9 @@ from typing import Any
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 
-from kernel_sarsa_nav.navigation.signals import Command, Status
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, Command, Status
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT
 
 FINAL_ZEROS = 5  # sent before falling silent, in case some are lost
 PARTING_WAIT = Duration(seconds=0.5)

@@ -1,24 +1,15 @@
 """A node's state, in the log when it changes and in /diagnostics all the time."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 
-from kernel_sarsa_nav.navigation.signals import Cause, Status
+from kernel_sarsa_nav.core.records import Cause, State, Status
 from kernel_sarsa_nav.nodes.messages import key_values
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 
 PERIOD = 1.0  # s
-
-
-class State(NamedTuple):
-    status: Status = Status.IDLE
-    cause: Cause = Cause.NONE
-    reason: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.status}: {self.reason}" if self.reason else str(self.status)
 
 
 class Diagnostics:

@@ -8,20 +8,20 @@ from geometry_msgs.msg import PoseStamped
 from nav_msgs.msg import Path
 from rclpy.node import Node
 
-from kernel_sarsa_nav.navigation.follower import WaypointFollower
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.plan import Plan
-from kernel_sarsa_nav.navigation.practice import Practice
-from kernel_sarsa_nav.navigation.signals import Guidance, Odometry, Phase
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Odometry, Phase, TrackingState
 from kernel_sarsa_nav.nodes import topics
 from kernel_sarsa_nav.nodes.messages import header, path_message, pose_message
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 
 TRAIL_SPACING = 0.1  # m
 TRAIL_POINTS = 500
 
 
 class Display:
-    def __init__(self, node: Node, follower: WaypointFollower | Practice) -> None:
+    def __init__(self, node: Node, follower: WaypointFollower | EpisodeSampler) -> None:
         self._follower = follower
         self._waypoint = node.create_publisher(PoseStamped, "waypoint", 1)
         self._local_plan = node.create_publisher(Path, "local_plan", 1)
@@ -34,7 +34,7 @@ class Display:
         self._last_point = (math.inf, math.inf)
 
     def show(
-        self, guidance: Guidance, base_frame: str, frame: str, located: Odometry | None
+        self, guidance: TrackingState, base_frame: str, frame: str, located: Odometry | None
     ) -> None:
         """Once a tick. `located` is the odometry in the plan's `frame`."""
         head = header(guidance.time, frame)

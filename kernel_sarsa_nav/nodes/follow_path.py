@@ -7,13 +7,12 @@ from nav2_msgs.action import FollowPath
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.task import Future
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.signals import Cause, Status
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.records import Cause, State, Status
 from kernel_sarsa_nav.nodes import messages
-from kernel_sarsa_nav.nodes.diagnostics import State
-from kernel_sarsa_nav.nodes.itinerary import Itinerary
 from kernel_sarsa_nav.nodes.options import FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 # The codes of Jazzy and Kilted. Humble's result has no fields for them.
 UNKNOWN, TF_ERROR, INVALID_PATH, PATIENCE_EXCEEDED = 100, 102, 103, 104
@@ -41,9 +40,9 @@ class FollowPathServer:
     """One goal at a time: a new one aborts the old, and the robot drives on."""
 
     def __init__(
-        self, node: ConfiguredNode, itinerary: Itinerary, options: FollowerOptions
+        self, node: ConfiguredNode, plan_manager: PlanManager, options: FollowerOptions
     ) -> None:
-        self._node, self._itinerary, self._patience = node, itinerary, options.patience
+        self._node, self._plan_manager, self._patience = node, plan_manager, options.patience
         self._goal: Any = None
         self._endings: dict[bytes, Future] = {}
         self._stopped_at: float | None = None
@@ -62,7 +61,7 @@ class FollowPathServer:
         return self._goal is not None
 
     def give_feedback(self, remaining: float, speed: float) -> None:
-        if self.active and not self._itinerary.waiting:
+        if self.active and not self._plan_manager.waiting:
             feedback = filled(FollowPath.Feedback(), distance_to_goal=remaining, speed=speed)
             self._goal.publish_feedback(feedback)
 
@@ -71,11 +70,11 @@ class FollowPathServer:
         if not self.active:
             self._stopped_at = None
             return
-        state, now = self._itinerary.state, self._node.now()
-        if self._itinerary.waiting and state.status is not Status.STOPPED:
+        state, now = self._plan_manager.state, self._node.now()
+        if self._plan_manager.waiting and state.status is not Status.STOPPED:
             state = State(Status.STOPPED, Cause.STALE, "no odometry to start from")
         if state.status is Status.ARRIVED:
-            self._finish("succeed")
+            self._refinement("succeed")
         elif state.status is Status.FAILED:
             self.abort(state)
         elif state.status is not Status.STOPPED:
@@ -86,8 +85,8 @@ class FollowPathServer:
             self.abort(state)
 
     def abort(self, state: State, code: int | None = None) -> None:
-        self._itinerary.end(state._replace(status=Status.FAILED))
-        self._finish("abort", code or CODES.get(state.cause, PATIENCE_EXCEEDED), state.reason)
+        self._plan_manager.end(state._replace(status=Status.FAILED))
+        self._refinement("abort", code or CODES.get(state.cause, PATIENCE_EXCEEDED), state.reason)
 
     def close(self) -> None:
         """A client is not told when its server goes, and would wait for ever."""
@@ -100,24 +99,24 @@ class FollowPathServer:
 
     def _on_goal(self, goal: Any) -> None:
         if self.active:
-            self._finish("abort", reason="replaced by a new goal")
+            self._refinement("abort", reason="replaced by a new goal")
         self._goal, self._endings[bytes(goal.goal_id.uuid)] = goal, Future()
         goal.execute()
         path = goal.request.path
         try:
             poses = messages.read_poses(path.poses, always_turn=True)
-            self._itinerary.submit(poses, messages.path_frame(path))
+            self._plan_manager.submit(poses, messages.path_frame(path))
         except InputError as error:
             self.abort(State(Status.FAILED, Cause.NONE, f"plan refused: {error}"), INVALID_PATH)
 
     def _on_cancel(self, goal: Any) -> CancelResponse:
         if goal is not self._goal:
             return CancelResponse.REJECT
-        self._itinerary.end(State())
-        self._finish("canceled")
+        self._plan_manager.end(State())
+        self._refinement("canceled")
         return CancelResponse.ACCEPT
 
-    def _finish(self, transition: str, code: int = 0, reason: str = "") -> None:
+    def _refinement(self, transition: str, code: int = 0, reason: str = "") -> None:
         goal, self._goal = self._goal, None
         result = filled(FollowPath.Result(), error_code=code, error_msg=reason)
         self._endings[bytes(goal.goal_id.uuid)].set_result((transition, result))

@@ -12,37 +12,37 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.controller import Controller
-from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.signals import TICK, Cause, Command, Status
+from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Cause, Command, Decision, State, Status
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
-from kernel_sarsa_nav.nodes.diagnostics import Diagnostics, State
+from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.watchdog import Watchdog
+from kernel_sarsa_nav.task.policy import Policy
 
 if TYPE_CHECKING:
-    from kernel_sarsa_nav.nodes.lessons import Lessons
+    from kernel_sarsa_nav.nodes.training_session import TrainingSession
 
 REPEAT_PERIOD = 1 / 30  # s; several commands may be lost within the PR2's timeout of 0.2 s
 SURVEY_PERIOD = 0.5  # s
 STAMP = slice(4, 12)  # bytes of a serialised message that starts with a header
 
 
-class Learner(ConfiguredNode):
+class LearnerNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("learner", "limits", "guard", "interface")
         self._control, options = self.declare(ControlOptions()), self.declare(LearnerOptions())
         self._practising = self._control.practises(self.robot, self.sim_time)
-        self._lessons: Lessons | None = None
+        self._training: TrainingSession | None = None
         self._highest_cap = math.inf  # m/s
         self._controller = self._make_controller(options)
         self._set_speed_cap(self.robot.guard.speed_cap)
-        self._decision = messages.Decision(math.nan, 0, Command())
+        self._decision = Decision(math.nan, 0, Command())
         self._warned: set[str] = set()
 
         self._base = (CommandReader if self._control.mode == "shadow" else CommandWriter)(self)
@@ -69,19 +69,21 @@ class Learner(ConfiguredNode):
 
     def close(self) -> None:
         self._base.close()
-        if self._lessons is not None:
-            self._lessons.close()
+        if self._training is not None:
+            self._training.close()
 
     def _make_controller(self, options: LearnerOptions) -> Controller:
         limits, guard = self.robot.limits, self.robot.guard
         if self._control.mode != "train":
             return Controller(Policy.load(self._control.policy or None), limits, guard)
-        from kernel_sarsa_nav.nodes.lessons import Lessons  # driving needs no compiler
+        from kernel_sarsa_nav.nodes.training_session import (
+            TrainingSession,  # driving needs no compiler
+        )
 
-        self._lessons = Lessons(self, self._control, options, real=not self._practising)
+        self._training = TrainingSession(self, self._control, options, real=not self._practising)
         if not self._practising:
             self._highest_cap = options.learning_speed_cap
-        return Controller(self._lessons.trainee, limits, guard, trusting=self._practising)
+        return Controller(self._training.agent, limits, guard, trusting=self._practising)
 
     def _connect_guard(self) -> None:
         interface = self.robot.interface
@@ -107,10 +109,10 @@ class Learner(ConfiguredNode):
         if not (self._control.lockstep or self._in_time()):
             return
         command = self._controller.step(odometry, guidance, self._base.applied())
-        self._decision = messages.Decision(odometry.time, guidance.episode, command)
+        self._decision = Decision(odometry.time, guidance.episode, command)
         self._act()
-        if self._practising and self._lessons is not None:
-            self.finished |= self._lessons.trainee.finished
+        if self._practising and self._training is not None:
+            self.finished |= self._training.agent.finished
 
     def _in_time(self) -> bool:
         now = self.now()
@@ -223,7 +225,7 @@ class Learner(ConfiguredNode):
             "linear": controller.command.linear,
             "angular": controller.command.angular,
         }
-        if self._lessons is not None:
-            trainee = self._lessons.trainee
-            details |= {"steps": trainee.steps, "samples": trainee.learner.size}
+        if self._training is not None:
+            agent = self._training.agent
+            details |= {"steps": agent.steps, "samples": agent.learner.size}
         return details

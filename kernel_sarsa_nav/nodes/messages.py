@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -13,27 +13,20 @@ from nav_msgs.msg import Path
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, Header
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.signals import (
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import (
     Cause,
     Command,
-    Guidance,
+    Decision,
     Odometry,
     Phase,
     Scan,
     Status,
+    TrackingState,
 )
 
 LEVELS = {Status.STOPPED: DiagnosticStatus.WARN, Status.FAILED: DiagnosticStatus.ERROR}
-
-
-class Decision(NamedTuple):
-    """The learner's answer to one tick's guidance."""
-
-    time: float  # s, the stamp of that tick's odometry
-    episode: int
-    command: Command
 
 
 def seconds(stamp: Time) -> float:
@@ -140,18 +133,18 @@ def read_velocities(message: Twist | TwistStamped) -> tuple[float, float]:
     return twist.linear.x, twist.angular.z
 
 
-def guidance_message(odometry: Odometry, guidance: Guidance) -> Float64MultiArray:
+def guidance_message(odometry: Odometry, guidance: TrackingState) -> Float64MultiArray:
     """The odometry travels with its guidance, so that the learner never has to pair them."""
     return Float64MultiArray(data=array("d", (*odometry, *guidance)))
 
 
-def read_guidance(message: Float64MultiArray) -> tuple[Odometry, Guidance]:
+def read_guidance(message: Float64MultiArray) -> tuple[Odometry, TrackingState]:
     """Raises ValueError, TypeError or OverflowError for an array that is no such record."""
     values, split = message.data.tolist(), len(Odometry._fields)
-    if len(values) != split + len(Guidance._fields):
+    if len(values) != split + len(TrackingState._fields):
         raise ValueError(f"{len(values)} numbers")
     time, episode, phase, x, y, final, *rest = values[split:]
-    guidance = Guidance(time, int(episode), Phase(int(phase)), x, y, bool(final), *rest)
+    guidance = TrackingState(time, int(episode), Phase(int(phase)), x, y, bool(final), *rest)
     return Odometry(*values[:split]), guidance
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from kernel_sarsa_nav.navigation.robot import Robot
-from kernel_sarsa_nav.settings import Settings, setting
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.settings import Settings, setting
 
 MODES = ("drive", "train", "shadow")
 

@@ -13,10 +13,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot, load_robot
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.robot import SECTIONS, Robot, load_robot
+from kernel_sarsa_nav.core.settings import Declaration, Settings
 from kernel_sarsa_nav.nodes import LAUNCHER, options
-from kernel_sarsa_nav.settings import Declaration, Settings
 
 try:
     from rclpy import event_handler as events

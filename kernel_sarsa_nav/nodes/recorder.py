@@ -13,9 +13,9 @@ from rosbags import interfaces, rosbag2
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Empty
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags import check_new
-from kernel_sarsa_nav.evaluation.bags.storage import standard_types
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.formats.bags import check_new
+from kernel_sarsa_nav.formats.bags.storage import standard_types
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import RecorderOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode

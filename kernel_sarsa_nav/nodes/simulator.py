@@ -12,9 +12,9 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.signals import TICK, Odometry
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import SimulatorOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode

@@ -2,7 +2,7 @@
 
 import math
 
-from kernel_sarsa_nav.navigation.signals import TICK
+from kernel_sarsa_nav.core.records import TICK
 
 DISCOVERY_TIME = 3.0  # s after start-up in which silence is no news
 LATE = 1.5 * TICK  # s after one tick, at which the next counts as missed

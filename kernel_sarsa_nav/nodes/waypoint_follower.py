@@ -11,21 +11,21 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from nav_msgs.msg import Path
 from std_msgs.msg import Empty, Float64MultiArray, String
 
-from kernel_sarsa_nav.errors import InputError, KsnavError
-from kernel_sarsa_nav.evaluation.plan_files import read_plan
-from kernel_sarsa_nav.navigation.follower import WaypointFollower
-from kernel_sarsa_nav.navigation.frames import TransformTree
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.practice import Practice
-from kernel_sarsa_nav.navigation.signals import TICK, Cause, Guidance, Odometry, Status
-from kernel_sarsa_nav.navigation.task import NavigationTask
-from kernel_sarsa_nav.navigation.ticks import Ticker
+from kernel_sarsa_nav.core.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, State, Status, TrackingState
+from kernel_sarsa_nav.core.ticks import Ticker
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import messages, topics
-from kernel_sarsa_nav.nodes.diagnostics import Diagnostics, State
+from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
-from kernel_sarsa_nav.nodes.itinerary import UNDER_WAY, Itinerary
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.task.navigation_task import NavigationTask
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY, PlanManager
+from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.nodes.follow_path import FollowPathServer
@@ -40,7 +40,7 @@ class WaypointFollowerNode(ConfiguredNode):
         super().__init__("waypoint_follower", "limits", "interface")
         control, options = self.declare(ControlOptions()), self.declare(FollowerOptions())
         self._tree, self._ticker = TransformTree(self.robot.interface.base_frame), Ticker()
-        self._record: tuple[Odometry, Guidance] | None = None
+        self._record: tuple[Odometry, TrackingState] | None = None
         self._records = self.create_publisher(Float64MultiArray, topics.GUIDANCE, topics.RELIABLE)
         self._action: FollowPathServer | None = None
         self._odometry_wanted = True
@@ -57,17 +57,17 @@ class WaypointFollowerNode(ConfiguredNode):
             self._action.close()
 
     def _set_up_practice(self, control: ControlOptions, options: FollowerOptions) -> None:
-        from kernel_sarsa_nav.navigation.recipe import preset  # driving needs no compiler
+        from kernel_sarsa_nav.task.presets import preset  # driving needs no compiler
 
         if control.policy:
             policy = Policy.load(control.policy)
             task, steps = policy.navigation_task(), policy.training.get("steps", 0)
         else:
             limits = self.robot.limits
-            recipe = preset(control.preset, limits, self.robot.base.slowness)
-            task, steps = NavigationTask(limits, recipe.task), 0
-        self._practice = Practice(task, control.seed + steps)
-        self._display, self._tick = Display(self, self._practice), self._practise
+            config = preset(control.preset, limits, self.robot.base.slowness)
+            task, steps = NavigationTask(limits, config.task), 0
+        self._sampler = EpisodeSampler(task, control.seed + steps)
+        self._display, self._tick = Display(self, self._sampler), self._practise
         if control.lockstep:
             self._odometry_wanted = False
             self.every(SURVEY_PERIOD, self._insist_on_simulator)
@@ -88,7 +88,7 @@ class WaypointFollowerNode(ConfiguredNode):
     def _set_up_following(self, control: ControlOptions, options: FollowerOptions) -> None:
         task = Policy.load(control.policy or None).navigation_task()
         follower = WaypointFollower(task.settings.lookahead)
-        self._itinerary = Itinerary(follower, self._tree, self._refuse)
+        self._plan_manager = PlanManager(follower, self._tree, self._refuse)
         if options.plan:
             self._load_plan(options)
         self._display, self._tick = Display(self, follower), self._follow
@@ -108,7 +108,7 @@ class WaypointFollowerNode(ConfiguredNode):
         if find_spec("nav2_msgs") and control.mode != "shadow":
             from kernel_sarsa_nav.nodes import follow_path
 
-            self._action = follow_path.FollowPathServer(self, self._itinerary, options)
+            self._action = follow_path.FollowPathServer(self, self._plan_manager, options)
         self.every(SURVEY_PERIOD, self._survey)
         no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
         self.get_logger().info(f"Ready for plans{no_tf if topics.TFMessage is None else ''}")
@@ -117,7 +117,7 @@ class WaypointFollowerNode(ConfiguredNode):
         plan = read_plan(options.plan)
 
         def begin() -> None:
-            self._itinerary.submit(plan.poses, options.plan_frame or plan.frame, patient=True)
+            self._plan_manager.submit(plan.poses, options.plan_frame or plan.frame, patient=True)
 
         def begin_once(_: Empty) -> None:
             self.destroy_subscription(recording)
@@ -140,23 +140,23 @@ class WaypointFollowerNode(ConfiguredNode):
         elif self._record is not None and odometry.time == self._ticker.last_tick:
             self._send(*self._record)  # a simulator in lockstep asks again
 
-    def _send(self, odometry: Odometry, guidance: Guidance) -> None:
+    def _send(self, odometry: Odometry, guidance: TrackingState) -> None:
         self._record = odometry, guidance
         self._records.publish(messages.guidance_message(odometry, guidance))
 
     def _practise(self, odometry: Odometry) -> None:
-        guidance = self._practice.update(odometry)
+        guidance = self._sampler.update(odometry)
         self._send(odometry, guidance)
         frame = self.robot.interface.tf_odom_frame
         self._display.show(guidance, self._tree.base_frame, frame, odometry)
 
     def _follow(self, odometry: Odometry) -> None:
-        itinerary = self._itinerary
-        guidance = itinerary.tick(odometry)
+        plan_manager = self._plan_manager
+        guidance = plan_manager.tick(odometry)
         self._send(odometry, guidance)
-        frame = itinerary.frame or self._tree.odom_frame
-        self._display.show(guidance, self._tree.base_frame, frame, itinerary.located)
-        if self._action is not None and itinerary.located is not None and odometry.finite:
+        frame = plan_manager.frame or self._tree.odom_frame
+        self._display.show(guidance, self._tree.base_frame, frame, plan_manager.located)
+        if self._action is not None and plan_manager.located is not None and odometry.finite:
             self._action.give_feedback(guidance.remaining, min(abs(odometry.v), 1e6))
         self._report()
 
@@ -174,26 +174,26 @@ class WaypointFollowerNode(ConfiguredNode):
                 once=True,
             )
         elif not stamped:
-            self._itinerary.end(State())
+            self._plan_manager.end(State())
         else:
             try:
-                self._itinerary.submit(messages.read_poses(stamped, always_turn=False), frame)
+                self._plan_manager.submit(messages.read_poses(stamped, always_turn=False), frame)
             except InputError as error:
                 self._refuse(State(Status.FAILED, Cause.NONE, f"plan refused: {error}"))
         self._report()
 
     def _refuse(self, state: State) -> None:
-        itinerary = self._itinerary
+        plan_manager = self._plan_manager
         if self._action is not None and self._action.active:
             self._action.abort(state)
-        elif itinerary.follower.plan is not None and itinerary.state.status in UNDER_WAY:
+        elif plan_manager.follower.plan is not None and plan_manager.state.status in UNDER_WAY:
             self.get_logger().error(f"{state.reason}; the running plan goes on")
         else:
-            itinerary.end(state)
+            plan_manager.end(state)
 
     def _on_decision(self, message: DiagnosticStatus) -> None:
         self._heard_at = self.now()
-        self._itinerary.hear(messages.read_decision(message))
+        self._plan_manager.hear(messages.read_decision(message))
         self._report()
 
     def _survey(self) -> None:
@@ -201,22 +201,22 @@ class WaypointFollowerNode(ConfiguredNode):
             subscription.adapt()
         if self.now() - self._heard_at > LEARNER_TIMEOUT:
             silence = f"the learner is silent on {self.resolve_topic_name(topics.DECISION)}"
-            self._itinerary.hear_nothing(self._record[1] if self._record else None, silence)
+            self._plan_manager.hear_nothing(self._record[1] if self._record else None, silence)
         self._report()
 
     def _report(self) -> None:
         if self._action is not None:
             self._action.review()
-        state = self._itinerary.state
+        state = self._plan_manager.state
         if self._diagnostics.report(state):
             self._status.publish(String(data=str(state)))
             if state.status is Status.ARRIVED:
                 self.get_logger().info("Arrived at the goal")
 
     def _details(self) -> dict[str, object]:
-        guidance = self._record[1] if self._record else Guidance(math.nan)
+        guidance = self._record[1] if self._record else TrackingState(math.nan)
         return {
-            "frame": self._itinerary.frame,
+            "frame": self._plan_manager.frame,
             "remaining": guidance.remaining,
             "cross_track": guidance.cross_track,
         }

@@ -1,1 +1,1 @@
-"""Simulated bases, training on them, and Gymnasium environments."""
+"""Simulated bases and Gymnasium environments."""

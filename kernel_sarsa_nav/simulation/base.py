@@ -2,11 +2,10 @@
 
 from typing import Protocol
 
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.signals import Odometry, Scan
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Odometry, Scan
 
 SUBSTEP = 0.01  # s; the PR2's odometry period, and the unit of `advance`
-COMMAND_TIMEOUT = 0.2  # s without a command, after which the PR2 stops
 
 
 class Base(Protocol):

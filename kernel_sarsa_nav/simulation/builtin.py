@@ -5,10 +5,10 @@ from collections import deque
 from dataclasses import replace
 from random import Random
 
-from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.signals import TICK, Odometry, Scan
-from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT, SUBSTEP
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK, Odometry, Scan
+from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.simulation.base import SUBSTEP
 
 SLIP_SUBSTEPS = round(TICK / SUBSTEP)  # slip is drawn anew this often
 TIMEOUT_SUBSTEPS = round(COMMAND_TIMEOUT / SUBSTEP)

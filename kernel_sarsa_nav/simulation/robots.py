@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.robot import Robot
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 

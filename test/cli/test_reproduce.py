@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from kernel_sarsa_nav.cli.main import main
-from kernel_sarsa_nav.evaluation.papers import kernel_sarsa, methods, sparse_svr, svr_sinc
+from kernel_sarsa_nav.experiments.papers import kernel_sarsa, methods, sparse_svr, svr_sinc
 
 
 @pytest.fixture

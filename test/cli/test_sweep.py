@@ -15,9 +15,9 @@ import pytest
 
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.cli.main import main
-from kernel_sarsa_nav.evaluation.sweeps import workers
-from kernel_sarsa_nav.evaluation.sweeps.grid import read_sweep
-from kernel_sarsa_nav.evaluation.sweeps.results import read_scores
+from kernel_sarsa_nav.experiments.sweeps import workers
+from kernel_sarsa_nav.experiments.sweeps.grid import read_sweep
+from kernel_sarsa_nav.experiments.sweeps.results import read_scores
 from kernel_sarsa_nav.simulation.environments.play import evaluate
 
 ROOT = Path(__file__).resolve().parents[2]

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from recordings import command, driven, odometry, save, straight
 
-from kernel_sarsa_nav.evaluation.bags import write_bag
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import fitted_robot, write_robot
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.robot import BaseResponse, Robot, load_robot
+from kernel_sarsa_nav.formats.bags import write_bag
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 ZIGZAG = np.array([[0.0, 0.0], [1.5, 0.0], [1.5, 1.5], [3.0, 1.5]])

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import breaches, distances_to_line, score, steering_change
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.limits import Limits
 
 NO_COMMANDS = np.empty((0, 3))
 

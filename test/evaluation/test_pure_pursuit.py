@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation.drive import drive, start_pose
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.robot import BaseResponse
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 LIMITS = Limits()

@@ -17,21 +17,21 @@ from recordings import (
     transform,
 )
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags import topics, write_bag
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.core.run import Stop
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.plan_files import PlanFile, read_plan
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
-from kernel_sarsa_nav.evaluation.run import Stop
-from kernel_sarsa_nav.navigation.interface import Interface
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.navigator import Navigator
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import Robot, load_robot
+from kernel_sarsa_nav.formats.bags import topics, write_bag
+from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
+from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.task.policy import Policy
 
 LINE = [[0, 0], [4, 0]]
 

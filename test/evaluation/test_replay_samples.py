@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.robot import BaseResponse, Robot, load_robot
 
 DATA = Path(__file__).parent / "data"
 

@@ -8,19 +8,20 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from recordings import CORNER
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.run import Stop
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
-from kernel_sarsa_nav.evaluation.report import maps, page, read_map, write_report
+from kernel_sarsa_nav.evaluation.report import page, read_map, write_report
 from kernel_sarsa_nav.evaluation.report.policy_figures import value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import path_figure
-from kernel_sarsa_nav.evaluation.run import Stop
 from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.formats import maps
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.task import NavigationTask
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.task.navigation_task import NavigationTask
+from kernel_sarsa_nav.task.policy import Policy
 
 DESCRIPTION = "image: floor.pgm\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
 

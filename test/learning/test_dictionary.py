@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning import dictionary as d
 from kernel_sarsa_nav.learning.compiled import exp_minus
 from kernel_sarsa_nav.learning.expansion import KernelExpansion

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
 from kernel_sarsa_nav.learning.store_everything import StoreEverything
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
 from kernel_sarsa_nav.learning.learner import DivergenceError, TraceSettings
 from kernel_sarsa_nav.learning.linear_sarsa import LinearSarsa, LinearSettings

@@ -5,7 +5,7 @@ import pytest
 
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
-from kernel_sarsa_nav.learning.least_squares import LeastSquaresFinish
+from kernel_sarsa_nav.learning.least_squares import LstdRefinement
 
 STATES = np.arange(5.0)[:, None]
 DISCOUNT = 0.9
@@ -28,7 +28,7 @@ def random_walks():
 
 def solved_values(trace_decay):
     learner = learner_with(np.zeros(5), trace_decay)
-    finish = LeastSquaresFinish(learner, memory=1.0, anchor=0.1)
+    finish = LstdRefinement(learner, memory=1.0, anchor=0.1)
     for walk in random_walks():
         for state, following in zip_longest(STATES[walk], STATES[walk[1:]]):
             finish.add(state, -1.0, following)
@@ -57,7 +57,7 @@ def test_with_a_whole_trace_it_gives_the_mean_returns():
 
 def test_values_move_half_way_where_there_are_data_and_stay_elsewhere():
     learner = learner_with([1.0, 2, 3, 4, 5], width=0.1)
-    finish = LeastSquaresFinish(learner, memory=1.0, anchor=1e-3)
+    finish = LstdRefinement(learner, memory=1.0, anchor=1e-3)
     for _ in range(300):
         finish.add(STATES[0], 11.0, None)
     finish.solve()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.linear_sarsa import LinearSarsa, LinearSettings
 
 SPACING, TILINGS = 0.25, 4

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVR
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.sparse_svr import (
     AS_PRINTED,
     SparseSvr,

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning import storage
 from kernel_sarsa_nav.simulation.environments.play import evaluate
-from kernel_sarsa_nav.simulation.environments.training import GymTrainee
+from kernel_sarsa_nav.simulation.environments.training import GymAgent
 
 # Written once, by `ksnav train --env CartPole-v1`. Never make it again: it stands for users' files.
 SAMPLE = Path(__file__).parent / "data" / "cart_pole_v1.npz"
@@ -18,7 +18,7 @@ SAMPLE = Path(__file__).parent / "data" / "cart_pole_v1.npz"
 def test_a_version_1_policy_still_balances_and_resumes():
     policy, env = Policy.load(SAMPLE), gym.make("CartPole-v1")
     assert evaluate(policy, env, 3).mean() == 500
-    assert GymTrainee.resume(env, policy, {"steps": 50}).train().training["steps"] == 50
+    assert GymAgent.resume(env, policy, {"steps": 50}).train().training["steps"] == 50
 
 
 def test_saving_writes_what_version_1_holds(tmp_path):

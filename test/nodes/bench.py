@@ -8,9 +8,9 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry as OdometryMessage
 from nav_msgs.msg import Path
 
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.interface import Interface
-from kernel_sarsa_nav.navigation.signals import TICK, Command, Odometry, Status
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Status
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 

@@ -13,8 +13,8 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
-from kernel_sarsa_nav.nodes.processes import NodeProcesses, private_network
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments, NodeSpec, Wiring, wire
+from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, NodeSpec, Wiring, wire
 
 DOMAINS = range(215, 233)
 TIMEOUT = 60.0  # s; only a failing test waits this long

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.nodes.processes import KSNAV
+from kernel_sarsa_nav.nodes.bringup.processes import KSNAV
 
 
 def demo(folder, *words):

@@ -7,8 +7,8 @@ from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
 
 from kernel_sarsa_nav import Status
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.resources import CONFIG
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.resources import CONFIG
 
 from nodes.bench import STRAIGHT, Bench, path
 from nodes.rig import Rig

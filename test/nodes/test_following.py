@@ -10,9 +10,9 @@ from nav_msgs.msg import Path
 from std_msgs.msg import String
 
 from kernel_sarsa_nav import Navigator, Status
-from kernel_sarsa_nav.navigation.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.signals import Cause
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.records import Cause
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.nodes import messages, topics
 
 from nodes.bench import STRAIGHT, Bench, path

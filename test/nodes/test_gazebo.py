@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.nodes import messages, topics
 
 from nodes.bench import STRAIGHT, path

@@ -11,14 +11,14 @@ from rosbags.highlevel import AnyReader
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Policy, Status
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.trainee import Trainee
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 from kernel_sarsa_nav.nodes import messages
-from kernel_sarsa_nav.nodes.session import drive_through_nodes
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments
-from kernel_sarsa_nav.resources import SHIPPED_POLICY
+from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.training import train
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 from nodes.bench import STRAIGHT, Bench
 
@@ -33,7 +33,7 @@ def corner(tmp_path):
 def test_training_in_the_nodes_learns_what_offline_training_learns(rig, tmp_path):
     out = tmp_path / "new.npz"
     rig.launch(mode="train", policy=str(out), steps=600, seed=3)
-    offline = train(Trainee.new(Limits(), seed=3, steps=600), BuiltinBase(seed=3))
+    offline = train(SarsaAgent.new(Limits(), seed=3, steps=600), BuiltinBase(seed=3))
     rig.wait_until(lambda: rig.process("learner").poll() == 0, timeout=180)
     policy = Policy.load(out)
     assert policy.training["steps"] == 600

@@ -10,9 +10,9 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav import Status
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.navigation.signals import Cause, Scan
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Cause, Scan
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.nodes import messages, topics
 
 from nodes.bench import STRAIGHT, Bench

@@ -14,7 +14,7 @@ from nav_msgs.msg import Odometry, Path
 from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav import Status
-from kernel_sarsa_nav.navigation.signals import Cause
+from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.nodes import LAUNCHER, messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.nodes.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
 CAP = "ros__parameters: {speed_cap: 0.2}"
 

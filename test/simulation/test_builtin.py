@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from kernel_sarsa_nav.navigation.robot import BaseResponse
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 

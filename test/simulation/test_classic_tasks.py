@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from scipy.integrate import solve_ivp
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.simulation.environments import tasks
 
 NORTH, EAST, SOUTH, WEST = range(4)

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.papers.methods import TABLE_1
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.experiments.papers.methods import TABLE_1
 from kernel_sarsa_nav.learning.learner import DivergenceError, TraceSettings
 from kernel_sarsa_nav.learning.store_everything import StoreEverything
 from kernel_sarsa_nav.simulation.environments import tasks

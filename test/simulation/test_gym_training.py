@@ -6,12 +6,12 @@ import pytest
 from gymnasium.spaces import Box, Discrete
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.learner import DivergenceError, TraceSettings
 from kernel_sarsa_nav.learning.store_everything import StoreEverything
 from kernel_sarsa_nav.simulation.environments.play import evaluate, learn_episode
-from kernel_sarsa_nav.simulation.environments.training import GymSettings, GymTrainee, train_policy
+from kernel_sarsa_nav.simulation.environments.training import GymAgent, GymSettings, train_policy
 
 
 class Signs(gym.Env):
@@ -99,14 +99,14 @@ def test_an_interrupted_training_is_saved_and_resumes_to_its_budget(tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        GymTrainee.new(Signs(), GymSettings(steps=1000)).train(tmp_path / "p.npz", interrupt)
+        GymAgent.new(Signs(), GymSettings(steps=1000)).train(tmp_path / "p.npz", interrupt)
     env, saved = Signs(), Policy.load(tmp_path / "p.npz")
-    finished = GymTrainee.resume(env, saved, {}).train()
+    finished = GymAgent.resume(env, saved, {}).train()
     assert (saved.training["steps"], env.steps, finished.training["steps"]) == (601, 399, 1000)
 
 
 def test_divergence_leaves_a_policy_that_loads(tmp_path):
-    trainee = GymTrainee.new(gym.make("MountainCar-v0"), GymSettings(learning_rate=9))
+    agent = GymAgent.new(gym.make("MountainCar-v0"), GymSettings(learning_rate=9))
     with pytest.raises(DivergenceError):
-        trainee.train(tmp_path / "p.npz")
+        agent.train(tmp_path / "p.npz")
     assert Policy.load(tmp_path / "p.npz").act([-0.5, 0]) in range(3)

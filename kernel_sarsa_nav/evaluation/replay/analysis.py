@@ -4,21 +4,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags import topics
-from kernel_sarsa_nav.evaluation.bags.recording import PlanMessage, Recording, read_recording
-from kernel_sarsa_nav.evaluation.bags.storage import Bag, Topic, open_bag
-from kernel_sarsa_nav.evaluation.plan_files import PlanFile
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.frames import frame_name
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
 from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
 from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
 from kernel_sarsa_nav.evaluation.replay.ticks import ticks_of
 from kernel_sarsa_nav.evaluation.replay.tracker import Tracker
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.frames import frame_name
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import Robot
-from kernel_sarsa_nav.navigation.task_settings import TaskSettings
+from kernel_sarsa_nav.formats.bags import topics
+from kernel_sarsa_nav.formats.bags.recording import PlanMessage, Recording, read_recording
+from kernel_sarsa_nav.formats.bags.storage import Bag, Topic, open_bag
+from kernel_sarsa_nav.formats.plans import PlanFile
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.task.settings import TaskSettings
 
 MAP_FRAME = "map"
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import yaml
 
-from kernel_sarsa_nav.evaluation.bags.recording import route_of
-from kernel_sarsa_nav.evaluation.drive import Driver, drive
+from kernel_sarsa_nav.core.files import atomic_write
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.robot import SECTIONS, Robot
+from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.evaluation.drive import PathController, drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import unattended
 from kernel_sarsa_nav.evaluation.replay.fit import Fit
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.files import atomic_write
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.navigator import Navigator
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.robot import SECTIONS, Robot
+from kernel_sarsa_nav.formats.bags.recording import route_of
+from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.task.policy import Policy
 
 
 def fitted_robot(robot: Robot, fit: Fit) -> Robot:
@@ -45,7 +45,7 @@ def drive_again(recorded: Sequence[Run], robot: Robot, policy: Policy | None) ->
     for run in recorded:
         plan = route_of(run.states) if run.plan is None else run.plan
         start = Pose(*run.states[0, 1:4].tolist())
-        drivers: dict[str, Driver] = {"pure_pursuit": PurePursuit(robot.limits)}
+        drivers: dict[str, PathController] = {"pure_pursuit": PurePursuit(robot.limits)}
         if policy is not None:
             drivers = {"kernel_sarsa": Navigator(policy, unattended(robot)), **drivers}
         for name, driver in drivers.items():

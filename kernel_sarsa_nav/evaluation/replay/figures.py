@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.bags.recording import Recording
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK
 from kernel_sarsa_nav.evaluation.metrics import ROUNDING, breaches
 from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.signals import TICK
-from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT
+from kernel_sarsa_nav.formats.bags.recording import Recording
 
 WINDOW = 0.5  # s over which accelerations are taken; less would mostly measure noise
 OVERSPEED = 1.1  # measured speeds are noisy, so only this much over a limit counts

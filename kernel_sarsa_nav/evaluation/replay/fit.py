@@ -9,11 +9,11 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.signal import lfilter
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.bags.recording import Recording
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.signals import TICK
+from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 
 MAX_DURATION = 600.0  # s; of a longer recording, the liveliest stretch is fitted

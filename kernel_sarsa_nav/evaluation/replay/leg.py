@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.limits import YAW_TOLERANCE
+from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, TrackingState
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.arrival import at_rest
-from kernel_sarsa_nav.navigation.limits import YAW_TOLERANCE
-from kernel_sarsa_nav.navigation.plan import Plan
-from kernel_sarsa_nav.navigation.signals import TICK, Guidance, Odometry, Phase
+from kernel_sarsa_nav.formats.bags.timeline import INSTANT
+from kernel_sarsa_nav.tracking.goal_checker import at_rest
+from kernel_sarsa_nav.tracking.plan import Plan
 
 NEAR_GOAL = 0.5  # m; wider than any controller's goal tolerance
 AFTERMATH = 10  # ticks kept after the last motion
@@ -26,7 +26,7 @@ class Leg:
         self._errors: list[Array] = []  # of the rows under each plan that has been replaced
         self._driven: list[Array] = []  # the parts of those plans that were used
         self._since = 0  # the first row under the plan in force
-        self._last = Guidance(0.0)
+        self._last = TrackingState(0.0)
         self._arrived = False
         self._rested_at: int | None = None  # the last row at rest near the goal
         self._over = False
@@ -51,7 +51,7 @@ class Leg:
         self._driven.append(old.piece(0.0, max(old.length - self._last.remaining, 0.0)))
         self._since = len(self._rows)
 
-    def add(self, time: float, located: Odometry, guidance: Guidance) -> None:
+    def add(self, time: float, located: Odometry, guidance: TrackingState) -> None:
         if self._over:
             return
         self._last, resting = guidance, at_rest(located)

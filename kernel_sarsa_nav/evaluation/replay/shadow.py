@@ -6,25 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
-from kernel_sarsa_nav.evaluation.replay.ticks import Tick
-from kernel_sarsa_nav.evaluation.run import Stop
-from kernel_sarsa_nav.navigation.controller import Controller
-from kernel_sarsa_nav.navigation.driver import Driver
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.guard import GuardSettings
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.navigation.signals import (
+from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import (
     Cause,
     Command,
-    Guidance,
     Odometry,
     Phase,
     Scan,
     Status,
+    TrackingState,
 )
-from kernel_sarsa_nav.navigation.task import Velocities
+from kernel_sarsa_nav.core.run import Stop
+from kernel_sarsa_nav.evaluation.replay.ticks import Tick
+from kernel_sarsa_nav.formats.bags.timeline import INSTANT
+from kernel_sarsa_nav.task.navigation_task import Velocities
+from kernel_sarsa_nav.task.policy import Policy
 
 AGREEING = 0.02  # m/s and rad/s; a fifth of what one tick may change at the default limits
 IDENTICAL = 1e-6
@@ -44,11 +44,11 @@ class Comparison(NamedTuple):
     guard_stops: int
 
 
-class _WatchedDriver(Driver):
+class _WatchedDriver(GreedyAgent):
     last_coverage = math.nan
 
     def decide(
-        self, guidance: Guidance, odometry: Odometry, command: Velocities, top: Velocities
+        self, guidance: TrackingState, odometry: Odometry, command: Velocities, top: Velocities
     ) -> Velocities:
         proposal = super().decide(guidance, odometry, command, top)
         self.last_coverage = self.coverage()
@@ -83,7 +83,7 @@ class Shadow:
         if self._scan is not None:
             self.see(*self._scan)
 
-    def step(self, tick: Tick, guidance: Guidance) -> None:
+    def step(self, tick: Tick, guidance: TrackingState) -> None:
         for _ in range(min(tick.missed, MAX_MISSES)):
             self._note(self._controller.miss("odometry"), tick.time)
         measured = tick.odometry.v, tick.odometry.omega

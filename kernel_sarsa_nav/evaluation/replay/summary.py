@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.run import Run, Stop
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.replay.analysis import Replay
 from kernel_sarsa_nav.evaluation.replay.figures import (
@@ -13,9 +15,7 @@ from kernel_sarsa_nav.evaluation.replay.figures import (
     odometry_figures,
 )
 from kernel_sarsa_nav.evaluation.replay.shadow import AGREEING
-from kernel_sarsa_nav.evaluation.run import Run, Stop
 from kernel_sarsa_nav.evaluation.section import Section
-from kernel_sarsa_nav.navigation.limits import Limits
 
 STOPS_LISTED = 10  # the data has them all
 SAME_STOP = 1.0  # s between a recorded stop and the replayed guard's, at most

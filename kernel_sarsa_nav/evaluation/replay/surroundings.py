@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from kernel_sarsa_nav.evaluation.bags.recording import Recording
-from kernel_sarsa_nav.evaluation.bags.storage import TF, Bag, Topic
-from kernel_sarsa_nav.evaluation.bags.topics import SCAN
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
-from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.interface import Interface
-from kernel_sarsa_nav.navigation.signals import Scan
+from kernel_sarsa_nav.formats.bags.recording import Recording
+from kernel_sarsa_nav.formats.bags.storage import TF, Bag, Topic
+from kernel_sarsa_nav.formats.bags.topics import SCAN
 
 
 class Surroundings:

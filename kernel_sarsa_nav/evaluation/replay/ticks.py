@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.evaluation.bags.recording import Recording
-from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
-from kernel_sarsa_nav.navigation.signals import TICK, Odometry
-from kernel_sarsa_nav.navigation.ticks import Ticker
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.records import TICK, Odometry
+from kernel_sarsa_nav.core.ticks import Ticker
+from kernel_sarsa_nav.formats.bags.recording import Recording
+from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 
 LONG_GAP = 5.0  # s without odometry, across which nothing is known
 MIN_COMMAND_LIFE = 0.5  # s

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.evaluation.bags.recording import PlanMessage
-from kernel_sarsa_nav.evaluation.bags.timeline import INSTANT
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
+from kernel_sarsa_nav.core.records import TrackingState
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
-from kernel_sarsa_nav.evaluation.run import Run
-from kernel_sarsa_nav.navigation.arrival import at_rest
-from kernel_sarsa_nav.navigation.follower import WaypointFollower
-from kernel_sarsa_nav.navigation.frames import FrameError, TransformTree, frame_name
-from kernel_sarsa_nav.navigation.plan import Plan
-from kernel_sarsa_nav.navigation.signals import Guidance
+from kernel_sarsa_nav.formats.bags.recording import PlanMessage
+from kernel_sarsa_nav.formats.bags.timeline import INSTANT
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.goal_checker import at_rest
+from kernel_sarsa_nav.tracking.plan import Plan
 
 RESET_TO_PLAN = 2.0  # s; a plan this soon after a jump means that the robot was put back
 
@@ -51,7 +51,7 @@ class Tracker:
     def frames(self) -> set[str]:
         return {frame_name(leg.frame) or self._tree.odom_frame for leg in self._legs}
 
-    def step(self, tick: Tick) -> Guidance:
+    def step(self, tick: Tick) -> TrackingState:
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()

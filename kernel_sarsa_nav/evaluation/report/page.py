@@ -11,9 +11,11 @@ from typing import Any
 import matplotlib
 from matplotlib.figure import Figure
 
+from kernel_sarsa_nav.core.files import atomic_write
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import Score, score
 from kernel_sarsa_nav.evaluation.replay.figures import breach_count
-from kernel_sarsa_nav.evaluation.report.maps import Map, read_map
 from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import (
     MAX_STOPS,
@@ -21,11 +23,9 @@ from kernel_sarsa_nav.evaluation.report.run_figures import (
     path_figure,
     time_figure,
 )
-from kernel_sarsa_nav.evaluation.run import Run
 from kernel_sarsa_nav.evaluation.section import Section
-from kernel_sarsa_nav.files import atomic_write
-from kernel_sarsa_nav.navigation.limits import Limits
-from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.formats.maps import Map, read_map
+from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 
 MAX_PLANS_DRAWN = 12

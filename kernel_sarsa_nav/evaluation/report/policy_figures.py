@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.projections import PolarAxes
 from matplotlib.ticker import EngFormatter
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS
-from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.task.policy import Policy
 
 CURVES = {"success": "Success rate", "reward": "Reward a step", "samples": "Stored samples"}
 LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
@@ -34,7 +34,7 @@ def value_figure(policy: Policy) -> Figure:
     figure = Figure(figsize=(11.6, 3.7), layout="constrained")
     task = policy.navigation_task()
     samples, top = task.state_of(policy.expansion.samples), task.limits.max_linear_velocity
-    following = np.array([task.chase.moving(d) for d in samples[:, 0]], dtype=bool)
+    following = np.array([task.pursuit.moving(d) for d in samples[:, 0]], dtype=bool)
     fast = samples[:, 2] > top / 2
     _following(figure.add_subplot(1, 3, 1), policy, samples[following & fast])
     for place, speed, chosen in ((2, 0.0, ~fast), (3, top, fast)):

@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import cross_track
-from kernel_sarsa_nav.evaluation.report.maps import Map
-from kernel_sarsa_nav.evaluation.run import Run
+from kernel_sarsa_nav.formats.maps import Map
 
 LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

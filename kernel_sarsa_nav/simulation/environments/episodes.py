@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning import linear_sarsa, projectron, sparse_svr
 from kernel_sarsa_nav.learning.compiled import compiled, inner
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa

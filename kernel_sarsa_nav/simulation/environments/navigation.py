@@ -7,13 +7,13 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.navigation import recipe
-from kernel_sarsa_nav.navigation.follower import WaypointFollower
-from kernel_sarsa_nav.navigation.robot import load_robot
-from kernel_sarsa_nav.navigation.signals import TICK, Guidance, Phase
-from kernel_sarsa_nav.navigation.task import ARRIVING, NavigationTask
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.records import TICK, Phase, TrackingState
+from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.task import presets
+from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
 GOAL_DISTANCES = (0.5, 2.5)  # m
 MEASURED_MARGIN = 1.25  # measured speeds can pass the limits; they are clipped at this multiple
@@ -35,7 +35,7 @@ class NavigationEnv(gymnasium.Env):
     ) -> None:
         self._robot = load_robot(robot)
         limits, slowness = self._robot.limits, self._robot.base.slowness
-        self.task = task or NavigationTask(limits, recipe.preset(preset, limits, slowness).task)
+        self.task = task or NavigationTask(limits, presets.preset(preset, limits, slowness).task)
         settings = self.task.settings
         margin = MEASURED_MARGIN if settings.velocities == "measured" else 1.0
         v, omega = margin * np.array(self.task.top)
@@ -73,7 +73,7 @@ class NavigationEnv(gymnasium.Env):
         info = {"is_success": after.phase in ARRIVING} if terminated or truncated else {}
         return self._observation(), float(reward), terminated, truncated, info
 
-    def _with_ending(self, guidance: Guidance) -> Guidance:
+    def _with_ending(self, guidance: TrackingState) -> TrackingState:
         if guidance.phase in ARRIVING:
             return guidance
         if guidance.remaining > self.task.settings.max_distance:

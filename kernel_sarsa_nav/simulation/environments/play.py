@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.learner import Learner
-from kernel_sarsa_nav.navigation.policy import Policy
+from kernel_sarsa_nav.task.policy import Policy
 
 EPISODE_STEPS = 10_000  # for environments that never end by themselves
 FIRST_EVALUATION_SEED = 1_000_000

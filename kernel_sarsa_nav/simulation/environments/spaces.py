@@ -6,8 +6,8 @@ from typing import NamedTuple
 import gymnasium as gym
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 
 MAX_DIMENSIONS = 256
 MAX_ACTIONS = 256

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.learning.compiled import compiled, inner
 
 CAR, POLE, GRID, POINT_GOAL = range(4)

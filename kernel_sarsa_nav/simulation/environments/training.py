@@ -10,12 +10,11 @@ from typing import Any
 import gymnasium as gym
 import numpy as np
 
-from kernel_sarsa_nav.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.settings import setting
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
-from kernel_sarsa_nav.navigation.policy import Policy
-from kernel_sarsa_nav.settings import setting
 from kernel_sarsa_nav.simulation.environments.play import EPISODE_STEPS, learn_episode, play
 from kernel_sarsa_nav.simulation.environments.spaces import (
     finite_box,
@@ -23,6 +22,7 @@ from kernel_sarsa_nav.simulation.environments.spaces import (
     open_environment,
     shape_of,
 )
+from kernel_sarsa_nav.task.policy import Policy
 
 SURVEY_STEPS = 2000  # of random play, and at most a tenth of the budget
 WIDTH_PER_DIMENSION = 0.04
@@ -48,7 +48,7 @@ class GymSettings(SarsaSettings):
     high: tuple[float, ...] = setting((), "the observation that maps to 1")
 
 
-class GymTrainee:
+class GymAgent:
     """Learns in stretches, and keeps the greedy policy that has checked best so far."""
 
     def __init__(
@@ -69,7 +69,7 @@ class GymTrainee:
         self._random = Random(f"gym trainee {self.seed} {self.steps}")
 
     @classmethod
-    def new(cls, env: gym.Env, settings: GymSettings, seed: int = 0) -> "GymTrainee":
+    def new(cls, env: gym.Env, settings: GymSettings, seed: int = 0) -> "GymAgent":
         steps = min(SURVEY_STEPS, settings.steps // 10)
         encoding = _survey(env, settings, Random(f"survey {seed}"), steps)
         width = settings.width or WIDTH_PER_DIMENSION * len(encoding.low)
@@ -79,7 +79,7 @@ class GymTrainee:
     @classmethod
     def resume(
         cls, env: gym.Env, policy: Policy, changes: dict[str, Any], seed: int | None = None
-    ) -> "GymTrainee":
+    ) -> "GymAgent":
         """Finish an interrupted training, or add a gentler stage to a finished one."""
         encoding, record, shape = policy.task, dict(policy.training), shape_of(env)
         if not isinstance(encoding, BoxEncoding):
@@ -173,7 +173,7 @@ def train_policy(env: gym.Env | str, seed: int = 0, **settings: Any) -> Policy:
     if isinstance(env, str):
         with closing(open_environment(env)) as opened:
             return train_policy(opened, seed, **settings)
-    return GymTrainee.new(env, GymSettings().updated(settings), seed).train()
+    return GymAgent.new(env, GymSettings().updated(settings), seed).train()
 
 
 def _survey(env: gym.Env, settings: GymSettings, random: Random, steps: int) -> BoxEncoding:

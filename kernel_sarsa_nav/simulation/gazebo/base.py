@@ -6,11 +6,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from random import Random
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.navigation.robot import BaseResponse
-from kernel_sarsa_nav.navigation.signals import Odometry, Scan
-from kernel_sarsa_nav.simulation.base import COMMAND_TIMEOUT, SUBSTEP
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, Odometry, Scan
+from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.gazebo import casters
 from kernel_sarsa_nav.simulation.gazebo.bindings import load_bindings

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kernel_sarsa_nav.errors import KsnavError
+from kernel_sarsa_nav.core.errors import KsnavError
 
 # gz.math must be imported first: gz.sim hands out its types.
 RELEASES = {"Jetty": ("gz.math", "gz.sim"), "Harmonic": ("gz.math7", "gz.sim8")}

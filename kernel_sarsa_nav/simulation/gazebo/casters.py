@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from kernel_sarsa_nav.navigation.limits import clamp
+from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 
 MAX_LINEAR, MAX_ANGULAR = 1.0, 2.0  # m/s, rad/s

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from kernel_sarsa_nav.navigation.geometry import Pose
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.simulation.gazebo.bindings import GazeboError, load_bindings
 from kernel_sarsa_nav.simulation.gazebo.casters import JOINTS, STILL
 from kernel_sarsa_nav.simulation.gazebo.world import ROBOT

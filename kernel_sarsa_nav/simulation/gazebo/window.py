@@ -8,8 +8,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from kernel_sarsa_nav.navigation.geometry import Pose
-from kernel_sarsa_nav.resources import WORLDS
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.resources import WORLDS
 from kernel_sarsa_nav.simulation.gazebo.bindings import PREFIX, GazeboError
 
 

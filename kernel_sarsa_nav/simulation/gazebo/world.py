@@ -6,8 +6,8 @@ import xml.etree.ElementTree as ET
 from pathlib import Path
 from xml.parsers import expat
 
-from kernel_sarsa_nav.errors import InputError
-from kernel_sarsa_nav.resources import WORLDS
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.resources import WORLDS
 
 OPEN_FLOOR = "floor"
 BUNDLED = (OPEN_FLOOR, "corridor")

@@ -1,0 +1,1 @@
+"""Fixed rules that can only slow or stop the robot. Nothing here is learned."""

@@ -1,0 +1,1 @@
+"""Settings, errors, geometry, frames, the robot, and the records that pass between stages."""

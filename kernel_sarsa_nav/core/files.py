@@ -1,0 +1,95 @@
+"""Reading users' text files, and writing files that are never seen half-written."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, count
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import yaml
+
+from kernel_sarsa_nav.core.errors import InputError
+
+MAX_SETTINGS_BYTES = 1_000_000
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    """The text of a UTF-8 file, with or without a byte order mark."""
+    try:
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB")
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+
+
+class _Loader(yaml.CSafeLoader):
+    """YAML without the two habits by which PyYAML would misread a file in silence."""
+
+    def construct_decimal(self, node: yaml.ScalarNode) -> int | str:
+        """YAML 1.1 reads 010 as 8 and 1:30 as 90."""
+        try:
+            return int(node.value)
+        except ValueError:
+            return str(node.value)
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """PyYAML keeps the last of two equal keys, which would hide an edit to the first."""
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value!r} is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
+
+
+def yaml_documents(text: str, path: Path) -> list[Any]:
+    """The documents of a YAML file that are not empty."""
+    try:
+        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+    except (yaml.YAMLError, ValueError) as error:  # ValueError: a date such as 2024-13-01
+        problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
+        raise InputError(f"{path} is not valid YAML: {problem}") from error
+
+
+def read_yaml_mapping(path: Path) -> dict[str, Any]:
+    """A settings file: one YAML mapping."""
+    documents = yaml_documents(read_text(path, MAX_SETTINGS_BYTES), path)
+    if len(documents) != 1 or not isinstance(documents[0], dict):
+        raise InputError(f"{path} must hold one set of 'name: value' lines")
+    return documents[0]
+
+
+def spare_name(path: Path, tag: str) -> Path:
+    """NAME.tag.EXT beside `path`, with a number after the tag if that is taken."""
+    tags = chain([tag], (f"{tag}{number}" for number in count(2)))
+    names = (path.with_name(f"{path.stem}.{each}{path.suffix}") for each in tags)
+    return next(name for name in names if not name.exists())
+
+
+@contextmanager
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` only once it is whole and on disk."""
+    partial = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.partial"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,187 @@
+"""Where the robot is in a plan's frame: the one transform path of the nodes and of bag replay."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.records import Odometry
+
+# Ages are measured on the odometry's clock from when a transform came, never from its stamp,
+# so that an offset between two computers' clocks does no harm.
+MOTION_TIMEOUT = 0.5  # s, for the transform that moves with the robot
+CORRECTION_TIMEOUT = 5.0  # s, for those above it, such as a localiser's
+MAX_EXTRAPOLATION = 0.2  # s; stamps further apart than this are taken to be of different clocks
+
+
+class FrameError(InputError):
+    """A frame is unknown, unconnected or no longer published."""
+
+
+def frame_name(name: str) -> str:
+    """ROS 1 allows a leading slash."""
+    return name.lstrip("/")
+
+
+@dataclass
+class _Link:
+    parent: str
+    transform: Any  # geometry_msgs/Transform
+    stamp: float | None  # s; None if static
+    first_used: float | None = None  # s, on the odometry's clock
+
+    def matrix(self) -> Array:
+        t, q = self.transform.translation, self.transform.rotation
+        x, y, z, w = q.x, q.y, q.z, q.w
+        norm = x * x + y * y + z * z + w * w
+        s = 2 / norm if norm > 0 else math.nan
+        return np.array(
+            [
+                [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), t.x],
+                [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), t.y],
+                [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), t.z],
+                [0.0, 0.0, 0.0, 1.0],
+            ]
+        )
+
+
+class TransformTree:
+    """The latest transform of each frame, and the frames that the odometry names.
+
+    Feed it in the order that messages came; memory does not grow with time.
+    """
+
+    def __init__(self, base_frame: str = "base_footprint") -> None:
+        self.odom_frame = ""
+        self._base_names = (frame_name(base_frame), "")
+        self._links: dict[str, _Link] = {}
+
+    def add(self, message: Any, static: bool = False) -> None:
+        """Take a geometry_msgs/TransformStamped, from rclpy or from a bag."""
+        stamp = None if static else message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
+        child, parent = frame_name(message.child_frame_id), frame_name(message.header.frame_id)
+        known = self._links.get(child)
+        link = self._links[child] = _Link(parent, message.transform, stamp)
+        if known and known.stamp == stamp:  # a repeated stamp is no sign of life
+            link.first_used = known.first_used
+
+    def name_odometry(self, frame: str, child_frame: str) -> None:
+        """Take the two frames of an odometry message. Neither needs to be in TF."""
+        self.odom_frame = frame_name(frame)
+        self._base_names = (self._base_names[0], frame_name(child_frame))
+
+    @property
+    def base_frame(self) -> str:
+        """The configured base frame, or the odometry's child frame if only that is in TF."""
+        configured, child = self._base_names
+        return child if self._knows(child) and not self._knows(configured) else configured
+
+    def locate(self, frame: str, odometry: Odometry) -> Odometry:
+        """`odometry` with its pose in `frame`; an empty name means the odometry's own frame."""
+        frame = frame_name(frame)
+        if frame in ("", self.odom_frame):
+            return odometry
+        # The base's own transform comes first: a PR2's odometry frame is not in TF, and under a
+        # filter the frame of that name is not the one that the wheels report in.
+        through_base = self._connected(frame, self.base_frame)
+        use_odometry = not through_base and self._connected(frame, self.odom_frame)
+        source = self.odom_frame if use_odometry else self.base_frame
+        matrix, up, down = self._lookup(frame, source)
+        moving = [name for name in up if self._links[name].stamp is not None]
+        own = moving[0] if moving and through_base else None
+        for name in up + down:
+            self._check_age(name, odometry, MOTION_TIMEOUT if name == own else CORRECTION_TIMEOUT)
+        since = odometry.pose if use_odometry else self._motion_since(own, odometry)
+        pose = _planar(matrix).compose(since)
+        return odometry._replace(x=pose.x, y=pose.y, yaw=pose.yaw)
+
+    def anchor(self, poses: Array, frame: str, odometry: Odometry) -> tuple[Array, str]:
+        """A plan's (N, 2) or (N, 3) poses, and their frame, fit to be followed.
+
+        A plan in a frame that rides on the robot is fixed to the ground where it now lies, or it
+        could never be reached. Any other plan stays in its frame, and moves with corrections.
+        """
+        frame = frame_name(frame) or self.odom_frame
+        if frame == self.odom_frame or not self._rides_on_base(frame):
+            self.locate(frame, odometry)
+            return poses, frame
+        origin = odometry.pose.compose(self.mount(frame)[0])
+        cos, sin = math.cos(origin.yaw), math.sin(origin.yaw)
+        fixed = np.array(poses, dtype=float)
+        fixed[:, :2] = fixed[:, :2] @ np.array([[cos, sin], [-sin, cos]]) + (origin.x, origin.y)
+        fixed[:, 2:] += origin.yaw
+        return fixed, self.odom_frame
+
+    def mount(self, frame: str) -> tuple[Pose, bool]:
+        """Where a sensor's frame is on the base, and whether it is upside down."""
+        frame = frame_name(frame)
+        if frame in self._base_names and not self._connected(self.base_frame, frame):
+            return Pose(), False
+        matrix, _, _ = self._lookup(self.base_frame, frame)
+        return _planar(matrix), bool(matrix[2, 2] < 0)
+
+    def _knows(self, frame: str) -> bool:
+        return frame in self._links or any(link.parent == frame for link in self._links.values())
+
+    def _ancestry(self, frame: str) -> list[str]:
+        """`frame`, its parent, and so on to the root."""
+        names = [frame]
+        while names[-1] in self._links and self._links[names[-1]].parent not in names:
+            names.append(self._links[names[-1]].parent)
+        return names
+
+    def _connected(self, first: str, second: str) -> bool:
+        return not set(self._ancestry(first)).isdisjoint(self._ancestry(second))
+
+    def _rides_on_base(self, frame: str) -> bool:
+        body = [self.base_frame]
+        for name in self._ancestry(self.base_frame)[1:]:
+            if self._links[body[-1]].stamp is not None or name == self.odom_frame:
+                break
+            body.append(name)
+        return frame in self._base_names or body[-1] in self._ancestry(frame)
+
+    def _lookup(self, target: str, source: str) -> tuple[Array, list[str], list[str]]:
+        """`source` within `target`, and the links from each up to their common ancestor."""
+        up, down = self._ancestry(source), self._ancestry(target)
+        common = next((name for name in up if name in down), None)
+        if common is None:
+            raise FrameError(f"no transform between frames {target!r} and {source!r}")
+        up, down = up[: up.index(common)], down[: down.index(common)]
+        source_in_common, target_in_common = self._product(up), self._product(down)
+        return np.linalg.solve(target_in_common, source_in_common).astype(float), up, down
+
+    def _product(self, names: list[str]) -> Array:
+        product = np.eye(4)
+        for name in names:
+            matrix = self._links[name].matrix()
+            if not np.isfinite(matrix).all():
+                raise FrameError(f"the transform {self._describe(name)} is not valid")
+            product = matrix @ product
+        return product
+
+    def _check_age(self, name: str, odometry: Odometry, timeout: float) -> None:
+        link = self._links[name]
+        if link.first_used is None or odometry.time < link.first_used:
+            link.first_used = odometry.time
+        if link.stamp is not None and odometry.time - link.first_used > timeout:
+            raise FrameError(f"the transform {self._describe(name)} is no longer published")
+
+    def _motion_since(self, name: str | None, odometry: Odometry) -> Pose:
+        """How the base has moved from a transform's stamp to the odometry's."""
+        stamp = self._links[name].stamp if name else None
+        if stamp is None or not odometry.finite or abs(odometry.time - stamp) > MAX_EXTRAPOLATION:
+            return Pose()
+        distance, turn = (speed * (odometry.time - stamp) for speed in (odometry.v, odometry.omega))
+        return Pose(distance * math.cos(turn / 2), distance * math.sin(turn / 2), wrap_angle(turn))
+
+    def _describe(self, name: str) -> str:
+        return f"from {self._links[name].parent!r} to {name!r}"
+
+
+def _planar(matrix: Array) -> Pose:
+    return Pose(float(matrix[0, 3]), float(matrix[1, 3]), math.atan2(matrix[1, 0], matrix[0, 0]))

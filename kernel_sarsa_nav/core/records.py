@@ -1,0 +1,130 @@
+"""The records that flow along the control path: odometry → guidance → command."""
+
+import math
+from enum import Enum, IntEnum
+from typing import NamedTuple
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+
+TICK = 0.1  # s between decisions
+MAX_SPEED = 20.0  # m/s or rad/s; no base reports more unless its odometry is broken
+COMMAND_TIMEOUT = 0.2  # s without a command, after which the PR2 stops
+
+
+class Odometry(NamedTuple):
+    """One sample of the base's state."""
+
+    time: float  # s, the sample's own stamp
+    x: float  # m
+    y: float  # m
+    yaw: float  # rad
+    v: float  # m/s, forward
+    omega: float  # rad/s
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.x, self.y, self.yaw)
+
+    @property
+    def finite(self) -> bool:
+        return all(map(math.isfinite, self))
+
+
+class Scan(NamedTuple):
+    """One sweep of a planar laser, in its own frame, with LaserScan's meanings."""
+
+    time: float  # s
+    ranges: Array  # m
+    angle_min: float  # rad
+    angle_increment: float  # rad
+    range_min: float  # m
+    range_max: float  # m
+
+
+class Phase(IntEnum):
+    """What the follower asks of the controller."""
+
+    IDLE = 0  # no plan
+    TRACK = 1  # drive at the waypoint
+    SETTLE = 2  # brake: at the goal, but not yet at rest
+    TURN = 3  # turn on the spot to the final yaw
+    ARRIVED = 4
+    UNLOCATED = 5  # the robot's pose in the plan's frame is unknown
+    STRAYED = 6  # a practice episode ends: too far from the goal or the path
+    EXPIRED = 7  # a practice episode ends: out of time
+
+
+class TrackingState(NamedTuple):
+    """The follower's record of one tick. All numbers, so that it travels as one array."""
+
+    time: float  # s, the stamp of the odometry that it answers
+    episode: int = 0  # changes with each new plan, but not when the running plan is sent again
+    phase: Phase = Phase.IDLE
+    x: float = 0.0  # m, the waypoint in the base frame
+    y: float = 0.0  # m
+    final: bool = False  # the waypoint has stopped at the plan's end
+    progress: float = 0.0  # m gained since the episode began
+    remaining: float = 0.0  # m to the plan's end
+    cross_track: float = 0.0  # m from the plan; 0 for a point goal
+    yaw_error: float = 0.0  # rad left of the final turn
+
+
+class Status(str, Enum):
+    IDLE = "idle"
+    FOLLOWING = "following"
+    ARRIVED = "arrived"
+    STOPPED = "stopped"  # resumes by itself
+    FAILED = "failed"  # needs a new plan
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Cause(str, Enum):
+    """The kind of a stop or failure, for programs; `Command.reason` is for people."""
+
+    NONE = "none"
+    DISABLED = "disabled"
+    RUN_STOP = "run_stop"
+    NOT_FINITE = "not_finite"
+    STALE = "stale"
+    TIME_JUMP = "time_jump"
+    POSE_JUMP = "pose_jump"
+    UNLOCATED = "unlocated"
+    OFF_PLAN = "off_plan"
+    NO_PROGRESS = "no_progress"
+    NOT_COVERED = "not_covered"
+    OBSTACLE = "obstacle"
+    SCAN_SILENT = "scan_silent"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+class Command(NamedTuple):
+    """Velocities for the base, always finite and inside the limits."""
+
+    linear: float = 0.0  # m/s
+    angular: float = 0.0  # rad/s
+    status: Status = Status.IDLE
+    reason: str = ""  # why it stopped or failed
+    cause: Cause = Cause.NONE
+    learned: bool = False  # the policy's action went out unchanged
+
+
+class State(NamedTuple):
+    status: Status = Status.IDLE
+    cause: Cause = Cause.NONE
+    reason: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.status}: {self.reason}" if self.reason else str(self.status)
+
+
+class Decision(NamedTuple):
+    """The learner's answer to one tick's guidance."""
+
+    time: float  # s, the stamp of that tick's odometry
+    episode: int
+    command: Command

@@ -1,0 +1,74 @@
+"""A robot is a YAML file: limits, footprint, guard, ROS names, and how its base responds."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import read_yaml_mapping
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.resources import CONFIG
+from kernel_sarsa_nav.core.settings import Settings, setting
+
+SIMULATORS = ("builtin", "gazebo", "gazebo_classic", "none")
+SECTIONS = ("limits", "guard", "base", "interface")
+
+
+@dataclass(frozen=True)
+class BaseResponse(Settings):
+    """How a simulated base answers commands. `ksnav replay` fits it to a recording."""
+
+    delay: float = setting(0.1, "Dead time before a command acts", "s", (0.0, 1.0))
+    lag: float = setting(0.15, "Time constant of the velocity loop", "s", (0.0, 2.0))
+    linear_gain: float = setting(1.0, "Forward speed over its command", "", (0.2, 2.0))
+    angular_gain: float = setting(1.0, "Turning speed over its command", "", (0.2, 2.0))
+    noise: float = setting(0.03, "Random slip, as a share of each speed", "", (0.0, 0.5))
+    deadband: float = setting(0.0, "Slower forward commands are ignored", "m/s", (0.0, 0.5))
+
+    @property
+    def slowness(self) -> float:
+        """Seconds by which the base trails a ramp."""
+        return self.delay + self.lag
+
+
+@dataclass(frozen=True)
+class Robot:
+    name: str = "builtin"
+    simulator: str = "builtin"
+    limits: Limits = field(default_factory=Limits)
+    guard: GuardSettings = field(default_factory=GuardSettings)
+    base: BaseResponse = field(default_factory=BaseResponse)
+    interface: Interface = field(default_factory=Interface)
+
+
+def bundled_robots() -> list[str]:
+    return sorted(path.stem for path in CONFIG.glob("*.yaml"))
+
+
+def load_robot(name_or_path: str | Path) -> Robot:
+    """A bundled robot by name, or a file. `extends: NAME` starts from a bundled robot."""
+    name = str(name_or_path)
+    path = CONFIG / f"{name}.yaml" if name in bundled_robots() else Path(name).expanduser()
+    if not path.exists():
+        choices = ", ".join(bundled_robots())
+        raise InputError(f"no robot {name!r}; give a YAML file or one of {choices}")
+    content = read_yaml_mapping(path)
+    robot = Robot()
+    try:
+        if "extends" in content:
+            robot = load_robot(_choice("extends", content.pop("extends"), bundled_robots()))
+        simulator = _choice("simulator", content.pop("simulator", robot.simulator), SIMULATORS)
+        sections = {
+            _choice("a section", section, SECTIONS): getattr(robot, section).updated(values)
+            for section, values in content.items()
+        }
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return replace(robot, name=path.stem, simulator=simulator, **sections)
+
+
+def _choice(what: str, value: str, choices: tuple[str, ...] | list[str]) -> str:
+    if value not in choices:
+        raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
+    return value

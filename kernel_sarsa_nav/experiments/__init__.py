@@ -1,0 +1,1 @@
+"""The papers' experiments, parameter sweeps and the fault campaign."""

@@ -1,0 +1,1 @@
+"""The fault campaign: seeded runs with injected faults, judged from the true pose."""

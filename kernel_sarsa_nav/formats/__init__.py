@@ -1,0 +1,1 @@
+"""Plan files, maps and bags: from bytes to objects and back."""

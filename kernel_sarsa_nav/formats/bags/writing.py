@@ -1,0 +1,119 @@
+"""Simulated runs as a standard ROS 2 bag."""
+
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rosbags import rosbag2
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.formats.bags.storage import TF, standard_types
+from kernel_sarsa_nav.formats.bags.topics import ODOMETRY, PATH, TWIST, TWIST_STAMPED
+
+START = 1.0  # s; to ROS, a time of zero means "unset"
+FRAME = "odom"
+NO_COVARIANCE = np.zeros(36)
+
+
+def check_new(folder: str | Path) -> None:
+    """A recording is never overwritten."""
+    if Path(folder).expanduser().exists():
+        raise InputError(f"{folder} exists already; record into a new folder")
+
+
+def write_bag(folder: str | Path, runs: Sequence[Run], interface: Interface | None = None) -> None:
+    """The runs one after another: plan, odometry, its transform, and commands."""
+    check_new(folder)
+    types, interface = standard_types(), interface or Interface()
+    connections = {}
+    try:
+        # SQLite, and version 8 of the metadata, which still has the QoS format of Humble.
+        with rosbag2.Writer(Path(folder).expanduser(), version=8) as writer:
+            for time, topic, content in messages_of_runs(runs, interface):
+                kind = content.__msgtype__
+                if topic not in connections:
+                    name = "/" + topic.lstrip("/")
+                    connections[topic] = writer.add_connection(name, kind, typestore=types)
+                data = types.serialize_cdr(content, kind)
+                writer.write(connections[topic], round(time * 1e9), data)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from error
+
+
+def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tuple[float, str, Any]]:
+    """Time, topic and message, in order of time."""
+    start = START
+    for run in runs:
+        seen = run.states if run.odometry is None else run.odometry
+        shift = start - seen[0, 0]
+        messages = []
+        if run.plan is not None:
+            messages.append((start, "plan", path_message(start, FRAME, run.plan)))
+        for time, *state in seen.tolist():
+            odometry = odometry_message(time + shift, FRAME, interface.base_frame, state)
+            messages.append((time + shift, interface.odom_topic, odometry))
+            transform = transform_message(time + shift, FRAME, interface.base_frame, state[:3])
+            messages.append((time + shift, "tf", transform))
+        for time, linear, angular in run.commands.tolist():
+            command = twist_message(linear, angular)
+            if interface.stamped_commands:
+                command = _new(TWIST_STAMPED, _header(time + shift, interface.base_frame), command)
+            messages.append((time + shift, interface.command_topic, command))
+        yield from sorted(messages, key=lambda message: round(message[0], 6))
+        start = seen[-1, 0] + shift + TICK
+
+
+def odometry_message(time: float, frame: str, child_frame: str, state: Sequence[float]) -> Any:
+    """`state` is x, y, yaw, v, ω."""
+    pose = _new("geometry_msgs/msg/PoseWithCovariance", _pose(*state[:3]), NO_COVARIANCE)
+    twist = _new("geometry_msgs/msg/TwistWithCovariance", twist_message(*state[3:]), NO_COVARIANCE)
+    return _new(ODOMETRY, _header(time, frame), child_frame, pose, twist)
+
+
+def twist_message(linear: float, angular: float) -> Any:
+    return _new(TWIST, _vector(linear, 0.0, 0.0), _vector(0.0, 0.0, angular))
+
+
+def transform_message(time: float, frame: str, child_frame: str, pose: Sequence[float]) -> Any:
+    x, y, yaw = pose
+    transform = _new("geometry_msgs/msg/Transform", _vector(x, y, 0.0), _quaternion(yaw))
+    header = _header(time, frame)
+    return _new(TF, [_new("geometry_msgs/msg/TransformStamped", header, child_frame, transform)])
+
+
+def path_message(time: float, frame: str, plan: Array) -> Any:
+    header = _header(time, frame)
+    poses = [_pose(*pose) for pose in plan.tolist()]
+    if plan.shape[1] == 3 and len(plan) > 1 and not plan[:, 2].any():
+        poses[-1].orientation.w = -1.0  # the same turn, but not the default, which means "no yaw"
+    if plan.shape == (1, 2):
+        poses[-1].orientation.w = 0.0  # and a single pose says "no yaw" by all zeros
+    return _new(PATH, header, [_new("geometry_msgs/msg/PoseStamped", header, p) for p in poses])
+
+
+def _new(kind: str, *fields: Any) -> Any:
+    return standard_types().types[kind](*fields)
+
+
+def _header(time: float, frame: str) -> Any:
+    stamp = _new("builtin_interfaces/msg/Time", *divmod(round(time * 1e9), 10**9))
+    return _new("std_msgs/msg/Header", stamp, frame)
+
+
+def _vector(x: float, y: float, z: float) -> Any:
+    return _new("geometry_msgs/msg/Vector3", x, y, z)
+
+
+def _quaternion(yaw: float) -> Any:
+    return _new("geometry_msgs/msg/Quaternion", 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2))
+
+
+def _pose(x: float, y: float, yaw: float = 0.0) -> Any:
+    position = _new("geometry_msgs/msg/Point", x, y, 0.0)
+    return _new("geometry_msgs/msg/Pose", position, _quaternion(yaw))

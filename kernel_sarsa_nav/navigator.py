@@ -1,0 +1,54 @@
+"""The whole control path in one object, for programs without ROS."""
+
+import math
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.records import Command, Odometry, Status
+from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.plan import Plan
+
+
+class Navigator:
+    """Give it a plan, then call `step` once every 0.1 s and send the command to the base."""
+
+    def __init__(self, policy: Policy, robot: Robot | None = None) -> None:
+        robot = robot or Robot()
+        self.follower = WaypointFollower(policy.navigation_task().settings.lookahead)
+        self.controller = Controller(policy, robot.limits, robot.guard)
+
+    @classmethod
+    def load(cls, path: str | Path | None = None, robot: str | Path = "builtin") -> "Navigator":
+        """With a policy file, or the shipped policy, for a bundled robot or a robot's file."""
+        return cls(Policy.load(path), load_robot(robot))
+
+    def follow(self, poses: ArrayLike) -> None:
+        """Drive along (N, 2) x y, or (N, 3) x y yaw with a final yaw to turn to.
+
+        N = 1 is a point goal. A plan that is not finite or not of that shape raises
+        `ValueError`, and the running plan goes on.
+        """
+        if self.controller.command.status is Status.FAILED:
+            poses = Plan(poses).poses
+            self.follower.cancel()  # so that the same plan counts as a new attempt
+        self.follower.follow(poses)
+
+    def cancel(self) -> None:
+        """Drop the plan. Keep calling `step`: it brakes."""
+        self.follower.cancel()
+
+    def step(self, time: float, x: float, y: float, yaw: float, v: float, omega: float) -> Command:
+        """The next command, from an odometry sample and its stamp. Brakes on a bad sample."""
+        odometry = Odometry(*map(_number, (time, x, y, yaw, v, omega)))
+        return self.controller.step(odometry, self.follower.update(odometry))
+
+
+def _number(value: float) -> float:
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return math.nan

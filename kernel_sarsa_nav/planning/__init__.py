@@ -1,0 +1,1 @@
+"""Finding the way: the occupancy grid, route search, detours and missions."""

@@ -1,0 +1,1 @@
+"""The decision process: state, actions, reward, features and the policy."""

@@ -1,0 +1,141 @@
+"""How a driving policy is trained: the task, the learner and the schedule, with their presets."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.limits import Limits, clamp
+from kernel_sarsa_nav.core.settings import Settings, setting
+from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
+from kernel_sarsa_nav.task.settings import TaskSettings
+
+LOOKAHEADS = (0.3, 2.5)  # m; any nearer, and every kink of a plan would be followed
+TUNED_SLOWNESS = 0.25  # s of delay and lag on the base that the defaults were tuned for
+MAX_LATENESS = 0.75  # s beyond that; predicting further ahead is guesswork
+BRAKING_LOOKAHEAD = 1.3  # m; rather than look further still, and cut corners, drive more slowly
+MIN_ROUNDS = 3  # a solve judges the policy before it, so one or two can leave a worse one
+FURTHER_STAGE = {
+    "steps": 100_000,
+    "learning_rate": 0.005,
+    "exploration": 0.12,
+    "exploration_decay": 2.0,
+    "finish_share": 0.9,
+    "finish_anchor": 3.0,
+}
+
+
+@dataclass(frozen=True)
+class Schedule(Settings):
+    steps: int = setting(160_000, "The whole budget", "ticks", (0, 1e10))
+    rate_decay: float = setting(2.0, "η falls by this factor until the finish", "", (1.0, 1e4))
+    exploration: float = setting(0.2, "Share of random actions at first", "", (0.0, 1.0))
+    exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
+    random_start: int = setting(8, "An episode opens with up to this many random", "ticks", (0, 50))
+    finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
+    finish_round: int = setting(12_000, "From one solve to the next", "ticks", (100, 1e9))
+    finish_memory: float = setting(0.75, "Weight that earlier rounds keep", "", (0.0, 1.0))
+    finish_anchor: float = setting(0.6, "Weight of the values so far", "ticks", (1e-3, 1e6))
+
+    @property
+    def finish_start(self) -> int:
+        """The step at which least squares take over; `steps` if the budget is too small."""
+        rounds = int(self.steps * self.finish_share / self.finish_round)
+        return self.steps - rounds * self.finish_round if rounds >= MIN_ROUNDS else self.steps
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    task: TaskSettings = field(default_factory=TaskSettings)
+    learner: SarsaSettings = field(default_factory=SarsaSettings)
+    schedule: Schedule = field(default_factory=Schedule)
+
+    def updated(self, changes: Mapping[str, Any]) -> "TrainingConfig":
+        """A copy with settings changed by name, whichever part they belong to."""
+        parts = {part.name: getattr(self, part.name) for part in fields(self)}
+        owners = {name: part for part in parts for name in parts[part].declarations()}
+        for name, value in changes.items():
+            if name not in owners:
+                raise InputError(f"unknown setting {name!r}; choose from {', '.join(owners)}")
+            parts[owners[name]] = parts[owners[name]].updated({name: value})
+        return replace(self, **parts)
+
+    def further_stage(self) -> "TrainingConfig":
+        """For a policy that has finished its training: change it gently, mostly by the finish."""
+        if self.schedule.finish_share == 0:
+            return self.updated({"steps": FURTHER_STAGE["steps"]})
+        return self.updated(FURTHER_STAGE)
+
+
+PRESETS = {
+    "default": TrainingConfig(
+        learner=SarsaSettings(
+            discount=0.9,
+            trace_decay=0.6,
+            learning_rate=0.1,
+            tolerance=0.035,
+            projection_interval=32,
+        ),
+    ),
+    # Table 1 of Robards et al., with their rewards, endings and 1 m waypoint.
+    "paper": TrainingConfig(
+        TaskSettings(
+            lookahead=1.0,
+            foresight=0.0,
+            angular_actions=(0.0, -1.0, 1.0),
+            velocities="measured",
+            features="unit_cube",
+            widths=(math.sqrt(0.1),) * 4,
+            episode_steps=1000,
+            path_share=0.0,
+            progress_reward=0.0,
+            heading_reward=0.0,
+            steering_cost=0.0,
+            arrival_reward=10.0,
+            stray_cost=100.0,
+            timeout_cost=10.0,
+        ),
+        SarsaSettings(
+            discount=0.9999, trace_decay=0.6, learning_rate=0.1, admission="error", tolerance=0.5
+        ),
+        Schedule(steps=200_000, rate_decay=1.0, exploration=0.0, random_start=0, finish_share=0.0),
+    ),
+}
+
+
+def preset(name: str, limits: Limits | None = None, slowness: float = 0.0) -> TrainingConfig:
+    """With `limits`, the default preset looks further ahead for a faster or more sluggish base."""
+    if not isinstance(name, str) or name not in PRESETS:
+        raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
+    config = PRESETS[name]
+    if name != "default" or limits is None:
+        return config
+    task, speed = config.task, limits.max_linear_velocity
+    reaction = _reaction(slowness)
+    late = 0.9 * (reaction - TUNED_SLOWNESS)  # s
+    lookahead = speed * (task.lookahead / Limits().max_linear_velocity + late)
+    braking = speed * reaction + speed**2 / (2 * limits.max_linear_acceleration)
+    lookahead = max(lookahead, min(math.ceil(100 * braking) / 100, BRAKING_LOOKAHEAD))
+    return config.updated(
+        {
+            "lookahead": round(clamp(lookahead, *LOOKAHEADS), 2),
+            "foresight": round(task.foresight + late, 2),
+        }
+    )
+
+
+def braking_in_sight(limits: Limits, lookahead: float, slowness: float = 0.0) -> Limits:
+    """The limits with a top speed from which the base can stop within the lookahead.
+
+    A policy sees nothing of a plan's end before that, and from a higher speed would overshoot it.
+    """
+    braking, reaction = limits.max_linear_acceleration, _reaction(slowness)
+    speed = braking * (math.sqrt(reaction**2 + 2 * lookahead / braking) - reaction)
+    if speed + 1e-9 >= limits.max_linear_velocity:
+        return limits
+    return replace(limits, max_linear_velocity=math.floor(100 * speed) / 100)
+
+
+def _reaction(slowness: float) -> float:
+    return clamp(slowness, TUNED_SLOWNESS, TUNED_SLOWNESS + MAX_LATENESS)

@@ -1,0 +1,35 @@
+"""The stairs that a grid planner leaves in a plan, which the robot should not steer along."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from kernel_sarsa_nav.tracking.plan import Plan
+
+SHARP = 0.35  # rad; a smaller turn at one point belongs to a curve
+MAX_STEP = 0.45  # m between two opposite sharp turns that make a step
+SPAN = 0.3  # m each side over which the plan is averaged
+OFFSETS = tuple(np.linspace(-1, 1, 9).tolist())
+
+
+class StaircaseFilter:
+    """Curves and true corners have no steps, and stay exactly as they are."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        edges = np.diff(plan.points @ np.array([1, 1j]))
+        turns = np.angle(edges[1:] * edges[:-1].conj())
+        sharp = np.abs(turns) > SHARP
+        arcs, turns = np.abs(edges[:-1]).cumsum()[sharp], turns[sharp]
+        steps = (turns[:-1] * turns[1:] < 0) & (np.diff(arcs) <= MAX_STEP)
+        self._starts: list[float] = (arcs[:-1][steps] - SPAN).tolist()
+        self._ends: list[float] = (arcs[1:][steps] + SPAN).tolist()
+
+    def mean_at(self, s: float, stop: float) -> tuple[float, float] | None:
+        """The plan's mean round s, short of `stop`; None if there is no step near s."""
+        step = bisect_right(self._starts, s) - 1
+        if step < 0 or s > self._ends[step]:
+            return None
+        span = min(SPAN, s, stop - s)
+        xs, ys = zip(*(self._plan.point_at(s + span * offset) for offset in OFFSETS), strict=True)
+        return sum(xs) / len(xs), sum(ys) / len(ys)

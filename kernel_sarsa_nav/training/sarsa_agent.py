@@ -1,0 +1,213 @@
+"""The driver that learns: SARSA(λ), one transition a tick."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import TICK, Odometry, TrackingState
+from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
+from kernel_sarsa_nav.learning.least_squares import LstdRefinement
+from kernel_sarsa_nav.task import presets
+from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask, Velocities
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.task.presets import Schedule, TrainingConfig
+from kernel_sarsa_nav.training.learning_curve import LearningCurve
+
+
+class _Decision(NamedTuple):
+    observation: Array
+    point: Array
+    column: int
+    action_reward: float
+    guidance: TrackingState
+
+
+class SarsaAgent(GreedyAgent):
+    """Make one with `new` or `resume`; it is compiled by then."""
+
+    def __init__(
+        self, task: NavigationTask, learner: KernelSarsa, schedule: Schedule, record: dict[str, Any]
+    ) -> None:
+        if schedule.finish_start < schedule.steps and learner.columns != 1:
+            raise InputError("only afterstate features have a finish; set finish_share to 0")
+        self.task, self.learner, self.schedule = task, learner, schedule
+        self.record = record  # what the policy file says of this training, beyond its progress
+        self.steps: int = record.get("steps", 0)
+        self.curve = LearningCurve(record.get("curve"), record.get("episodes", 0))
+        self._random = Random(f"trainee {record['seed']} {self.steps}")
+        self._pending: _Decision | None = None
+        self._refinement: LstdRefinement | None = None
+        self._point = np.zeros(len(task.widths))  # of the last decision
+        self._episode: int | None = None
+        self._reward, self._transitions = 0.0, 0  # in this episode
+        self._opening_ticks = self._opening_action = 0
+
+    @classmethod
+    def new(
+        cls,
+        limits: Limits,
+        preset: str = "default",
+        seed: int = 0,
+        steps: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+        slowness: float = 0.0,
+    ) -> "SarsaAgent":
+        config = _changed(presets.preset(preset, limits, slowness), changes, steps)
+        limits = presets.braking_in_sight(limits, config.task.lookahead, slowness)
+        task = NavigationTask(limits, config.task)
+        learner = KernelSarsa(task.widths, task.columns, config.learner)
+        return cls(task, learner, config.schedule, {"preset": preset, "seed": seed})
+
+    @classmethod
+    def resume(
+        cls,
+        policy: Policy,
+        seed: int | None = None,
+        steps: int | None = None,
+        changes: Mapping[str, Any] | None = None,
+    ) -> "SarsaAgent":
+        """Finish an interrupted training, or add a gentler stage to a finished one."""
+        task, record = policy.navigation_task(), dict(policy.training)
+        try:
+            config = TrainingConfig(
+                task.settings, SarsaSettings(**record["learner"]), Schedule(**record["schedule"])
+            )
+            finished = record["steps"] >= config.schedule.steps > 0
+        except (KeyError, TypeError) as error:
+            raise InputError("the policy does not record how it was trained") from error
+        if finished:
+            record.pop("curve", None)
+            earlier = [*record.pop("earlier_stages", []), record]
+            record = {"preset": record["preset"], "seed": record["seed"], "earlier_stages": earlier}
+            config = config.further_stage()
+        config = _changed(config, changes, steps)
+        if config.task != task.settings:
+            raise InputError("a policy's task cannot change; train a new policy")
+        if seed is not None:
+            record["seed"] = seed
+        learner = KernelSarsa.resume(policy.expansion, config.learner)
+        return cls(task, learner, config.schedule, record)
+
+    @property
+    def finished(self) -> bool:
+        return self.steps >= self.schedule.steps
+
+    def policy(self) -> Policy:
+        """A snapshot, which further learning does not change."""
+        training = self.record | {
+            "steps": self.steps,
+            "episodes": self.curve.episodes,
+            "learner": self.learner.settings.as_dict(),
+            "schedule": self.schedule.as_dict(),
+            "curve": self.curve.columns(),
+        }
+        return Policy(self.learner.expansion(), self.task, training)
+
+    def decide(
+        self, guidance: TrackingState, odometry: Odometry, command: Velocities, top: Velocities
+    ) -> Velocities:
+        task, schedule, random = self.task, self.schedule, self._random
+        if guidance.episode != self._episode:
+            self._begin(guidance.episode)
+        observation = task.observe(guidance, odometry, command)
+        points = task.points(observation, top)
+        values = task.action_values(self.learner.values(points))
+        spent = min(self.steps / max(schedule.steps, 1), 1.0)
+        if self._opening_ticks > 0:
+            action = self._opening_action
+        elif random.random() < schedule.exploration / schedule.exploration_decay**spent:
+            action = random.randrange(len(values))
+        else:
+            action = int(values.argmax())
+        row, column = task.address(action)
+        self._point = points[row]
+        decision = _Decision(
+            observation, self._point, column, float(task.action_rewards[action]), guidance
+        )
+
+        self._learn(guidance, odometry, decision, float(values[action]))
+        # The random opening only varies the starting speeds; it is not learned from.
+        self._opening_ticks -= 1
+        if not self.finished:
+            self._pending = decision if self._opening_ticks <= 0 else None
+            self._count_step()
+        return task.apply(command, action, top)
+
+    def coverage(self) -> float:
+        return float(self.learner.kernel(self._point[None]).max(initial=0.0))
+
+    def conclude(self, guidance: TrackingState, odometry: Odometry) -> None:
+        terminated, truncated = self.task.ending(guidance)
+        if guidance.episode != self._episode or not (terminated or truncated):
+            return
+        if terminated:
+            self._learn(guidance, odometry, following=None, next_value=0.0)
+        mean_reward = self._reward / max(self._transitions, 1)
+        self.curve.add(self.steps, guidance.phase in ARRIVING, mean_reward, self.learner.size)
+        self._episode = None
+
+    def interrupt(self) -> None:
+        self._pending = None
+        self.learner.end_episode()
+        if self._refinement is not None:
+            self._refinement.end_episode()
+
+    def _begin(self, episode: int) -> None:
+        self._episode, self._reward, self._transitions = episode, 0.0, 0
+        self._opening_ticks = self._random.randint(0, self.schedule.random_start)
+        self._opening_action = self._random.randrange(len(self.task.actions))
+
+    def _count_step(self) -> None:
+        schedule = self.schedule
+        self.steps += 1
+        if self._refinement is not None:
+            if (schedule.steps - self.steps) % schedule.finish_round == 0:
+                self._refinement.solve()
+        elif schedule.finish_start <= self.steps < schedule.steps:
+            self._refinement = LstdRefinement(
+                self.learner, schedule.finish_memory, schedule.finish_anchor
+            )
+
+    def _learn(
+        self,
+        guidance: TrackingState,
+        odometry: Odometry,
+        following: _Decision | None,
+        next_value: float,
+    ) -> None:
+        """Update the pending decision, now that its outcome is known."""
+        pending, learner, schedule = self._pending, self.learner, self.schedule
+        if pending is None or self.finished:
+            return
+        if abs(guidance.time - pending.guidance.time - TICK) > TICK / 2:
+            self.interrupt()
+            return
+        moving = self.task.pursuit.moving
+        if following and moving(pending.observation[0]) and not moving(following.observation[0]):
+            self.interrupt()  # the state cannot foresee a plan's end, so it is a time limit
+            return
+        reward = self.task.reward(pending.observation, pending.guidance, guidance, odometry)
+        if self._refinement is None:
+            spent = self.steps / max(schedule.finish_start, 1)
+            learner.learning_rate = learner.settings.learning_rate / schedule.rate_decay**spent
+            learner.update(pending.point, pending.column, reward + learner.discount * next_value)
+        elif following is None:
+            self._refinement.add(pending.point, reward, None)
+        else:
+            known = reward + learner.discount * following.action_reward
+            self._refinement.add(pending.point, known, following.point)
+        self._pending = None
+        self._reward += reward
+        self._transitions += 1
+
+
+def _changed(
+    config: TrainingConfig, changes: Mapping[str, Any] | None, steps: int | None
+) -> TrainingConfig:
+    return config.updated({**(changes or {}), **({} if steps is None else {"steps": steps})})
