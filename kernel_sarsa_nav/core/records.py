@@ -42,6 +42,15 @@ class Scan(NamedTuple):
     range_max: float  # m
 
 
+class Route(NamedTuple):
+    """A plan, with what its planner knows about driving it. Entry i holds from pose i on."""
+
+    poses: Array  # (N, 2) x y or (N, 3) x y yaw, in m and rad; only the last yaw counts
+    tolerances: Array | None = None  # (N,) m that the robot may stray; inf where there is room
+    speed_limits: Array | None = None  # (N,) m/s; inf where there is none
+    reverse: bool = False  # drive it backwards
+
+
 class Phase(IntEnum):
     """What the follower asks of the controller."""
 
@@ -68,6 +77,9 @@ class TrackingState(NamedTuple):
     remaining: float = 0.0  # m to the plan's end
     cross_track: float = 0.0  # m from the plan; 0 for a point goal
     yaw_error: float = 0.0  # rad left of the final turn
+    moving: bool = False  # the waypoint slides along the plan, and is no place to stop at
+    reverse: bool = False  # backing up: x and y are in the base frame turned by half a turn
+    speed_limit: float = MAX_SPEED  # m/s that the route allows here
 
 
 class Status(str, Enum):

@@ -10,9 +10,10 @@ from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import CONFIG
 from kernel_sarsa_nav.core.settings import Settings, setting
+from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 
 SIMULATORS = ("builtin", "gazebo", "gazebo_classic", "none")
-SECTIONS = ("limits", "guard", "base", "interface")
+SECTIONS = ("limits", "guard", "tracking", "base", "interface")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Robot:
     guard: GuardSettings = field(default_factory=GuardSettings)
     base: BaseResponse = field(default_factory=BaseResponse)
     interface: Interface = field(default_factory=Interface)
+    tracking: TrackingSettings = field(default_factory=TrackingSettings)
 
 
 def bundled_robots() -> list[str]:

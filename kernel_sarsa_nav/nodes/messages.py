@@ -20,7 +20,6 @@ from kernel_sarsa_nav.core.records import (
     Command,
     Decision,
     Odometry,
-    Phase,
     Scan,
     Status,
     TrackingState,
@@ -143,9 +142,9 @@ def read_guidance(message: Float64MultiArray) -> tuple[Odometry, TrackingState]:
     values, split = message.data.tolist(), len(Odometry._fields)
     if len(values) != split + len(TrackingState._fields):
         raise ValueError(f"{len(values)} numbers")
-    time, episode, phase, x, y, final, *rest = values[split:]
-    guidance = TrackingState(time, int(episode), Phase(int(phase)), x, y, bool(final), *rest)
-    return Odometry(*values[:split]), guidance
+    kinds = TrackingState.__annotations__.values()
+    fields = (kind(value) for kind, value in zip(kinds, values[split:], strict=True))
+    return Odometry(*values[:split]), TrackingState(*fields)
 
 
 def key_values(values: dict[str, Any]) -> list[KeyValue]:
