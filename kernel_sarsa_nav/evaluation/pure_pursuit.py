@@ -57,7 +57,7 @@ class PurePursuit:
             if not self._at_goal:
                 wanted = self._track(Pose(x, y, yaw))
             if self._at_goal:
-                wanted = self._refinement(yaw, v, omega)
+                wanted = self._finish(yaw, v, omega)
         self._command = self.limits.ramp(self._command, *wanted)
         return Command(*self._command, self._status)
 
@@ -101,7 +101,7 @@ class PurePursuit:
             inside = point
         return point
 
-    def _refinement(self, yaw: float, v: float, omega: float) -> tuple[float, float]:
+    def _finish(self, yaw: float, v: float, omega: float) -> tuple[float, float]:
         error = 0.0 if self._final_yaw is None else wrap_angle(self._final_yaw - yaw)
         if abs(error) >= YAW_TOLERANCE:
             return 0.0, self._turning_speed(error)

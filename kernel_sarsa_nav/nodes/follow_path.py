@@ -74,7 +74,7 @@ class FollowPathServer:
         if self._plan_manager.waiting and state.status is not Status.STOPPED:
             state = State(Status.STOPPED, Cause.STALE, "no odometry to start from")
         if state.status is Status.ARRIVED:
-            self._refinement("succeed")
+            self._finish("succeed")
         elif state.status is Status.FAILED:
             self.abort(state)
         elif state.status is not Status.STOPPED:
@@ -86,7 +86,7 @@ class FollowPathServer:
 
     def abort(self, state: State, code: int | None = None) -> None:
         self._plan_manager.end(state._replace(status=Status.FAILED))
-        self._refinement("abort", code or CODES.get(state.cause, PATIENCE_EXCEEDED), state.reason)
+        self._finish("abort", code or CODES.get(state.cause, PATIENCE_EXCEEDED), state.reason)
 
     def close(self) -> None:
         """A client is not told when its server goes, and would wait for ever."""
@@ -99,7 +99,7 @@ class FollowPathServer:
 
     def _on_goal(self, goal: Any) -> None:
         if self.active:
-            self._refinement("abort", reason="replaced by a new goal")
+            self._finish("abort", reason="replaced by a new goal")
         self._goal, self._endings[bytes(goal.goal_id.uuid)] = goal, Future()
         goal.execute()
         path = goal.request.path
@@ -113,10 +113,10 @@ class FollowPathServer:
         if goal is not self._goal:
             return CancelResponse.REJECT
         self._plan_manager.end(State())
-        self._refinement("canceled")
+        self._finish("canceled")
         return CancelResponse.ACCEPT
 
-    def _refinement(self, transition: str, code: int = 0, reason: str = "") -> None:
+    def _finish(self, transition: str, code: int = 0, reason: str = "") -> None:
         goal, self._goal = self._goal, None
         result = filled(FollowPath.Result(), error_code=code, error_msg=reason)
         self._endings[bytes(goal.goal_id.uuid)].set_result((transition, result))
