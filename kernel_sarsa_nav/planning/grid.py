@@ -1,7 +1,7 @@
 """A map or a mask as a grid of cells, with the meanings of nav_msgs/OccupancyGrid."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,7 +36,7 @@ class OccupancyGrid:
 
     data: NDArray[np.int8]
     resolution: float
-    origin: Pose = Pose()
+    origin: Pose = field(default_factory=Pose)
 
     def __post_init__(self) -> None:
         if self.data.ndim != 2:
