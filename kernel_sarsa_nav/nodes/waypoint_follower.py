@@ -13,7 +13,7 @@ from std_msgs.msg import Empty, Float64MultiArray, String
 
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, State, Status, TrackingState
+from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.core.ticks import Ticker
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import messages, topics
@@ -21,10 +21,10 @@ from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
-from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY, PlanManager
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ NAME_PENDING = "_NODE_NAME_UNKNOWN_"  # ROS learns of a publisher before it lear
 
 class WaypointFollowerNode(ConfiguredNode):
     def __init__(self) -> None:
-        super().__init__("waypoint_follower", "limits", "interface")
+        super().__init__("waypoint_follower", "limits", "guard", "tracking", "interface")
         control, options = self.declare(ControlOptions()), self.declare(FollowerOptions())
         self._tree, self._ticker = TransformTree(self.robot.interface.base_frame), Ticker()
         self._record: tuple[Odometry, TrackingState] | None = None
@@ -87,8 +87,8 @@ class WaypointFollowerNode(ConfiguredNode):
 
     def _set_up_following(self, control: ControlOptions, options: FollowerOptions) -> None:
         task = Policy.load(control.policy or None).navigation_task()
-        follower = WaypointFollower(task.settings.lookahead)
-        self._plan_manager = PlanManager(follower, self._tree, self._refuse)
+        follower = follower_for(task, self.robot)
+        self._plan_manager = PlanManager(follower, self._tree, self._on_refusal)
         if options.plan:
             self._load_plan(options)
         self._display, self._tick = Display(self, follower), self._follow
@@ -152,7 +152,7 @@ class WaypointFollowerNode(ConfiguredNode):
 
     def _follow(self, odometry: Odometry) -> None:
         plan_manager = self._plan_manager
-        guidance = plan_manager.tick(odometry)
+        odometry, guidance = plan_manager.tick(odometry)
         self._send(odometry, guidance)
         frame = plan_manager.frame or self._tree.odom_frame
         self._display.show(guidance, self._tree.base_frame, frame, plan_manager.located)
@@ -174,22 +174,19 @@ class WaypointFollowerNode(ConfiguredNode):
                 once=True,
             )
         elif not stamped:
-            self._plan_manager.end(State())
+            self._plan_manager.end()
         else:
             try:
                 self._plan_manager.submit(messages.read_poses(stamped, always_turn=False), frame)
             except InputError as error:
-                self._refuse(State(Status.FAILED, Cause.NONE, f"plan refused: {error}"))
+                self._plan_manager.refuse(str(error))
         self._report()
 
-    def _refuse(self, state: State) -> None:
-        plan_manager = self._plan_manager
+    def _on_refusal(self, state: State) -> None:
         if self._action is not None and self._action.active:
             self._action.abort(state)
-        elif plan_manager.follower.plan is not None and plan_manager.state.status in UNDER_WAY:
+        elif self._plan_manager.under_way:
             self.get_logger().error(f"{state.reason}; the running plan goes on")
-        else:
-            plan_manager.end(state)
 
     def _on_decision(self, message: DiagnosticStatus) -> None:
         self._heard_at = self.now()
@@ -201,7 +198,7 @@ class WaypointFollowerNode(ConfiguredNode):
             subscription.adapt()
         if self.now() - self._heard_at > LEARNER_TIMEOUT:
             silence = f"the learner is silent on {self.resolve_topic_name(topics.DECISION)}"
-            self._plan_manager.hear_nothing(self._record[1] if self._record else None, silence)
+            self._plan_manager.hear_nothing(silence)
         self._report()
 
     def _report(self) -> None:

@@ -2,12 +2,15 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.records import MAX_SPEED, Route
 
 MAX_POSES = 1_000_000
 MAX_COORDINATE = 1e9  # m; doubles still resolve a micrometre here
@@ -19,35 +22,61 @@ CUSP_SPAN = 0.25  # m each side of a point over which its turn is measured
 
 
 class Plan:
-    """(N, 2) points, or (N, 3) poses of which only the last yaw counts. N = 1 is a point goal."""
+    """A polyline, with what is known about driving it. Arc lengths `s` are in m from its start.
 
-    def __init__(self, poses: ArrayLike) -> None:
-        self.poses = _checked(poses)
+    `route` is a `Route`, or its poses alone: (N, 2) points, or (N, 3) poses of which only the
+    last yaw counts. N = 1 is a point goal. Raises InputError, naming the cause, for anything else.
+    """
+
+    def __init__(self, route: Route | ArrayLike) -> None:
+        if not isinstance(route, Route):
+            route = Route(route)  # type: ignore[arg-type]
+        self.poses = _checked(route.poses)  # as they were given
+        self.route, self.reverse = route._replace(poses=self.poses), bool(route.reverse)
         self.final_yaw = float(self.poses[-1, 2]) if self.poses.shape[1] == 3 else None
-        # Lists, because a tick reads a few scalars, which NumPy does slowly.
-        self._xy = _without_repeats(self.poses[:, :2].tolist())
-        self.points: Array = np.array(self._xy)
-        self._arcs = np.concatenate([[0.0], np.hypot(*np.diff(self.points, axis=0).T).cumsum()])
-        self._s: list[float] = self._arcs.tolist()
+        kept = _without_repeats(self.poses[:, 0], self.poses[:, 1])
+        self.points: Array = self.poses[:, :2].take(kept, axis=0)  # (n, 2)
+        # (n,) each, from that point on; None if the route has none.
+        self.tolerances = _bounds("tolerances", route.tolerances, kept)
+        self.speed_limits = _bounds("speed limits", route.speed_limits, kept)
+        self.arcs: Array = np.append(0.0, np.hypot(*np.diff(self.points, axis=0).T).cumsum())
+        # A tick reads a few scalars, which NumPy does slowly and a memoryview fast.
+        self._x, self._y, self._s = (_scalars(column) for column in (*self.points.T, self.arcs))
         self.length = self._s[-1]
         self._stops = [*self._cusps(), self.length]
 
     def matches(self, other: "Plan") -> bool:
-        same_shape = self.poses.shape == other.poses.shape
-        return same_shape and np.allclose(self.poses, other.poses, rtol=0, atol=SAME_PLAN)
+        """Whether `other` is this plan, but for a move of up to SAME_PLAN."""
+        if self.poses.shape != other.poses.shape or self.reverse != other.reverse:
+            return False
+        turn = wrap_angle((self.final_yaw or 0.0) - (other.final_yaw or 0.0))
+        return max(np.abs(self.poses[:, :2] - other.poses[:, :2]).max(), abs(turn)) <= SAME_PLAN
+
+    def equals(self, other: "Plan") -> bool:
+        """Whether `other` is exactly this plan, with the same tolerances and speed limits."""
+        parts = ("poses", "reverse", "tolerances", "speed_limits")
+        return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
 
     def point_at(self, s: float) -> tuple[float, float]:
+        """The point at an arc length of 0 or more; the end for any beyond it."""
+        x, y = self._x, self._y
         if s >= self.length:
-            return self._xy[-1]
+            return x[-1], y[-1]
         i = self._segment(s)
-        (x0, y0), (x1, y1) = self._xy[i], self._xy[i + 1]
         t = (s - self._s[i]) / (self._s[i + 1] - self._s[i])
-        return x0 + t * (x1 - x0), y0 + t * (y1 - y0)
+        return x[i] + t * (x[i + 1] - x[i]), y[i] + t * (y[i + 1] - y[i])
 
     def piece(self, start: float, end: float) -> Array:
         """(k, 2) points of the plan between two arc lengths."""
-        inner = self._xy[bisect_right(self._s, start) : bisect_right(self._s, end)]
-        return np.array([self.point_at(start), *inner, self.point_at(end)])
+        inner = self.points[self._segment(start) + 1 : self._segment(end) + 1]
+        return np.vstack([self.point_at(start), inner, self.point_at(end)])
+
+    def speed_limit(self, start: float, end: float) -> float:
+        """The lowest speed limit between two arc lengths, in m/s."""
+        if self.speed_limits is None:
+            return MAX_SPEED
+        limits = self.speed_limits[self._segment(start) : self._segment(end) + 1]
+        return float(limits.min(initial=MAX_SPEED))
 
     def next_stop(self, s: float) -> float:
         """The arc length of the first cusp after s, or of the end."""
@@ -76,7 +105,7 @@ class Plan:
             return start
         i = self._segment(start)
         while self._s[i] < end:
-            distance = math.dist(self._xy[i + 1], (x, y))
+            distance = math.hypot(self._x[i + 1] - x, self._y[i + 1] - y)
             if distance > farthest_distance:
                 farthest, farthest_distance = self._s[i + 1], distance
             elif distance < farthest_distance - TURN_BACK:
@@ -91,28 +120,24 @@ class Plan:
         """For every segment, the arc length and the distance of its point nearest to (x, y)."""
         offsets = np.array([x, y]) - self.points
         if len(offsets) == 1:
-            return self._arcs, np.hypot(*offsets.T)
-        steps, lengths = np.diff(self.points, axis=0), np.diff(self._arcs)
+            return self.arcs, np.hypot(*offsets.T)
+        steps, lengths = np.diff(self.points, axis=0), np.diff(self.arcs)
         t = np.clip((offsets[:-1] * steps).sum(axis=1) / lengths**2, 0.0, 1.0)
-        return self._arcs[:-1] + t * lengths, np.hypot(*(offsets[:-1] - t[:, None] * steps).T)
-
-    def distances(self, points: Array) -> Array:
-        """From each of (k, 2) points to the nearest part of the whole plan."""
-        return np.array([self.project(x, y)[1].min() for x, y in points[:, :2]])
+        return self.arcs[:-1] + t * lengths, np.hypot(*(offsets[:-1] - t[:, None] * steps).T)
 
     def _segment(self, s: float) -> int:
         return bisect_right(self._s, s) - 1
 
     def _relative_to_segment(self, i: int, x: float, y: float) -> tuple[float, float]:
         """(x, y) as an arc length along, and an offset across, the line through segment i."""
-        (x0, y0), (x1, y1) = self._xy[i], self._xy[i + 1]
+        x0, y0, x1, y1 = self._x[i], self._y[i], self._x[i + 1], self._y[i + 1]
         length = self._s[i + 1] - self._s[i]
         tx, ty = (x1 - x0) / length, (y1 - y0) / length
         return self._s[i] + (x - x0) * tx + (y - y0) * ty, (y - y0) * tx - (x - x0) * ty
 
     def _cusps(self) -> list[float]:
         """Arc lengths of the tips: the sharpest point of each reversal."""
-        arcs, z = self._arcs, self.points @ np.array([1, 1j])
+        arcs, z = self.arcs, self.points @ np.array([1, 1j])
         incoming = z - np.interp(arcs - CUSP_SPAN, arcs, z)
         outgoing = np.interp(arcs + CUSP_SPAN, arcs, z) - z
         turn = np.abs(np.angle(outgoing * incoming.conj()))
@@ -146,12 +171,38 @@ def _checked(poses: ArrayLike) -> Array:
     return array
 
 
-def _without_repeats(points: list[list[float]]) -> list[tuple[float, float]]:
-    kept = [(points[0][0], points[0][1])]
-    for x, y in points:
-        if math.dist(kept[-1], (x, y)) >= MIN_SPACING:
-            kept.append((x, y))
-    end = (points[-1][0], points[-1][1])
-    while kept and math.dist(kept[-1], end) < MIN_SPACING:  # the end stays exactly where it is
-        kept.pop()
-    return [*kept, end]
+def _scalars(column: Array) -> Sequence[float]:
+    return column.data  # type: ignore[return-value]
+
+
+def _without_repeats(xs: Array, ys: Array) -> NDArray[np.intp]:
+    """Indices of the points that are MIN_SPACING or more from the last one kept, and the end's."""
+    steps = np.hypot(np.diff(xs), np.diff(ys))
+    keep = np.append(True, steps > 0)
+    x, y = _scalars(xs), _scalars(ys)
+    if (keep[1:] & (steps < MIN_SPACING)).any():
+        last, previous = 0, 0
+        # After a step of twice the spacing a point is kept whatever came before.
+        for i in (np.flatnonzero(steps < 2 * MIN_SPACING) + 1).tolist():
+            last, previous = last if previous == i - 1 else i - 1, i
+            if math.hypot(x[i] - x[last], y[i] - y[last]) >= MIN_SPACING:
+                last = i
+            else:
+                keep[i] = False
+    kept = np.flatnonzero(keep)
+    count = len(kept)  # the end stays exactly where it is
+    while (
+        count and math.hypot(x[kept[count - 1]] - x[-1], y[kept[count - 1]] - y[-1]) < MIN_SPACING
+    ):
+        count -= 1
+    return np.append(kept[:count], len(xs) - 1)
+
+
+def _bounds(name: str, values: ArrayLike | None, kept: NDArray[np.intp]) -> Array | None:
+    """For each kept point, the least of a route's bounds from it up to the next."""
+    if values is None:
+        return None
+    bounds = np.asarray(values, dtype=float)
+    if bounds.shape != (kept[-1] + 1,) or not (bounds >= 0).all():
+        raise InputError(f"a route's {name} are one number of 0 or more for each pose")
+    return np.minimum.reduceat(bounds, kept) if np.isfinite(bounds).any() else None

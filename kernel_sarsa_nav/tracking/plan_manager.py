@@ -1,22 +1,26 @@
-"""The plan in force, its frame, and how it is going. Between the follower and its node."""
+"""The plan in force, its frame, and how it is going: for `Navigator`, the node and replay."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from random import SystemRandom
 
-from kernel_sarsa_nav.core.arrays import Array
+from numpy.typing import ArrayLike
+
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.records import (
     Cause,
     Decision,
     Odometry,
     Phase,
+    Route,
     State,
     Status,
     TrackingState,
 )
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.repeats import Repeats
 
 FRAME_PATIENCE = 20  # ticks that a new plan waits for its frame to appear in TF
 UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
@@ -24,43 +28,86 @@ UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
 
 @dataclass
 class _Waiting:
-    poses: Array
+    plan: Plan
     frame: str
     ticks_left: float
+    repeats: bool
 
 
 class PlanManager:
-    """A plan is taken up at the next tick, when the robot's pose is known."""
+    """Decides whether a plan that comes is a new attempt, and keeps the status of the last one.
+
+    Once a tick, give the controller what `tick` returns, and `hear` its decision. Without a
+    `tree`, plans are in the odometry's frame. `on_refusal` is told of each plan whose frame
+    never appears, and of those passed to `refuse`.
+    """
 
     def __init__(
-        self, follower: WaypointFollower, tree: TransformTree, refuse: Callable[[State], None]
+        self,
+        follower: WaypointFollower,
+        tree: TransformTree | None = None,
+        on_refusal: Callable[[State], None] = lambda state: None,
     ) -> None:
-        self.follower, self._tree, self._refuse = follower, tree, refuse
+        self.follower, self._tree, self._on_refusal = follower, tree or TransformTree(), on_refusal
         self.state = State()
         self.frame = ""
         self.located: Odometry | None = None  # the last odometry, in `frame`
         self._waiting: _Waiting | None = None
-        self._episode = 0
+        self._repeats = Repeats()
         self._frame_error = ""
+        # A controller that outlives its follower must not take a new attempt for an old one.
+        follower.attempts.episode = SystemRandom().getrandbits(30)
 
     @property
     def waiting(self) -> bool:
+        """Whether a plan has come that is not yet in force."""
         return self._waiting is not None
 
-    def submit(self, poses: Array, frame: str, patient: bool = False) -> None:
-        """Raises InputError for a plan that cannot be one; the running plan then goes on."""
-        poses = Plan(poses).poses
+    @property
+    def under_way(self) -> bool:
+        """Whether there is a plan in force that has neither arrived nor failed."""
+        return self.follower.plan is not None and self.state.status in UNDER_WAY
+
+    def submit(
+        self,
+        plan: Plan | Route | ArrayLike,
+        frame: str = "",
+        patient: bool = False,
+        repeats: bool = True,
+    ) -> None:
+        """Take up a plan at the next tick at which the robot's pose in `frame` is known.
+
+        A `patient` plan waits for its frame for ever. `repeats` says that its source may be
+        publishing it again and again, and does not mean each copy to be driven.
+        Raises InputError for what cannot be a plan; the running one then goes on.
+        """
+        plan = plan if isinstance(plan, Plan) else Plan(plan)
         ticks = math.inf if patient else FRAME_PATIENCE
         if self._waiting is not None and self._waiting.frame == frame:
             ticks = min(ticks, self._waiting.ticks_left)  # sending it again buys no time
-        self._waiting = _Waiting(poses, frame, ticks)
+        self._waiting = _Waiting(plan, frame, ticks, repeats)
 
-    def end(self, state: State) -> None:
-        """Drop the plan, and any that waits."""
-        self._waiting, self.state = None, state
+    def retry(self) -> None:
+        """Begin a new attempt at the rest of the plan in force, as sending it again does."""
+        if self.follower.plan is not None:
+            self.follower.attempts.retry()
+            self.state = State(Status.FOLLOWING)
+
+    def refuse(self, reason: str, cause: Cause = Cause.NONE) -> None:
+        """A plan cannot be taken up. That is a failure, unless another is under way."""
+        state = State(Status.FAILED, cause, f"plan refused: {reason}")
+        if not self.under_way:
+            self.end(state)
+        self._on_refusal(state)
+
+    def end(self, state: State | None = None) -> None:
+        """Drop the plan, and any that waits. The status becomes `state`, or else idle."""
+        self._waiting, self.state = None, state or State()
         self.follower.cancel()
 
-    def tick(self, odometry: Odometry) -> TrackingState:
+    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
+        """From a sample in the odometry's frame, the two arguments of `Controller.step`."""
+        self._repeats.tick()
         if self._waiting is not None and odometry.finite:
             self._take_up(self._waiting, odometry)
         self.located, self._frame_error = None, ""
@@ -68,43 +115,59 @@ class PlanManager:
             self.located = self._tree.locate(self.frame, odometry)
         except FrameError as error:
             self._frame_error = str(error)
-        guidance = self.follower.update(self.located or odometry, self.located is not None)
-        if guidance.episode != self._episode:
-            self._episode = guidance.episode
-            if self.state.status not in UNDER_WAY:
-                self.state = State(Status.FOLLOWING)
-        return guidance
+        tracking = self.follower.update(self.located or odometry, self.located is not None)
+        if self.state.status is Status.FAILED and tracking.phase is not Phase.IDLE:
+            tracking = tracking._replace(phase=Phase.EXPIRED)
+        elif self._waiting is not None and tracking.phase is Phase.ARRIVED:
+            tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
+        return odometry, tracking
 
     def hear(self, decision: Decision) -> None:
-        """The learner's guard has the last word on how the plan is going."""
+        """Take the controller's answer to a tick. It has the last word on how the plan goes."""
         command = decision.command
-        current = decision.episode == self._episode and self.follower.plan is not None
-        if not current or self.state.status not in UNDER_WAY:
-            return
-        unlocated = command.cause is Cause.UNLOCATED and self._frame_error
-        self.state = State(command.status, command.cause, unlocated or command.reason)
-        if command.status is Status.FAILED:
-            self.follower.cancel()
+        self.follower.note_command(command.linear, command.angular)
+        if self.under_way and decision.episode == self.follower.attempts.episode:
+            unlocated = command.cause is Cause.UNLOCATED and self._frame_error
+            self.state = State(command.status, command.cause, unlocated or command.reason)
 
-    def hear_nothing(self, guidance: TrackingState | None, reason: str) -> None:
+    def hear_nothing(self, reason: str) -> None:
+        """The controller has gone silent, for a `reason` that the status is to give."""
         if self.state.status in UNDER_WAY:
-            arrived = guidance is not None and guidance.phase is Phase.ARRIVED
             stopped = State(Status.STOPPED, Cause.STALE, reason)
-            self.state = State(Status.ARRIVED) if arrived else stopped
+            self.state = State(Status.ARRIVED) if self.follower.attempts.arrived else stopped
 
     def _take_up(self, waiting: _Waiting, odometry: Odometry) -> None:
+        plan = waiting.plan
         try:
-            poses, frame = self._tree.anchor(waiting.poses, waiting.frame, odometry)
+            poses, frame = self._tree.anchor(plan.poses, waiting.frame, odometry)
         except FrameError as error:
             waiting.ticks_left -= 1
             if waiting.ticks_left < 0:
                 self._waiting = None
-                self._refuse(State(Status.FAILED, Cause.UNLOCATED, f"plan refused: {error}"))
-            elif self.follower.plan is None or self.state.status not in UNDER_WAY:
+                self.refuse(str(error), Cause.UNLOCATED)
+            elif not self.under_way:
                 self.follower.cancel()
                 self.state = State(Status.STOPPED, Cause.UNLOCATED, str(error))
             return
         if frame != self.frame:
             self.follower.cancel()  # the same numbers in another frame are another plan
         self._waiting, self.frame = None, frame
-        self.follower.follow(poses)
+        if poses is not plan.poses:
+            plan = Plan(plan.route._replace(poses=poses))
+        self._follow(plan, waiting.repeats)
+
+    def _follow(self, plan: Plan, repeats: bool) -> None:
+        attempts, old = self.follower.attempts, self.follower.plan
+        spent = attempts.arrived and not (repeats and self._repeats.going_on)
+        if old is None or spent or not old.matches(plan):
+            self._repeats.restart()
+            attempts.begin(plan)
+            if self.state.status not in UNDER_WAY:
+                self.state = State(Status.FOLLOWING)
+            return
+        self._repeats.note()
+        if attempts.arrived and attempts.ends_as(plan):
+            return
+        attempts.shift(plan)
+        if attempts.arrived or self.state.status is Status.FAILED:
+            self.retry()

@@ -16,7 +16,7 @@ class StaircaseFilter:
     """Curves and true corners have no steps, and stay exactly as they are."""
 
     def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+        self.plan = plan
         edges = np.diff(plan.points @ np.array([1, 1j]))
         turns = np.angle(edges[1:] * edges[:-1].conj())
         sharp = np.abs(turns) > SHARP
@@ -31,5 +31,5 @@ class StaircaseFilter:
         if step < 0 or s > self._ends[step]:
             return None
         span = min(SPAN, s, stop - s)
-        xs, ys = zip(*(self._plan.point_at(s + span * offset) for offset in OFFSETS), strict=True)
+        xs, ys = zip(*(self.plan.point_at(s + span * offset) for offset in OFFSETS), strict=True)
         return sum(xs) / len(xs), sum(ys) / len(ys)

@@ -39,7 +39,8 @@ def test_the_stairs_of_a_grid_planner_are_aimed_along_and_not_followed():
 
 
 def test_the_waypoint_stops_at_the_end():
-    guidance = Walk([(0, 0), (1, 0)]).at(0.8, 0)
+    walk = Walk([(0, 0), (1, 0)])
+    guidance = [walk.at(x, 0) for x in (0, 0.4, 0.8)][-1]
     assert (guidance.x, guidance.final, guidance.remaining) == pytest.approx((0.2, True, 0.2))
 
 

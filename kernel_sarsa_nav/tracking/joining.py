@@ -1,0 +1,64 @@
+"""Where a new plan is taken up: at its start, or at a later point where the robot stands."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.progress import NEAR_PLAN
+
+AT_START = 0.25  # m from the first point; no less than a robot drives while a plan is on its way
+JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
+LAST_STRETCH = 3.0  # m at most, and
+LAST_SHARE = 0.25  # this share of the plan's length
+CRUMB_SPACING = 0.1  # m
+CRUMBS = 400
+RECALLED = 10.0  # m of a plan behind the robot that are compared with its trail
+
+
+class Trail:
+    """The last 40 m that the robot has driven on plans that it has not finished."""
+
+    def __init__(self) -> None:
+        self._crumbs: deque[complex] = deque(maxlen=CRUMBS)
+
+    def add(self, x: float, y: float) -> None:
+        """Take the robot's position in the plan's frame."""
+        if not self._crumbs or abs(complex(x, y) - self._crumbs[-1]) >= CRUMB_SPACING:
+            self._crumbs.append(complex(x, y))
+
+    def clear(self) -> None:
+        """Forget it all."""
+        self._crumbs.clear()
+
+    def leads_along(self, plan: Plan, s: float) -> bool:
+        """Whether the robot has come along `plan` to the arc length `s`."""
+        behind = [complex(*plan.point_at(at)) for at in np.linspace(max(s - RECALLED, 0), s, 20)]
+        gaps = np.abs(np.subtract.outer(behind, self._crumbs)).min(axis=1, initial=math.inf)
+        return bool(gaps.max() <= min(NEAR_PLAN, abs(behind[0] - behind[-1]) / 2 + s / 10))
+
+
+def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
+    """The arc lengths at which a robot at (x, y) begins `plan`, and of the first stop.
+
+    A robot that stands on a later part carries on from there. In the plan's last stretch it does
+    so only if it has come along the plan, since it would arrive with next to nothing driven.
+    """
+    to_start = math.dist(plan.point_at(0.0), (x, y))
+    if to_start > AT_START and plan.length > 0:
+        arcs, distances = plan.project(x, y)
+        first_near = int(np.argmax(distances <= distances.min() + JOIN_MARGIN))
+        s, on_plan = float(arcs[first_near]), distances.min() <= NEAR_PLAN
+        if plan.length - s < _last_stretch(plan) and not trail.leads_along(plan, s):
+            return 0.0, 0.0  # the start itself must be visited
+        if on_plan and to_start > NEAR_PLAN:
+            return s, plan.next_stop(s)
+    return 0.0, plan.next_stop(0.0)
+
+
+def _last_stretch(plan: Plan) -> float:
+    """Its length in m. A loop's is longer, because a robot waits there to begin the next lap."""
+    stretch = max(NEAR_PLAN, min(LAST_STRETCH, LAST_SHARE * plan.length))
+    is_loop = math.dist(plan.point_at(0.0), plan.point_at(plan.length)) < stretch
+    return min(LAST_STRETCH if is_loop else stretch, plan.length / 2)

@@ -1,0 +1,34 @@
+"""What the follower asks of a goal placement: where, in the base frame, the policy's goal is."""
+
+from typing import NamedTuple, Protocol
+
+from kernel_sarsa_nav.core.records import Odometry
+from kernel_sarsa_nav.tracking.progress import Progress
+
+
+class Goal(NamedTuple):
+    """Where the policy is to drive in this tick."""
+
+    x: float  # m, in the base frame
+    y: float  # m
+    moving: bool  # it slides along the plan, and is no place to stop at
+    speed_limit: float  # m/s that the route allows
+
+
+class GoalPlacement(Protocol):
+    """Places the goal along the plan in force.
+
+    On a route that is driven in reverse it is given the mirrored robot, which drives forwards.
+    """
+
+    lookahead: float  # m; progress is sought this far ahead of the robot
+
+    def place(self, progress: Progress, odometry: Odometry) -> Goal:
+        """The goal for a finite pose in the plan's frame.
+
+        `progress` is a new object for each attempt, and `progress.plan` for each change of plan.
+        The goal must come to rest at `progress.stop` until the robot is there.
+        """
+
+    def note_command(self, linear: float, angular: float) -> None:
+        """Take the command, in m/s and rad/s, that answered the last tick."""
