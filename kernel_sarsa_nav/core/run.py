@@ -1,22 +1,56 @@
-"""One drive along one plan, simulated or recorded: what metrics and reports are made from."""
+"""One drive, simulated or recorded: what metrics and reports are made from.
+
+All times of a run are on the clock of its `states`, and all positions are in their frame.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.records import Scan
+
+SCAN_PERIOD = 0.5  # s; a report shows no more scans than this, so a run need keep no more
 
 
 class Stop(NamedTuple):
+    """The moment at which the robot stopped or failed, and why."""
+
     time: float  # s
     reason: str
 
 
+class PlannedRoute(NamedTuple):
+    """A route, from the moment at which it was handed to the follower until the next one."""
+
+    time: float  # s
+    poses: Array  # (N, 2) or (N, 3) in m and rad; no rows where the route was withdrawn
+
+
+class Visit(NamedTuple):
+    """How a mission's attempt at one place ended."""
+
+    name: str
+    status: str  # "arrived", or else why not, such as "skipped"
+    time: float  # s
+    reason: str = ""
+    position: tuple[float, float] | None = None  # m, of the place; None if it is not known
+
+
+class ObstacleTrack(NamedTuple):
+    """Something that the map lacks. It is there from the first time of `track` to the last."""
+
+    outline: Array  # (K, 2) m, a polygon round its own position
+    track: Array  # (M, 3): time, x, y, joined by straight lines; two rows if it stands still
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
-    name: str  # of the plan
-    controller: str  # kernel_sarsa, pure_pursuit or recorded
+    """What the robot did along one plan, or on one mission."""
+
+    name: str  # of the plan or mission
+    controller: str  # kernel_sarsa, the name of a baseline, or recorded
     status: str
-    plan: Array | None  # (N, 2) or (N, 3), in the frame of `states`
+    plan: Array | None  # (N, 2) or (N, 3); None if there was no one plan
     states: Array  # (T, 6): time, x, y, yaw, v, omega
     commands: Array  # (C, 3): time, linear, angular
     stops: tuple[Stop, ...] = ()
@@ -24,3 +58,10 @@ class Run:
     learned_share: float | None = None  # of the commands before the final turn
     odometry: Array | None = None  # (T, 6): what the controller saw, if `states` is the truth
     errors: Array | None = None  # (T,) m from the plan then in force, if it changed on the way
+    arrived_at: float | None = None  # s; when the status became `arrived`, after any final turn
+    routes: tuple[PlannedRoute, ...] = ()
+    visits: tuple[Visit, ...] = ()
+    obstacles: tuple[ObstacleTrack, ...] = ()
+    scans: tuple[Scan, ...] = ()
+    laser_pose: tuple[float, ...] = (0.0, 0.0, 0.0)  # x, y, yaw in the base frame
+    footprint: tuple[float, ...] = ()  # x, y, x, y, … in m in the base frame, as in a robot file
