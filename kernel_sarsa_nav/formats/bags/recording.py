@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import yaw_of_quaternion
 from kernel_sarsa_nav.core.run import Stop
 from kernel_sarsa_nav.formats.bags.columns import BATCH, Columns
 from kernel_sarsa_nav.formats.bags.decisions import read_decision, timed_by, times_made
@@ -136,8 +137,8 @@ def _usable(rows: Array, topic: Topic, bag: Bag) -> Array:
     return rows
 
 
-def _yaw(x: Array, y: Array, z: Array, w: Array) -> Array:
-    return np.arctan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+def _yaw(*quaternions: Array) -> Array:
+    return np.nan_to_num(list(map(yaw_of_quaternion, *(part.tolist() for part in quaternions))))
 
 
 def poses_of_path(path: Any) -> Array:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.formats.plans.plan_file import plain_yaw, yaw_of_quaternion
+from kernel_sarsa_nav.formats.plans.plan_file import plain_yaw, upright_yaw
 
 
 def _table(**spellings: str) -> dict[str, str]:
@@ -102,7 +102,7 @@ def pose_of(values: Mapping[str, float], names: Mapping[str, str]) -> tuple[floa
         unit = column_named(names["yaw"]).unit
         yaw = values["yaw"]
         return x, y, yaw * _scale(names["yaw"], unit, ANGLES) if unit else plain_yaw(yaw)
-    return x, y, yaw_of_quaternion(*(values.get(role, 0.0) for role in QUATERNION))
+    return x, y, upright_yaw(*(values.get(role, 0.0) for role in QUATERNION))
 
 
 def _scale(name: str, unit: str, scales: Mapping[str, float]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import yaw_of_quaternion
 
 EMPTY = "it holds no waypoints; a plan needs at least one x and y"
 GEOGRAPHIC = "latitude and longitude; project them to x and y in metres first"
@@ -50,7 +51,7 @@ def _look_like_degrees(points: Array) -> bool:
     return bool(0 < span < 0.05 and 1 < np.abs(points).max() <= 180 and finer_than_millimetres)
 
 
-def yaw_of_quaternion(x: float, y: float, z: float, w: float) -> float:
+def upright_yaw(x: float, y: float, z: float, w: float) -> float:
     """NaN for all zeros, which is how ROS leaves an orientation that was never set."""
     norm = math.hypot(x, y, z, w)
     if norm == 0:
@@ -59,7 +60,7 @@ def yaw_of_quaternion(x: float, y: float, z: float, w: float) -> float:
         raise InputError(f"the orientation has length {norm:.3g}, so it is no unit quaternion")
     if (x * x + y * y) / norm**2 > 0.25:  # tilted by more than 60°
         raise InputError("the orientation is not upright; check the order of w, x, y and z")
-    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return yaw_of_quaternion(x, y, z, w)
 
 
 def plain_yaw(value: float) -> float:
