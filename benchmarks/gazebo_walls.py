@@ -17,7 +17,7 @@ from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation import comparison
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.formats.maps import OCCUPIED, read_map
+from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
@@ -27,7 +27,7 @@ REACH = 0.8  # m from the plan; the body reaches 0.46 m, and each further box sl
 
 def walls_near(plan, grid):
     """Occupied cells as (x, y, length) boxes, one for each run of cells in a row."""
-    cells = np.argwhere(grid.shades == OCCUPIED)
+    cells = np.argwhere(grid.occupied)
     centres = np.array(
         [grid.origin.to_parent(*xy) for xy in (cells[:, ::-1] + 0.5) * grid.resolution]
     )

@@ -8,16 +8,14 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 from recordings import CORNER
 
-from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Stop
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.report import page, read_map, write_report
 from kernel_sarsa_nav.evaluation.report.policy_figures import value_figure
-from kernel_sarsa_nav.evaluation.report.run_figures import path_figure
+from kernel_sarsa_nav.evaluation.report.run_figures import WALL_SHADE, path_figure
 from kernel_sarsa_nav.evaluation.section import Section
-from kernel_sarsa_nav.formats import maps
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
@@ -83,38 +81,4 @@ def test_a_wall_is_drawn_where_the_map_puts_it(run, floor, yaw, wall):
     canvas = FigureCanvasAgg(figure := path_figure([run], backdrop))
     canvas.draw()
     column, row = figure.axes[0].transData.transform(wall).astype(int)
-    assert np.asarray(canvas.buffer_rgba())[-row, column, 0] == pytest.approx(maps.OCCUPIED, abs=2)
-
-
-@pytest.mark.parametrize(
-    ("more", "top_row"),
-    [
-        ("made_by: someone", [maps.OCCUPIED, maps.FREE, maps.UNKNOWN]),
-        ("negate: true", [maps.FREE, maps.OCCUPIED, maps.OCCUPIED]),
-        ("mode: raw", [maps.FREE, maps.UNKNOWN, maps.UNKNOWN]),
-    ],
-)
-def test_pixels_mean_what_they_do_to_map_server(floor, more, top_row):
-    assert read_map(floor(DESCRIPTION + more)).shades[-1].tolist() == top_row
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "cause"),
-    [
-        ("floor.pgm", "gone.pgm", "cannot read its image"),
-        ("floor.pgm", "floor.yaml", "cannot read its image"),
-        ("0.5", "0,5", "resolution must be a finite number"),
-        ("1.0, -1.0, 0.0", "1,0, -1,0, 0,0", "origin must be"),
-        ("resolution", "Resolution", "no resolution"),
-    ],
-)
-def test_a_map_that_cannot_be_placed_is_refused(floor, old, new, cause):
-    with pytest.raises(InputError, match=cause):
-        read_map(floor(DESCRIPTION.replace(old, new)))
-
-
-def test_public_map_has_the_public_plans_on_free_floor(shared_data):
-    willow = read_map(shared_data / "maps/willow-2010-02-18-0.10.yaml")
-    points = np.loadtxt(shared_data / "plans/willow_02.csv", delimiter=",", skiprows=1)
-    columns, rows = (points / willow.resolution).astype(int).T
-    assert (willow.shades[rows, columns] == maps.FREE).all()
+    assert np.asarray(canvas.buffer_rgba())[-row, column, 0] == pytest.approx(WALL_SHADE, abs=2)

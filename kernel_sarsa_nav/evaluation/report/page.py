@@ -24,7 +24,8 @@ from kernel_sarsa_nav.evaluation.report.run_figures import (
     time_figure,
 )
 from kernel_sarsa_nav.evaluation.section import Section
-from kernel_sarsa_nav.formats.maps import Map, read_map
+from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 
@@ -87,7 +88,7 @@ def write_report(
         stream.write(page.encode(errors="replace"))
 
 
-def _runs(runs: Sequence[Run], limits: Limits, backdrop: Map | None) -> Iterator[str]:
+def _runs(runs: Sequence[Run], limits: Limits, backdrop: OccupancyGrid | None) -> Iterator[str]:
     if not runs:
         return
     scores = [score(run, limits) for run in runs]

@@ -6,16 +6,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import cross_track
-from kernel_sarsa_nav.formats.maps import Map
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {"kernel_sarsa": "#0072b2", "pure_pursuit": "#e69f00", "recorded": "#009e73"}
 STOP_COLOUR = "#d55e00"
+WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 70, 215, 255
 MAX_STOPS = 50  # marked or listed for one run
 MARGIN = 1.0  # m round the paths
 
@@ -24,7 +26,7 @@ def label(run: Run) -> str:
     return LABELS.get(run.controller, run.controller)
 
 
-def path_figure(runs: Sequence[Run], backdrop: Map | None) -> Figure:
+def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     figure = Figure(figsize=(5.4, 5.0), layout="constrained")
     axes = figure.subplots()
     lines = [run.states[:, 1:3] for run in runs]
@@ -46,7 +48,7 @@ def path_figure(runs: Sequence[Run], backdrop: Map | None) -> Figure:
     axes.set(xlim=centre[0] + [-half, half], ylim=centre[1] + [-half, half], aspect="equal")
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.grid(backdrop is None)
-    figure.legend(loc="outside upper center", ncols=3)
+    _legend_above(axes, axes, columns=3)
     return figure
 
 
@@ -73,24 +75,37 @@ def time_figure(runs: Sequence[Run]) -> Figure:
     rows[-1].set_xlabel("Time (s)")
     if any(len(run.commands) for run in runs):
         rows[-1].plot([], [], color="0.3", alpha=0.35, label="Commanded")
-    figure.legend(*rows[-1].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    _legend_above(rows[0], rows[-1], columns=4)
     figure.align_ylabels()
     return figure
+
+
+def shades_of(cells: NDArray[np.int8]) -> NDArray[np.uint8]:
+    """Grey levels for a map's cells, light enough for paths to show over them."""
+    by_value = np.r_[np.linspace(FLOOR_SHADE, WALL_SHADE, 101), UNKNOWN_SHADE]  # -1 is the last
+    return by_value.astype(np.uint8)[cells]
 
 
 def _position(run: Run, time: float) -> Array:
     return run.states[np.abs(run.states[:, 0] - time).argmin(), 1:3]
 
 
-def _draw_map(axes: Axes, backdrop: Map, centre: Array, half: float) -> None:
+def _legend_above(axes: Axes, labelled: Axes, columns: int) -> None:
+    """Matplotlib 3.5 makes no room for a figure's legend, but does for that of its axes."""
+    entries = labelled.get_legend_handles_labels()
+    axes.legend(*entries, loc="lower center", bbox_to_anchor=(0.5, 1.0), ncol=columns)
+
+
+def _draw_map(axes: Axes, backdrop: OccupancyGrid, centre: Array, half: float) -> None:
     """Only the cells in view, so that the map of a whole campus keeps the report small."""
     size, origin = backdrop.resolution, backdrop.origin
     middle, reach = np.array(origin.to_local(*centre)), 1.5 * half  # the map may be rotated
     left, bottom = np.maximum((middle - reach) // size, 0).astype(int)
     right, top = np.maximum((middle + reach) // size + 1, 0).astype(int)
-    shades = backdrop.shades[bottom:top, left:right]
+    shades = shades_of(backdrop.data[bottom:top, left:right])
     if shades.size == 0:
-        axes.set_title("The path lies outside the map: are both in one frame?")
+        warning = "The path lies outside the map: are both in one frame?"
+        axes.text(0.5, 0.97, warning, ha="center", va="top", transform=axes.transAxes)
         return
     extent = size * np.array([left, left + shades.shape[1], bottom, bottom + shades.shape[0]])
     placed = Affine2D().rotate(origin.yaw).translate(origin.x, origin.y) + axes.transData
