@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import TICK, Command, Status
+from kernel_sarsa_nav.core.records import TICK, Command, Scan, Status
 from kernel_sarsa_nav.core.run import Run, Stop
 from kernel_sarsa_nav.evaluation.metrics import arrival_index
 from kernel_sarsa_nav.simulation.base import Base
+from kernel_sarsa_nav.simulation.localiser import Localiser
 
 TIMEOUT = "timeout"  # the status of a run that neither arrived nor failed in time
 MISSED = "missed"  # of one whose controller claims an arrival that the true state denies
@@ -26,7 +27,14 @@ class PathController(Protocol):
     def follow(self, poses: ArrayLike) -> None: ...
 
     def step(
-        self, time: float, x: float, y: float, yaw: float, v: float, omega: float
+        self,
+        time: float,
+        x: float,
+        y: float,
+        yaw: float,
+        v: float,
+        omega: float,
+        scan: Scan | None = None,
     ) -> Command: ...
 
 
@@ -55,6 +63,7 @@ def drive(
     name: str = "plan",
     controller: str = "kernel_sarsa",
     start: Pose | None = None,
+    localiser: Localiser | None = None,
 ) -> Run:
     """The driver, which must be at rest, sees odometry; the run holds the true state."""
     start = start_pose(plan) if start is None else start
@@ -64,7 +73,9 @@ def drive(
     last, ticks_done = Command(), 0
     for tick in range(math.ceil(time_limit(plan, start, limits) / TICK)):
         time, odometry = tick * TICK, base.odometry()
-        command = driver.step(*odometry)
+        odometry = localiser.estimate(odometry) if localiser else odometry
+        scan = base.scan()
+        command = driver.step(*odometry) if scan is None else driver.step(*odometry, scan=scan)
         if command.status in (Status.STOPPED, Status.FAILED) and command.cause != last.cause:
             stops.append(Stop(time, command.reason))
         truth.append((time, *base.true_state()[1:]))

@@ -1,0 +1,62 @@
+"""Touches between the robot's true outline and a world, and whose fault they are."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.simulation.walls import Points, distances_to_faces
+
+TOUCH_GAP = 0.5  # s out of contact that separate two touches
+CREEP = 0.01  # m/s; a robot that closes more slowly on what walks into it counts as standing
+
+
+class Contact(NamedTuple):
+    """One touch. Scraping along a wall, or pushing at it, is one."""
+
+    time: float  # s, when it began
+    x: float  # m, where the robot truly was
+    y: float  # m
+    at_fault: bool  # the robot drove into it, and was not just walked into
+
+
+class Body:
+    """The robot's convex outline, from x, y, x, y, … in the base frame, in either direction."""
+
+    def __init__(self, outline: tuple[float, ...]) -> None:
+        corners = np.reshape(outline, (-1, 2)) @ np.array([1, 1j])
+        corners = corners[corners != np.roll(corners, -1)]
+        if (corners.conj() * np.roll(corners, -1)).imag.sum() < 0:
+            corners = corners[::-1]
+        self._sides = np.array([corners, np.roll(corners, -1)])
+        along = self._sides[1] - corners
+        self._onto_normals = 1j * along.conj() / np.abs(along)  # turns each normal onto the x axis
+        self.radius = float(np.abs(corners).max())
+
+    def gaps(self, poses: Array, faces: Points, discs: Array) -> Array:
+        """(P, F + M) m from the outline at (P, 3) poses to (2, F) faces and (M, 3) discs.
+
+        A negative gap is the depth of an overlap. A positive gap to a face is a lower bound.
+        """
+        origins = (poses[:, 0] + 1j * poses[:, 1])[:, None]
+        turns = np.exp(-1j * poses[:, 2])[:, None]
+        gaps = [np.empty((len(poses), 0))]
+        if faces.size:
+            gaps.append(self._face_gaps((faces[:, None] - origins) * turns))
+        if discs.size:
+            centres = (discs[:, 0] + 1j * discs[:, 1] - origins) * turns
+            depths = self._beyond_sides(centres).max(axis=-1)
+            distances = distances_to_faces(centres[..., None], self._sides).min(axis=-1)
+            gaps.append(np.where(depths > 0, distances, depths) - discs[:, 2])
+        return np.concatenate(gaps, axis=1)
+
+    def _face_gaps(self, faces: Points) -> Array:
+        """By separating axes: a side of the outline parts the two, or the face's own line does."""
+        beyond_a_side = self._beyond_sides(faces).min(axis=0).max(axis=-1)
+        along = (faces[1] - faces[0])[..., None]
+        corners = ((self._sides[0] - faces[0][..., None]) * along.conj()).imag / np.abs(along)
+        return np.maximum(beyond_a_side, np.maximum(corners.min(axis=-1), -corners.max(axis=-1)))
+
+    def _beyond_sides(self, points: Points) -> Array:
+        """(…, sides) m by which each point lies outside each side's line."""
+        return ((points[..., None] - self._sides[0]) * self._onto_normals).real

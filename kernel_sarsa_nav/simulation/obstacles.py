@@ -1,0 +1,95 @@
+"""What stands, moves, comes and goes in a simulated world. Attributes may be set at any time."""
+
+import cmath
+import math
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.simulation.walls import Points
+
+BOX_SIZE = 0.5  # m
+PERSON_RADIUS = 0.2  # m
+PERSONAL_SPACE = 0.15  # m that a person keeps from the circle round the robot
+PATIENCE = 3.0  # s that a person waits for the robot before turning back
+
+
+@dataclass(eq=False)
+class Obstacle:
+    """A solid thing with its centre at (x, y), in m, between two times on the world's clock."""
+
+    x: float
+    y: float
+    _: KW_ONLY
+    velocity: tuple[float, float] = (0.0, 0.0)  # m/s; it passes through walls and other obstacles
+    since: float = -math.inf  # s
+    until: float = math.inf  # s
+
+    def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
+        """Move on, given the centre and radius of the circle round the robot, in m."""
+        self.x += self.velocity[0] * seconds
+        self.y += self.velocity[1] * seconds
+
+
+@dataclass(eq=False)
+class Disc(Obstacle):
+    """A round obstacle, such as the leg of a chair."""
+
+    radius: float = 0.02  # m
+
+
+@dataclass(eq=False)
+class Box(Obstacle):
+    """A rectangular obstacle, whose length lies along its yaw."""
+
+    length: float = BOX_SIZE  # m
+    width: float = BOX_SIZE  # m
+    yaw: float = 0.0  # rad
+
+    def faces(self) -> Points:
+        """(2, 4) starts and ends of its sides, as seen from outside."""
+        centre, turn = complex(self.x, self.y), cmath.rect(0.5, self.yaw)
+        left, right = (
+            turn * complex(self.length, self.width),
+            turn * complex(self.length, -self.width),
+        )
+        corners = [centre + left, centre + right, centre - left, centre - right]
+        return np.array([corners, corners[1:] + corners[:1]])
+
+
+class Person(Disc):
+    """Someone who walks to and fro along a path.
+
+    Args:
+        path: (N, 2) x y in m, of some length. The walk begins at its first point.
+        speed: In m/s.
+        radius: In m.
+        gives_way: Waits rather than walk into the robot, and after a while turns back.
+    """
+
+    def __init__(
+        self,
+        path: ArrayLike,
+        speed: float = 1.0,
+        radius: float = PERSON_RADIUS,
+        gives_way: bool = True,
+    ) -> None:
+        self._path = np.asarray(path, dtype=float)[:, :2] @ np.array([1, 1j])
+        self._along = np.r_[0.0, np.cumsum(np.abs(np.diff(self._path)))]
+        super().__init__(self._path[0].real, self._path[0].imag, radius)
+        self.speed, self.gives_way = speed, gives_way
+        self._walked = self._waited = 0.0
+
+    def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
+        """Take a step, unless the robot is in the way."""
+        walked = self._walked + self.speed * seconds
+        along = abs(math.remainder(walked, 2 * self._along[-1]))
+        here, there = complex(self.x, self.y), complex(np.interp(along, self._along, self._path))
+        room = robot_radius + self.radius + PERSONAL_SPACE
+        if self.gives_way and abs(there - robot) < min(room, abs(here - robot)):
+            self._waited += seconds
+            if self._waited > PATIENCE:
+                self._walked, self._waited = -self._walked, 0.0
+        else:
+            self.x, self.y, self._walked, self._waited = there.real, there.imag, walked, 0.0

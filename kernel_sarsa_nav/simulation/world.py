@@ -1,0 +1,50 @@
+"""A flat world of walls and obstacles, with a clock."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Obstacle
+from kernel_sarsa_nav.simulation.walls import Points, Walls
+
+
+class World:
+    """Everything that a simulated robot can see or touch.
+
+    Attributes:
+        walls: What never moves.
+        obstacles: Discs, boxes and people. The list may be changed at any time.
+        time: Seconds for which the world has run.
+    """
+
+    def __init__(self, walls: Walls | None = None, obstacles: Iterable[Obstacle] = ()) -> None:
+        self.walls = walls or Walls()
+        self.obstacles = list(obstacles)
+        self.time = 0.0
+
+    def present(self) -> list[Obstacle]:
+        """The obstacles that have come and not yet gone."""
+        return [each for each in self.obstacles if each.since <= self.time < each.until]
+
+    def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
+        """Let time pass, given the centre and radius of the circle round the robot, in m."""
+        for obstacle in self.present():
+            obstacle.advance(seconds, robot, robot_radius)
+        self.time = round(self.time + seconds, 9)
+
+    def shapes_near(self, point: complex, reach: float) -> tuple[Points, Array]:
+        """(2, F) faces and (M, 3) discs: all within `reach` metres of `point`, and some beyond."""
+        faces, discs = self.walls.near(point, reach)
+        boxes, round_ones = [], []
+        for each in self.present():
+            distance = abs(complex(each.x, each.y) - point)
+            if isinstance(each, Disc) and distance < reach + each.radius:
+                round_ones.append((each.x, each.y, each.radius))
+            elif isinstance(each, Box) and distance < reach + (each.length + each.width) / 2:
+                boxes.append(each.faces())
+        if boxes:
+            faces = np.concatenate([faces, *boxes], axis=1)
+        if round_ones:
+            discs = np.concatenate([discs, round_ones])
+        return faces, discs

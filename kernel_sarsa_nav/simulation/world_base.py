@@ -1,0 +1,95 @@
+"""The built-in base in a world: it has a laser, and cannot pass through things."""
+
+import math
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Scan
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.simulation.base import SUBSTEP
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.contacts import CREEP, TOUCH_GAP, Body, Contact
+from kernel_sarsa_nav.simulation.laser import PlanarLaser
+from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
+from kernel_sarsa_nav.simulation.world import World
+
+SUBSTEPS_A_TICK = round(TICK / SUBSTEP)
+MAX_TRAVEL = 0.5  # m in a tick, at twice the highest speed limit and more
+
+
+class WorldBase(BuiltinBase):
+    """A `Base` with the robot's response, footprint and laser, among solid things.
+
+    A move that would press the footprint into something ends there, at rest. What walks into
+    the robot overlaps it, and does not push it.
+
+    Attributes:
+        world: It runs as the base does.
+        contact_log: Every touch since the last reset.
+    """
+
+    def __init__(self, robot: Robot, world: World, seed: int = 0) -> None:
+        self.world = world
+        self._body = Body(robot.guard.footprint)
+        self._laser = PlanarLaser(robot.laser, seed)
+        self._laser_pose = Pose(*robot.interface.laser_pose)
+        super().__init__(robot.base, seed)
+
+    @property
+    def contacts(self) -> int:
+        """Touches since the last reset, whoever was at fault."""
+        return len(self.contact_log)
+
+    def reset(self, pose: Pose) -> None:
+        """Stand at rest at `pose`, and forget all contacts. The world stays as it is."""
+        super().reset(pose)
+        self.contact_log: list[Contact] = []
+        self._touched_at = -math.inf
+
+    def advance(self, seconds: float) -> None:
+        """Let a whole number of substeps pass, for the base and its world."""
+        for left in range(round(seconds / SUBSTEP), 0, -SUBSTEPS_A_TICK):
+            substeps = min(left, SUBSTEPS_A_TICK)
+            self.world.advance(substeps * SUBSTEP, complex(*self._pose[:2]), self._body.radius)
+            self._move(substeps)
+
+    def scan(self) -> Scan:
+        """A new sweep from the true pose, stamped now."""
+        state = self.true_state()
+        return self._laser.scan(self.world, state.pose.compose(self._laser_pose), state.time)
+
+    def _move(self, substeps: int) -> None:
+        poses = [self._pose]
+        for _ in range(substeps):
+            super().advance(SUBSTEP)
+            poses.append(self._pose)
+        gaps = self._gaps(poses)
+        if gaps is None or gaps.min() >= 0:
+            return
+        closing = np.where(gaps[1:] < 0, gaps[:-1] - gaps[1:], 0.0) / SUBSTEP  # m/s
+        pressing = np.flatnonzero((closing > 1e-9).any(axis=1))
+        if len(pressing):
+            self._pose, self._speeds = poses[pressing[0]], (0.0, 0.0)
+        was_clear = gaps[0] >= 0
+        self._note_touch(at_fault=bool((closing > np.where(was_clear, 0.0, CREEP)).any()))
+
+    def _gaps(self, poses: list[tuple[float, ...]]) -> Array | None:
+        """From each pose to each shape that is within reach of them, or None if none is."""
+        start = complex(*poses[0][:2])
+        reach = self._body.radius + abs(complex(*poses[-1][:2]) - start) + 0.01
+        faces, discs = self.world.shapes_near(start, self._body.radius + MAX_TRAVEL)
+        if faces.size:
+            faces = faces[:, distances_to_faces(start, faces) < reach]
+        if discs.size:
+            discs = discs[distances_to_discs(start, discs) < reach]
+        return self._body.gaps(np.array(poses), faces, discs) if faces.size + discs.size else None
+
+    def _note_touch(self, at_fault: bool) -> None:
+        time, x, y, *_ = self.true_state()
+        if time - self._touched_at > TOUCH_GAP:
+            self.contact_log.append(Contact(time, x, y, at_fault))
+        elif at_fault:
+            self.contact_log[-1] = self.contact_log[-1]._replace(at_fault=True)
+        self._touched_at = time
