@@ -7,13 +7,14 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import read_yaml_mapping
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import CONFIG
 from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 
 SIMULATORS = ("builtin", "gazebo", "gazebo_classic", "none")
-SECTIONS = ("limits", "guard", "tracking", "base", "interface")
+SECTIONS = ("limits", "guard", "tracking", "base", "laser", "interface")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class BaseResponse(Settings):
     angular_gain: float = setting(1.0, "Turning speed over its command", "", (0.2, 2.0))
     noise: float = setting(0.03, "Random slip, as a share of each speed", "", (0.0, 0.5))
     deadband: float = setting(0.0, "Slower forward commands are ignored", "m/s", (0.0, 0.5))
+    turn_deadband: float = setting(0.0, "Slower turns on the spot are ignored", "rad/s", (0.0, 1.0))
+    pivot_offset: float = setting(0.0, "It turns about a point this far behind", "m", (-0.5, 0.5))
 
     @property
     def slowness(self) -> float:
@@ -42,6 +45,7 @@ class Robot:
     base: BaseResponse = field(default_factory=BaseResponse)
     interface: Interface = field(default_factory=Interface)
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
+    laser: LaserModel = field(default_factory=LaserModel)
 
 
 def bundled_robots() -> list[str]:
