@@ -14,7 +14,10 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-DEPENDENCIES = {"tf2_msgs": "geometry_msgs", "nav2_msgs": "nav_msgs;std_msgs;action_msgs"}
+DEPENDENCIES = {
+    "tf2_msgs": "geometry_msgs",
+    "nav2_msgs": "action_msgs;builtin_interfaces;geometry_msgs;nav_msgs;std_msgs",
+}
 MANIFEST = """<package format="3">
   <name>{name}</name><version>0.0.0</version><description>For tests</description>
   <maintainer email="maintainers@example.com">Maintainers</maintainer><license>Apache-2.0</license>
