@@ -17,8 +17,17 @@ GUIDANCE = "guidance"
 DECISION = "decision"
 RECEIVED_PLAN = "received_plan"
 RECORDING = "recording"
+ROUTE = "route"
+ROUTE_REPORT = "route_report"
+STATUS = "status"
+MAP = "map"
+OBSTACLES = "obstacles"
+PLACES = "places"
+MISSION_PROGRESS = "mission/progress"
+MISSION_VISITS = "mission/visits"
 
 RELIABLE = QoSProfile(depth=10)
+LAST = QoSProfile(depth=1)  # reliable, but a busy reader finds only the newest message
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
