@@ -1,9 +1,11 @@
 """Checks, before any work, that a command's output files would destroy nothing it needs."""
 
 from collections.abc import Hashable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.formats.maps import image_of_map
 
 
 def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
@@ -20,9 +22,11 @@ def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[str | Pa
 
 
 def _files_of(path: Path) -> list[Path]:
-    """A bag's files are inputs with it."""
+    """A bag's files are inputs with it, and so is a map's image."""
     bag = path.parent if path.name == "metadata.yaml" else path
     if not bag.is_dir():
+        with suppress(InputError):  # it is no map
+            return [path, image_of_map(path)]
         return [path]
     from kernel_sarsa_nav.formats.bags.storage import is_part_of_bag  # only bags need rosbags
 

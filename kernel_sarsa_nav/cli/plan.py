@@ -8,7 +8,7 @@ from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import atomic_write
-from kernel_sarsa_nav.formats.plans import YAML_SUFFIXES, PlanFile, read_plan
+from kernel_sarsa_nav.formats.plans import READERS, PlanFile, read_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_destinations([args.out], [args.file])
-    if args.out and args.out.suffix.lower() in YAML_SUFFIXES:
+    if args.out and args.out.suffix.lower() in READERS:
         raise InputError(f"--out writes CSV; name it {args.out.with_suffix('.csv')}")
     plan = read_plan(args.file, args.odom_topic)
     if args.out:

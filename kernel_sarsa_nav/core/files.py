@@ -53,10 +53,19 @@ class _Loader(yaml.CSafeLoader):
 _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_decimal)
 
 
-def yaml_documents(text: str, path: Path) -> list[Any]:
-    """The documents of a YAML file that are not empty."""
+class _TextLoader(_Loader):
+    """Leaves values as they were typed, so that a place called 007, no or 1.10 keeps its name."""
+
+
+for _kind in ("bool", "int", "float", "timestamp"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _TextLoader.construct_yaml_str)
+
+
+def yaml_documents(text: str, path: Path, as_text: bool = False) -> list[Any]:
+    """The documents of a YAML file that are not empty. With `as_text`, values are text or None."""
     try:
-        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+        documents = yaml.load_all(text, _TextLoader if as_text else _Loader)
+        return [document for document in documents if document is not None]
     except (yaml.YAMLError, ValueError) as error:  # ValueError: a date such as 2024-13-01
         problem = " ".join(str(error).replace('in "<unicode string>",', "at").split())
         raise InputError(f"{path} is not valid YAML: {problem}") from error

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, TypeVar
 
+import yaml
+
 from kernel_sarsa_nav.core.errors import InputError
 
 T = TypeVar("T")
@@ -35,18 +37,25 @@ class Declaration:
                 raise InputError(f"{name} must be {wanted}, not {value!r}")
             return value
         if isinstance(self.default, tuple):
-            if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
-                raise InputError(f"{name} must be a list of numbers, not {value!r}")
-            items = list(value)
-            if all(isinstance(item, list) and len(item) == 2 for item in items):
-                items = [number for point in items for number in point]  # an outline, as in Nav2
-            return tuple(self._number(name, item) for item in items)
+            return self._numbers(name, value)
         number = self._number(name, value)
         if isinstance(self.default, int):
             if not number.is_integer():
                 raise InputError(f"{name} must be a whole number, not {value!r}")
             return int(number)
         return number
+
+    def _numbers(self, name: str, value: Any) -> tuple[float, ...]:
+        """Nav2 gives an outline as a list of points, and writes that list within quotes."""
+        if isinstance(value, str):
+            with suppress(yaml.YAMLError):
+                value = yaml.load(value, yaml.CBaseLoader)
+        if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
+            raise InputError(f"{name} must be a list of numbers, not {value!r}")
+        items = list(value)
+        if all(isinstance(item, list) and len(item) == 2 for item in items):
+            items = [number for point in items for number in point]
+        return tuple(self._number(name, item) for item in items)
 
     def _number(self, name: str, value: Any) -> float:
         number = math.nan
@@ -83,6 +92,7 @@ class Settings:
 
     @classmethod
     def declarations(cls) -> dict[str, Declaration]:
+        """Each setting's declaration, by name."""
         return {item.name: item.metadata["declaration"] for item in fields(cls)}
 
     def updated(self: S, changes: Mapping[str, Any] | None) -> S:

@@ -117,9 +117,9 @@ REFUSED_TABLES = {
     "x;y\n1,5;2.125": "decimals or thousands",
     "x;y\n1.250;950": "decimals or thousands",
     "x,y\n0,0\n1,\n2,2": "line 3: y is missing",
-    "x,y\n0,0\nnan,1": "line 3: 'nan' is not a finite number",
-    "x,y\n0,0\n1e999,1": "not a finite number",
-    "x,y\n0,0\n#REF!,1\n2,2": "line 3: '#REF!'",
+    "x,y\n0,0\nnan,1": "line 3: x must be a finite number, not 'nan'",
+    "x,y\n0,0\n1e999,1": "must be a finite number",
+    "x,y\n0,0\n#REF!,1\n2,2": "line 3: x .* '#REF!'",
     "1.O,2\n3,4": "line 1",
     "n/a,0.5,0.1\n1.5,0.5,0.2": "which numbers are x and y",
     'x,y,note\n0,0,"open\n1,1': "never closed",
@@ -219,7 +219,7 @@ def test_final_yaw_of_yaml(read, turn):
 def test_what_was_left_out_of_a_table_is_said(read):
     plan = read("Frame: map\nname,x,y,bearing\na,0,0,0\nb,1,1,90\nTotal,1,1,90")
     assert plan.frame == "map"
-    assert plan.form.endswith("not used: name, bearing; the summary from line 5 on is left out")
+    assert plan.form.endswith("the summary from line 5 on is left out; not used: name, bearing")
 
 
 def test_a_path_with_default_orientations_has_no_final_yaw(read):

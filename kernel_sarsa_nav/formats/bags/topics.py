@@ -43,7 +43,7 @@ def command_topic(bag: Bag, interface: Interface, asked: str | None, near: Topic
     return _choose(bag, role, asked, near)
 
 
-def plan_topic(bag: Bag, asked: str | None, near: Topic) -> Topic | None:
+def plan_topic(bag: Bag, asked: str | None, near: Topic | None) -> Topic | None:
     usual = ("received_plan", "plan", "global_plan")
     return _choose(bag, Role("plan", "--plan-topic", (PATH,), usual), asked, near)
 

@@ -1,39 +1,54 @@
-"""Plans as people have them: tables, YAML, and the odometry of a recording."""
+"""Plan files: tables, YAML and bags.
+
+To add a format, write a function from a `Path` to a `PlanFile`, and list it in `READERS` under the
+format's suffix. The function need only split the file into one `Entry` for each waypoint and call
+`assemble`, which finds the columns, converts the units and checks the numbers. Every command and
+node then takes the format, as a plan and as a mission.
+"""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.files import read_text, yaml_documents
-from kernel_sarsa_nav.formats.plans.documents import plan_of_documents
-from kernel_sarsa_nav.formats.plans.plan_file import PlanFile
-from kernel_sarsa_nav.formats.plans.table import plan_of_table
+from kernel_sarsa_nav.core.files import read_text
+from kernel_sarsa_nav.formats.plans.documents import read_yaml
+from kernel_sarsa_nav.formats.plans.plan_file import MAX_BYTES, PlanFile
+from kernel_sarsa_nav.formats.plans.table import read_table
 
-__all__ = ["YAML_SUFFIXES", "PlanFile", "read_plan"]
+__all__ = ["READERS", "PlanFile", "read_plan"]
 
-MAX_BYTES = 20_000_000  # about 70,000 poses as `ros2 topic echo` prints them
+READERS: dict[str, Callable[[Path], PlanFile]] = {
+    ".yaml": read_yaml,
+    ".yml": read_yaml,
+    ".json": read_yaml,
+}
 BAG_SUFFIXES = (".bag", ".active", ".db3", ".mcap", ".zstd")
-YAML_SUFFIXES = (".yaml", ".yml", ".json")
-# `ros2 topic echo /plan > plan.txt` is YAML too.
 ECHOED = re.compile(r"^(header|poses|waypoints):\s*$", re.MULTILINE)
 
 
 def read_plan(path: str | Path, odom_topic: str | None = None) -> PlanFile:
-    """The plan in a file, or an InputError that names the cause. `odom_topic` is for bags."""
+    """The plan in a file. `odom_topic` chooses among the odometry topics of a bag.
+
+    Raises:
+        InputError: The file cannot be read, or could mean two things. It names the remedy.
+    """
     path = Path(path).expanduser()
     suffix = path.suffix.lower()
-    if path.is_dir() or suffix in BAG_SUFFIXES or path.name == "metadata.yaml":
-        # The nodes read plans too, and must not need rosbags for that.
-        from kernel_sarsa_nav.formats.plans.taught import plan_of_bag
-
-        return plan_of_bag(path, odom_topic)
-    if suffix in (".xls", ".xlsx", ".ods"):
-        raise InputError(f"{path} is a workbook; save the sheet as CSV")
-    text = read_text(path, MAX_BYTES)
-    documents = (
-        yaml_documents(text, path) if suffix in YAML_SUFFIXES or ECHOED.search(text) else None
-    )
     try:
-        return plan_of_table(text) if documents is None else plan_of_documents(documents)
+        if path.is_dir() or suffix in BAG_SUFFIXES or path.name == "metadata.yaml":
+            from kernel_sarsa_nav.formats.plans.bag import read_bag  # only bags need rosbags
+
+            return read_bag(path, odom_topic)
+        if suffix in (".xls", ".xlsx", ".ods"):
+            raise InputError("it is a workbook; save the sheet as CSV")
+        return READERS.get(suffix, _read_other_text)(path)
     except InputError as error:
+        if str(path) in str(error):
+            raise
         raise InputError(f"{path}: {error}") from error
+
+
+def _read_other_text(path: Path) -> PlanFile:
+    """A table, or the YAML that `ros2 topic echo /plan > plan.txt` leaves."""
+    return read_yaml(path) if ECHOED.search(read_text(path, MAX_BYTES)) else read_table(path)
