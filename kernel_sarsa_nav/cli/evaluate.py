@@ -14,9 +14,9 @@ from kernel_sarsa_nav.core.resources import PLANS
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation import comparison, routes
+from kernel_sarsa_nav.evaluation.baselines import BASELINES, PursuitSettings
 from kernel_sarsa_nav.evaluation.comparison import BASELINE, LEARNED, Row
 from kernel_sarsa_nav.evaluation.drive import journey_length, start_pose
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.evaluation.report import read_map, write_report
 from kernel_sarsa_nav.formats.bags import check_new, write_bag
 from kernel_sarsa_nav.formats.plans import read_plan
@@ -44,6 +44,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="M",
         help="default: Nav2's %(default)s m",
     )
+    add(
+        "--baseline",
+        action="append",
+        default=[],
+        choices=[name for name in BASELINES if name != BASELINE],
+        help="also drive with Nav2's Dynamic Window Pure Pursuit; may be repeated",
+    )
     add("--record", type=Path, metavar="DIR", help="write the policy's runs as a ROS 2 bag")
     add("--report", type=Path, metavar="FILE", help="write an HTML report")
     add("--map", type=Path, metavar="FILE", help="a map_server YAML file, drawn in the report")
@@ -58,21 +65,25 @@ def run(args: argparse.Namespace) -> int:
     pursuit, plans = PursuitSettings(lookahead=args.pursuit_lookahead), _plans(args)
     _check_outputs(args)
 
+    controllers = list(dict.fromkeys([LEARNED, BASELINE, *args.baseline]))
     runs: list[Run] = []
     with (
         closing(open_base(robot, args.seed, args.world, PHYSICS_STEP)) as base,
-        progress_bar("Driving", 2 * len(plans)) as progress,
+        progress_bar("Driving", len(controllers) * len(plans)) as progress,
     ):
         for finished in chain(
             comparison.policy_runs(policy, robot, base, plans),
             comparison.pursuit_runs(pursuit, robot, base, plans),
+            *(comparison.baseline_runs(name, robot, base, plans) for name in controllers[2:]),
         ):
             runs.append(finished)
             progress(len(runs))
-    runs = list(chain(*zip(runs[: len(plans)], runs[len(plans) :], strict=True)))
+    runs = [run for first in range(len(plans)) for run in runs[first :: len(plans)]]
 
     rows = comparison.rows_of(runs, robot.limits)
-    by_controller = {LEARNED: rows[::2], BASELINE: rows[1::2]}
+    by_controller = {
+        name: [row for row in rows if row["controller"] == name] for name in controllers
+    }
     summary = {name: comparison.summarise(own) for name, own in by_controller.items()}
     try:
         if args.json:

@@ -1,4 +1,4 @@
-"""A policy and pure pursuit on the same plans and the same base."""
+"""A policy and the baselines on the same plans and the same base."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,9 +9,9 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.evaluation.baselines import BASELINES, PurePursuit, PursuitSettings
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit, PursuitSettings
 from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.task.policy import Policy
@@ -33,9 +33,19 @@ def policy_runs(
 def pursuit_runs(
     settings: PursuitSettings, robot: Robot, base: Base, plans: Mapping[str, Array]
 ) -> Iterator[Run]:
+    """Pure pursuit with the given settings, on each plan in turn."""
     limits = _capped(robot)
     for name, plan in plans.items():
         yield drive(PurePursuit(limits, settings), base, plan, limits, name, BASELINE)
+
+
+def baseline_runs(
+    baseline: str, robot: Robot, base: Base, plans: Mapping[str, Array]
+) -> Iterator[Run]:
+    """The baseline of this name in `BASELINES`, on each plan in turn."""
+    limits = _capped(robot)
+    for name, plan in plans.items():
+        yield drive(BASELINES[baseline](limits), base, plan, limits, name, baseline)
 
 
 def rows_of(runs: Iterable[Run], limits: Limits) -> list[Row]:

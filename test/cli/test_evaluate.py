@@ -47,6 +47,13 @@ def test_the_lookahead_changes_pure_pursuit_alone(capsys, plan):
     assert usual[1]["cross_track_max_m"] < long[1]["cross_track_max_m"]
 
 
+def test_more_baselines_add_rows_and_change_none(capsys, plan):
+    usual = runs_of(capsys, plan, "--goals=1")
+    more = runs_of(capsys, plan, "--goals=1", "--baseline=dwpp", "--baseline=dwpp_tuned")
+    assert [run["controller"] for run in more[2:4]] == ["dwpp", "dwpp_tuned"]
+    assert more[:2] + more[4:6] == usual
+
+
 def test_a_missed_threshold_sets_the_exit_status(capsys, plan):
     assert main(["evaluate", plan, "--max-time=1"]) == 1
     assert "time_s" in capsys.readouterr().err

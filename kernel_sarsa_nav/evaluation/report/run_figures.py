@@ -14,8 +14,10 @@ from kernel_sarsa_nav.evaluation.metrics import cross_track
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
+LABELS |= {"dwpp": "DWPP", "dwpp_tuned": "DWPP, tuned"}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {"kernel_sarsa": "#0072b2", "pure_pursuit": "#e69f00", "recorded": "#009e73"}
+COLOURS |= {"dwpp": "#cc79a7", "dwpp_tuned": "#56b4e9"}
 STOP_COLOUR = "#d55e00"
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 70, 215, 255
 MAX_STOPS = 50  # marked or listed for one run

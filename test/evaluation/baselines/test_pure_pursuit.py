@@ -5,9 +5,9 @@ import pytest
 
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive, start_pose
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
@@ -66,3 +66,9 @@ def test_a_run_that_gets_nowhere_is_bounded():
 
 def test_the_start_faces_past_repeated_points():
     assert start_pose(np.array([(1, 1), (1, 1), (1, 3.0)])) == (1, 1, math.pi / 2)
+
+
+def test_the_released_import_path_gives_the_same_class():
+    from kernel_sarsa_nav.evaluation import pure_pursuit
+
+    assert pure_pursuit.PurePursuit is PurePursuit
