@@ -36,6 +36,15 @@ class Visit(NamedTuple):
     position: tuple[float, float] | None = None  # m, of the place; None if it is not known
 
 
+class Contact(NamedTuple):
+    """One touch. Scraping along a wall, or pushing at it, is one."""
+
+    time: float  # s, when it began
+    x: float  # m, where the robot truly was
+    y: float  # m
+    at_fault: bool  # the robot drove into it, and was not just walked into
+
+
 class ObstacleTrack(NamedTuple):
     """Something that the map lacks. It is there from the first time of `track` to the last."""
 
@@ -65,3 +74,9 @@ class Run:
     scans: tuple[Scan, ...] = ()
     laser_pose: tuple[float, ...] = (0.0, 0.0, 0.0)  # x, y, yaw in the base frame
     footprint: tuple[float, ...] = ()  # x, y, x, y, … in m in the base frame, as in a robot file
+    contact_log: tuple[Contact, ...] = ()  # empty where a simulator only counts them
+
+    @property
+    def contacts_at_fault(self) -> int:
+        """The contacts, less those in which something is known to have walked into the robot."""
+        return self.contacts - sum(not contact.at_fault for contact in self.contact_log)

@@ -1,23 +1,9 @@
-"""Touches between the robot's true outline and a world, and whose fault they are."""
-
-from typing import NamedTuple
+"""The gaps between the robot's true outline and the shapes of a world."""
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.simulation.walls import Points, distances_to_faces
-
-TOUCH_GAP = 0.5  # s out of contact that separate two touches
-CREEP = 0.01  # m/s; a robot that closes more slowly on what walks into it counts as standing
-
-
-class Contact(NamedTuple):
-    """One touch. Scraping along a wall, or pushing at it, is one."""
-
-    time: float  # s, when it began
-    x: float  # m, where the robot truly was
-    y: float  # m
-    at_fault: bool  # the robot drove into it, and was not just walked into
 
 
 class Body:

@@ -2,11 +2,13 @@
 
 import cmath
 import math
+from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.simulation.walls import Points
 
 BOX_SIZE = 0.5  # m
@@ -16,7 +18,7 @@ PATIENCE = 3.0  # s that a person waits for the robot before turning back
 
 
 @dataclass(eq=False)
-class Obstacle:
+class Obstacle(ABC):
     """A solid thing with its centre at (x, y), in m, between two times on the world's clock."""
 
     x: float
@@ -31,12 +33,21 @@ class Obstacle:
         self.x += self.velocity[0] * seconds
         self.y += self.velocity[1] * seconds
 
+    @abstractmethod
+    def outline(self) -> Array:
+        """(K, 2) m: a polygon round its centre, to draw it by."""
+
 
 @dataclass(eq=False)
 class Disc(Obstacle):
     """A round obstacle, such as the leg of a chair."""
 
     radius: float = 0.02  # m
+
+    def outline(self) -> Array:
+        """(16, 2) m: points on its rim, from its centre."""
+        angles = np.linspace(0.0, math.tau, 16, endpoint=False)
+        return self.radius * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
 @dataclass(eq=False)
@@ -46,6 +57,11 @@ class Box(Obstacle):
     length: float = BOX_SIZE  # m
     width: float = BOX_SIZE  # m
     yaw: float = 0.0  # rad
+
+    def outline(self) -> Array:
+        """(4, 2) m: its corners, from its centre."""
+        corners = self.faces()[0] - complex(self.x, self.y)
+        return np.column_stack([corners.real, corners.imag])
 
     def faces(self) -> Points:
         """(2, 4) starts and ends of its sides, as seen from outside."""

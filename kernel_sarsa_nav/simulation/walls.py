@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
+from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
 
 Points = NDArray[np.complex128]
 
@@ -32,7 +32,12 @@ class Walls:
         outlines = [] if grid is None else [_outline(grid)]
         self.faces: Points = np.hstack([ends, ends[::-1], *outlines])  # (2, F) starts and ends
         self.posts: Array = np.asarray(posts, dtype=float).reshape(-1, 3)
+        self.grid = grid
         self._neighbourhoods: dict[float, tuple[complex, Points, Array]] = {}
+
+    def contain(self, x: float, y: float) -> bool:
+        """Whether the point, in m, lies in an occupied cell of the map."""
+        return self.grid is not None and bool(self.grid.values_at((x, y)) >= OCCUPIED)
 
     def near(self, point: complex, reach: float) -> tuple[Points, Array]:
         """The faces and posts within `reach` metres of `point`, and some beyond.

@@ -8,30 +8,34 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Scan
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.contacts import CREEP, TOUCH_GAP, Body, Contact
+from kernel_sarsa_nav.simulation.contacts import Body
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
 from kernel_sarsa_nav.simulation.world import World
 
 SUBSTEPS_A_TICK = round(TICK / SUBSTEP)
 MAX_TRAVEL = 0.5  # m in a tick, at twice the highest speed limit and more
+TOUCH_GAP = 0.5  # s out of contact that separate two touches
+CREEP = 0.01  # m/s; a robot that closes more slowly on what walks into it counts as standing
 
 
 class WorldBase(BuiltinBase):
     """A `Base` with the robot's response, footprint and laser, among solid things.
 
     A move that would press the footprint into something ends there, at rest. What walks into
-    the robot overlaps it, and does not push it.
+    the robot overlaps it, and does not push it. A robot that is put down inside a wall stays there.
 
     Attributes:
+        robot: Whose base this is.
         world: It runs as the base does.
         contact_log: Every touch since the last reset.
     """
 
     def __init__(self, robot: Robot, world: World, seed: int = 0) -> None:
-        self.world = world
+        self.robot, self.world = robot, world
         self._body = Body(robot.guard.footprint)
         self._laser = PlanarLaser(robot.laser, seed)
         self._laser_pose = Pose(*robot.interface.laser_pose)
@@ -47,6 +51,7 @@ class WorldBase(BuiltinBase):
         super().reset(pose)
         self.contact_log: list[Contact] = []
         self._touched_at = -math.inf
+        self._walled_in = self.world.walls.contain(pose.x, pose.y)
 
     def advance(self, seconds: float) -> None:
         """Let a whole number of substeps pass, for the base and its world."""
@@ -65,6 +70,10 @@ class WorldBase(BuiltinBase):
         for _ in range(substeps):
             super().advance(SUBSTEP)
             poses.append(self._pose)
+        if self._walled_in:
+            self._pose, self._speeds = poses[0], (0.0, 0.0)
+            self._note_touch(at_fault=True)
+            return
         gaps = self._gaps(poses)
         if gaps is None or gaps.min() >= 0:
             return

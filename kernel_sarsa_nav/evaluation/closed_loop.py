@@ -1,0 +1,167 @@
+"""A controller and a simulated base, stepped together, and the record of what they did."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Cause, Command, Odometry, Route, Scan, Status
+from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop
+from kernel_sarsa_nav.simulation.base import Base
+from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.obstacle_log import ObstacleLog
+from kernel_sarsa_nav.simulation.world_base import WorldBase
+
+COASTING_TICKS = 10  # after the last command, so that the goal error is taken at rest
+TICKS_A_SCAN = round(SCAN_PERIOD / TICK)
+RECENT = 600  # ticks and stops that a loop with `keep=False` still holds
+
+
+class Stepper(Protocol):
+    """A `Navigator` or a baseline. If it has a `route`, each new one is recorded."""
+
+    def step(
+        self,
+        time: float,
+        x: float,
+        y: float,
+        yaw: float,
+        v: float,
+        omega: float,
+        scan: Scan | None = None,
+    ) -> Command:
+        """The next command, from an odometry sample and any new scan."""
+
+
+class ClosedLoop:
+    """Feeds `driver` the base's odometry and scans, and the base its commands, at 10 Hz.
+
+    Give the driver its plan or goal yourself. The world may be changed between ticks.
+
+    Args:
+        driver: It must be at rest.
+        base: With a laser and solid walls if it is a `WorldBase`, or Gazebo with its laser on.
+        start: Where the base is put down. None leaves it as it is.
+        localiser: Adds its error to the pose that the driver sees.
+        keep: False keeps no scans or obstacles and only the last minute of the rest, so that
+            memory stays flat.
+
+    Attributes:
+        command: The driver's latest.
+        distance: Truly driven, in m.
+        stop_counts: How often it has stopped or failed, by cause.
+    """
+
+    def __init__(
+        self,
+        driver: Stepper,
+        base: Base,
+        start: Pose | None = None,
+        localiser: Localiser | None = None,
+        keep: bool = True,
+    ) -> None:
+        if start is not None:
+            base.reset(Pose(*start))
+        self.driver, self.base, self._localiser, self._keep = driver, base, localiser, keep
+        self.command, self.distance = Command(), 0.0
+        self.stop_counts: Counter[Cause] = Counter()
+        self._ticks, self._epoch = 0, base.true_state().time
+        length = None if keep else RECENT
+        self.commands: deque[Command] = deque(maxlen=length)
+        self._truth: deque[tuple[float, ...]] = deque(maxlen=length)
+        self._seen: deque[tuple[float, ...]] = deque(maxlen=length)
+        self._stops: deque[Stop] = deque(maxlen=length)
+        self._routes: deque[PlannedRoute] = deque(maxlen=None if keep else 1)
+        self._route: Route | None = None
+        self._scans: list[Scan] = []
+        self._arrived_at: float | None = None
+        self._obstacles = ObstacleLog(base.world) if isinstance(base, WorldBase) else None
+
+    @property
+    def time(self) -> float:
+        """Seconds since the loop was made: the clock of its `Run`."""
+        return self._ticks * TICK
+
+    @property
+    def state(self) -> Odometry:
+        """The base's true state."""
+        return self.base.true_state()
+
+    def tick(self) -> Command:
+        """Sense, decide, and let 0.1 s pass. Returns the command."""
+        base, before = self.base, self.state
+        odometry = base.odometry()
+        if self._localiser:
+            odometry = self._localiser.estimate(odometry)
+        scan = base.scan()
+        command = self.driver.step(*odometry, scan=scan) if scan else self.driver.step(*odometry)
+        self._record(before, odometry, scan, command)
+        base.command(command.linear, command.angular)
+        base.advance(TICK)
+        self.command = command
+        self._ticks += 1
+        self.distance += math.dist(before[1:3], self.state[1:3])
+        return command
+
+    def run(self, seconds: float, until: Callable[[], bool] | None = None) -> bool:
+        """Tick for `seconds`, which may be infinite. True if `until` cut that short."""
+        end = self.time + seconds - TICK / 2
+        while self.time < end:
+            self.tick()
+            if until is not None and until():
+                return True
+        return False
+
+    def run_to_end(self, seconds: float) -> None:
+        """Tick until the driver has arrived or failed and the base is at rest, or time is up."""
+        ended = (Status.ARRIVED, Status.FAILED)
+        if self.run(seconds, lambda: self.command.status in ended and not any(self.command[:2])):
+            self.run(COASTING_TICKS * TICK)
+
+    def result(self, name: str, controller: str, status: str, **fields: Any) -> Run:
+        """The run so far, from the true state. `fields` are further ones of `Run`."""
+        states, base = np.array(self._truth).reshape(-1, 6), self.base
+        speeds = np.array([command[:2] for command in self.commands]).reshape(-1, 2)
+        recorded: dict[str, Any] = {
+            "plan": None,
+            "states": states,
+            "commands": np.column_stack([states[:, 0], speeds]),
+            "stops": tuple(self._stops),
+            "contacts": base.contacts,
+            "odometry": np.array(self._seen),
+            "arrived_at": self._arrived_at if status == Status.ARRIVED else None,
+            "routes": tuple(self._routes),
+            "scans": tuple(self._scans),
+            "obstacles": self._obstacles.tracks() if self._obstacles else (),
+        }
+        if isinstance(base, WorldBase):
+            recorded["laser_pose"] = base.robot.interface.laser_pose
+            recorded["footprint"] = base.robot.guard.footprint
+            recorded["contact_log"] = tuple(
+                contact._replace(time=contact.time - self._epoch) for contact in base.contact_log
+            )
+        return Run(name, controller, status, **recorded | fields)
+
+    def _record(self, truth: Odometry, seen: Odometry, scan: Scan | None, command: Command) -> None:
+        time, last = self.time, self.command
+        self._truth.append((time, *truth[1:]))
+        self._seen.append((time, *seen[1:]))
+        self.commands.append(command)
+        halted = command.status in (Status.STOPPED, Status.FAILED)
+        if halted and (command.status, command.cause) != (last.status, last.cause):
+            self._stops.append(Stop(time, command.reason))
+            self.stop_counts[command.cause] += 1
+        if command.status is Status.ARRIVED and last.status is not Status.ARRIVED:
+            self._arrived_at = time
+        route = getattr(self.driver, "route", None)
+        if route is not self._route:
+            self._route = route
+            self._routes.append(PlannedRoute(time, route.poses if route else np.empty((0, 2))))
+        if self._keep and self._ticks % TICKS_A_SCAN == 0:
+            if scan:
+                self._scans.append(scan._replace(time=time, ranges=scan.ranges.astype(np.float32)))
+            if self._obstacles:
+                self._obstacles.sample(time)
