@@ -6,11 +6,11 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.core.records import Command, Odometry, Status
+from kernel_sarsa_nav.core.records import Command, Decision, Odometry
 from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
-from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 
 class Navigator:
@@ -18,7 +18,8 @@ class Navigator:
 
     def __init__(self, policy: Policy, robot: Robot | None = None) -> None:
         robot = robot or Robot()
-        self.follower = WaypointFollower(policy.navigation_task().settings.lookahead)
+        self.follower = follower_for(policy.navigation_task(), robot)
+        self.plan_manager = PlanManager(self.follower)
         self.controller = Controller(policy, robot.limits, robot.guard)
 
     @classmethod
@@ -32,19 +33,19 @@ class Navigator:
         N = 1 is a point goal. A plan that is not finite or not of that shape raises
         `ValueError`, and the running plan goes on.
         """
-        if self.controller.command.status is Status.FAILED:
-            poses = Plan(poses).poses
-            self.follower.cancel()  # so that the same plan counts as a new attempt
-        self.follower.follow(poses)
+        self.plan_manager.submit(poses)
 
     def cancel(self) -> None:
         """Drop the plan. Keep calling `step`: it brakes."""
-        self.follower.cancel()
+        self.plan_manager.end()
 
     def step(self, time: float, x: float, y: float, yaw: float, v: float, omega: float) -> Command:
         """The next command, from an odometry sample and its stamp. Brakes on a bad sample."""
         odometry = Odometry(*map(_number, (time, x, y, yaw, v, omega)))
-        return self.controller.step(odometry, self.follower.update(odometry))
+        odometry, tracking = self.plan_manager.tick(odometry)
+        command = self.controller.step(odometry, tracking)
+        self.plan_manager.hear(Decision(odometry.time, tracking.episode, command))
+        return command
 
 
 def _number(value: float) -> float:

@@ -122,10 +122,13 @@ class PlanManager:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
         return odometry, tracking
 
-    def hear(self, decision: Decision) -> None:
-        """Take the controller's answer to a tick. It has the last word on how the plan goes."""
+    def hear(self, decision: Decision, sent: tuple[float, float] | None = None) -> None:
+        """Take the controller's answer to a tick. It has the last word on how the plan goes.
+
+        `sent` is the (v, ω) that the base was really given, if another controller drives it.
+        """
         command = decision.command
-        self.follower.note_command(command.linear, command.angular)
+        self.follower.note_command(*(sent or (command.linear, command.angular)))
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self._frame_error
             self.state = State(command.status, command.cause, unlocated or command.reason)

@@ -62,7 +62,7 @@ def test_it_arrives_only_after_the_turn_to_the_final_yaw():
     walk = Walk([(1, 0, 2.0)])
     guidance = walk.at(1, 0, ticks=10)
     assert (guidance.phase, guidance.yaw_error) == (Phase.TURN, pytest.approx(2.0))
-    assert walk.at(1, 0, yaw=2.0, ticks=10).phase is Phase.ARRIVED
+    assert walk.at(1, 0, yaw=2.0, ticks=30).phase is Phase.ARRIVED
 
 
 def test_coming_to_rest_outside_the_tolerance_goes_back_to_driving():

@@ -17,8 +17,9 @@ from kernel_sarsa_nav.formats.bags import topics
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage, Recording, read_recording
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic, open_bag
 from kernel_sarsa_nav.formats.plans import PlanFile
+from kernel_sarsa_nav.task.following import follower_for
+from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.task.settings import TaskSettings
 
 MAP_FRAME = "map"
 
@@ -71,14 +72,16 @@ def replay(
             streamed += topics.transform_topics(bag, odometry)
 
         surroundings = Surroundings(bag, streamed, recording, interface)
-        settings = policy.navigation_task().settings if policy else TaskSettings()
-        tracker = Tracker(plans, surroundings.tree, settings.lookahead, MAP_FRAME if on_map else "")
+        task = policy.navigation_task() if policy else NavigationTask()
+        tracker = Tracker(
+            plans, surroundings.tree, follower_for(task, robot), MAP_FRAME if on_map else ""
+        )
         runs = _play(recording, tracker, surroundings, shadow)
         problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
         if not runs:  # no plan or frame could be used, so report what needs none
-            shadow, tracker = None, Tracker([], surroundings.tree, settings.lookahead)
+            shadow, tracker = None, Tracker([], surroundings.tree, follower_for(task, robot))
             runs = _play(recording, tracker, surroundings, None)
         if on_map and (others := sorted(tracker.frames - {MAP_FRAME})):
             problems.append(f"paths in the frame {others[0]!r} are drawn as if it were the map's")
@@ -109,6 +112,8 @@ def _play(
 ) -> list[Run]:
     for tick in ticks_of(recording):
         surroundings.catch_up(tick.received, shadow)
+        if shadow is not None and shadow.was_overruled(tick):
+            tracker.retry()
         begun = tracker.begun
         guidance = tracker.step(tick)
         if shadow is not None:

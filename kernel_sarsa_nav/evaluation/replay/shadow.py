@@ -64,7 +64,6 @@ class Shadow:
         self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
         self._stops: list[Stop] = []
         self._cause = Cause.NONE
-        self._retries = 0
 
     def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
         self._scan = scan, laser, upside_down
@@ -86,16 +85,11 @@ class Shadow:
     def step(self, tick: Tick, guidance: TrackingState) -> None:
         for _ in range(min(tick.missed, MAX_MISSES)):
             self._note(self._controller.miss("odometry"), tick.time)
-        measured = tick.odometry.v, tick.odometry.omega
-        applied = tick.applied if all(map(math.isfinite, tick.applied)) else measured
-        if math.isnan(tick.applied[0]) and max(map(abs, measured)) < AGREEING:
+        applied = tick.sent
+        if math.isnan(tick.applied[0]) and max(map(abs, applied)) < AGREEING:
             applied = 0.0, 0.0
-        # A failure lasts for the rest of a plan. If the robot drove on, so does the comparison.
-        if self._controller.command.status is Status.FAILED and self._drove_on(tick, applied):
-            self._retries += 1
         self._driver.last_coverage = math.nan
-        attempt = guidance._replace(episode=guidance.episode + self._retries)
-        command = self._controller.step(tick.odometry, attempt, applied)
+        command = self._controller.step(tick.odometry, guidance, applied)
         self._note(command, tick.time)
         if guidance.phase in DRIVING:
             standing = not any((*command[:2], *tick.answer))  # agreeing on that proves nothing
@@ -122,10 +116,13 @@ class Shadow:
             guard_stops=len(self.stops(start, end)),
         )
 
-    def _drove_on(self, tick: Tick, applied: Velocities) -> bool:
+    def was_overruled(self, tick: Tick) -> bool:
+        """Whether the recorded robot drives on in this tick, though the shadow has failed."""
+        if self._controller.command.status is not Status.FAILED:
+            return False
         if math.isnan(tick.answer[0]):
             return abs(tick.odometry.v) > 5 * AGREEING
-        return math.dist(tick.answer, self._controller.limits.ramp(applied, 0.0, 0.0)) > AGREEING
+        return math.dist(tick.answer, self._controller.limits.ramp(tick.sent, 0.0, 0.0)) > AGREEING
 
     def _note(self, command: Command, time: float) -> None:
         cause = command.cause if command.status in (Status.STOPPED, Status.FAILED) else Cause.NONE

@@ -1,5 +1,6 @@
 """A recording as the control ticks that a node would have made of it."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -23,6 +24,12 @@ class Tick(NamedTuple):
     broken: bool  # the pose or the clock jumped since the last tick, or there was a long gap
     applied: tuple[float, float]  # the command in force; NaN if there is none
     answer: tuple[float, float]  # the command that followed
+
+    @property
+    def sent(self) -> tuple[float, float]:
+        """The command in force, or the measured speeds where the recording has none."""
+        known = all(map(math.isfinite, self.applied))
+        return self.applied if known else (self.odometry.v, self.odometry.omega)
 
 
 def ticks_of(recording: Recording) -> Iterator[Tick]:

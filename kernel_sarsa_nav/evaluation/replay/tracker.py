@@ -29,7 +29,11 @@ class Tracker:
     """
 
     def __init__(
-        self, plans: Sequence[PlanMessage], tree: TransformTree, lookahead: float, frame: str = ""
+        self,
+        plans: Sequence[PlanMessage],
+        tree: TransformTree,
+        follower: WaypointFollower,
+        frame: str = "",
     ) -> None:
         """`frame` is for runs without a plan; the others are in the frame of theirs."""
         self._frame = frame
@@ -37,7 +41,7 @@ class Tracker:
         self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
         self._planned = bool(plans)
         self._upcoming, self._tree = deque(plans), tree
-        self._follower = WaypointFollower(lookahead)
+        self._follower = follower
         self._leg: Leg | None = None
         self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
         self._waiting_for = ""
@@ -51,7 +55,13 @@ class Tracker:
     def frames(self) -> set[str]:
         return {frame_name(leg.frame) or self._tree.odom_frame for leg in self._legs}
 
+    def retry(self) -> None:
+        """Begin a new attempt at the rest of the plan, as the robot's operator must have."""
+        self._follower.attempts.retry()
+
     def step(self, tick: Tick) -> TrackingState:
+        if all(map(math.isfinite, tick.sent)):
+            self._follower.note_command(*tick.sent)
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()
