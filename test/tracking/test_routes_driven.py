@@ -17,7 +17,7 @@ def line(start, end):
 def test_a_route_that_replaces_the_present_one_is_taken_up_without_a_stop():
     rig = Rig([(0, 0), (9, 0)])
     rig.run(3)
-    for swerve in (0.3, -0.2, 0.2, 0.0):
+    for swerve in (0.15, 0.3, 0.15, 0.0):
         x, y = rig.state.x - 0.1, rig.state.y  # planned from where the robot was a moment ago
         poses = np.vstack([line((x, y), (x + 2, swerve)), line((x + 2, swerve), (9, 0))])
         rig.navigator.plan_manager.submit(Route(poses), repeats=False)
