@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from kernel_sarsa_nav import __version__
 from kernel_sarsa_nav.core.errors import KsnavError
+from kernel_sarsa_nav.core.extras import EXTRAS, MissingExtraError
 
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
@@ -27,11 +28,14 @@ EXIT_BROKEN_PIPE = 141
 
 
 class _Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line, without the usage."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(EXIT_ERROR, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run `ksnav` with these words, by default the command line's, and return its exit status."""
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="ksnav", description="Learn to drive along a plan with Kernel-SARSA(λ).")
     parser.add_argument("--version", action="version", version=__version__)
@@ -47,6 +51,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(args.run(args))
     except KsnavError as error:
         print(f"ksnav: {error}", file=sys.stderr)
+        return EXIT_ERROR
+    except ModuleNotFoundError as error:
+        library = (error.name or "").partition(".")[0]
+        if library not in EXTRAS:
+            raise
+        print(f"ksnav: {MissingExtraError(library)}", file=sys.stderr)
         return EXIT_ERROR
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

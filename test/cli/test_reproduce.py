@@ -15,7 +15,7 @@ def reproduce(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(kernel_sarsa, "QUICK", kernel_sarsa.Scale(2, two, one, False, (0, 1), 200))
     monkeypatch.setattr(methods, "FROZEN_EPISODES", 1)
     trials = dict.fromkeys(sparse_svr.QUICK.grid_trials, 2)
-    monkeypatch.setattr(sparse_svr, "QUICK", sparse_svr.Scale(2, trials, 2, 2, 2))
+    monkeypatch.setattr(sparse_svr, "QUICK", sparse_svr.SvrScale(2, trials, 2, 2, 2))
     monkeypatch.setattr(svr_sinc, "EXAMPLES", 20)
     monkeypatch.chdir(tmp_path)
     return lambda *words: (main(["reproduce", *words]), *capsys.readouterr())
