@@ -6,7 +6,8 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.core.records import Command, Decision, Odometry
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Command, Decision, Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
@@ -21,6 +22,7 @@ class Navigator:
         self.follower = follower_for(policy.navigation_task(), robot)
         self.plan_manager = PlanManager(self.follower)
         self.controller = Controller(policy, robot.limits, robot.guard)
+        self._laser_pose = Pose(*robot.interface.laser_pose)
 
     @classmethod
     def load(cls, path: str | Path | None = None, robot: str | Path = "builtin") -> "Navigator":
@@ -39,8 +41,32 @@ class Navigator:
         """Drop the plan. Keep calling `step`: it brakes."""
         self.plan_manager.end()
 
-    def step(self, time: float, x: float, y: float, yaw: float, v: float, omega: float) -> Command:
-        """The next command, from an odometry sample and its stamp. Brakes on a bad sample."""
+    def step(
+        self,
+        time: float,
+        x: float,
+        y: float,
+        yaw: float,
+        v: float,
+        omega: float,
+        scan: Scan | None = None,
+    ) -> Command:
+        """The next command. Call it once every 0.1 s, with or without a plan.
+
+        Args:
+            time: The stamp of the pose and speeds, in s on any clock.
+            x, y, yaw: The base's pose in the plan's frame, in m and rad.
+            v, omega: Its forward and turning speeds, in m/s and rad/s.
+            scan: The newest sweep of the laser at the robot file's `laser_pose`, or None if there
+                is no new one. From the first scan on, or from the start with `require_scan`,
+                the robot slows and stops for what it sees, and stops when the scans do.
+
+        Returns:
+            Speeds that are finite and within the limits, with the status. Bad input raises
+            nothing: the robot brakes, and the command's `reason` says why.
+        """
+        if scan is not None:
+            self.controller.see(scan, self._laser_pose)
         odometry = Odometry(*map(_number, (time, x, y, yaw, v, omega)))
         odometry, tracking = self.plan_manager.tick(odometry)
         command = self.controller.step(odometry, tracking)

@@ -1,20 +1,16 @@
-"""The controller: the driver proposes a command each tick, and the guard has the last word."""
+"""The controller: an agent proposes a command each tick, and the guard has the last word."""
 
-import math
-from dataclasses import replace
+from math import isfinite
 
+from kernel_sarsa_nav.control.anti_windup import AntiWindup
+from kernel_sarsa_nav.control.final_turn import FinalTurn
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
-from kernel_sarsa_nav.control.guard.rules import (
-    HOLD_TICKS,
-    AntiWindup,
-    Fault,
-    LaserWatch,
-    OdometryWatch,
-    PlanWatch,
-)
+from kernel_sarsa_nav.control.guard.guard import Guard
+from kernel_sarsa_nav.control.guard.interlock import PRESSED
+from kernel_sarsa_nav.control.guard.states import Fault, GuardState
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.limits import Limits, clamp
+from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import (
     TICK,
     Cause,
@@ -24,26 +20,31 @@ from kernel_sarsa_nav.core.records import (
     Scan,
     Status,
     TrackingState,
+    Velocities,
 )
 from kernel_sarsa_nav.task.policy import Policy
 
 LINEAR_LEAD = 0.3  # m/s that the command may stay ahead of a base that does not follow
 ANGULAR_LEAD = 0.5  # rad/s
-MIN_CAPPED_TURN = 0.35  # rad/s; at this rate, turning round still beats the progress timeout
-TURN_GAIN = 1.2  # 1/s; does not overshoot with half a second of delay and lag
-MIN_TURN = 0.1  # rad/s, to get past a deadband
+DRIVING = (Phase.TRACK, Phase.TURN, Phase.SETTLE)
 
-
-def final_turn(yaw_error: float, limits: Limits) -> float:
-    """Turning speed on the spot: proportional, and slow enough to brake at half the limit."""
-    error = abs(yaw_error)
-    speed = min(TURN_GAIN * error, math.sqrt(limits.max_angular_acceleration * error))
-    return math.copysign(max(speed, MIN_TURN), yaw_error)
+BAD_VALUES = Fault(Cause.NOT_FINITE, "the policy's values are not finite")
+NOT_COVERED = Fault(Cause.NOT_COVERED, "the policy has no sample near here")
 
 
 class Controller:
-    """Call `step` or `miss` once a tick. `trusting` is for simulated training, which has to
-    go where there are no samples: it drops the coverage, corridor and progress checks."""
+    """Call `step` or `miss` once a tick, and send the command to the base.
+
+    Args:
+        driver: A policy, or an agent that holds one.
+        limits: What the base may be asked to do. InputError if the policy asks for more.
+        settings: The robot file's guard section.
+        trusting: For simulated training, which has to go where there are no samples. The guard
+            then checks only the inputs and the operator's switches.
+
+    Attributes:
+        command: The last one given.
+    """
 
     def __init__(
         self,
@@ -55,195 +56,166 @@ class Controller:
         self.driver = GreedyAgent(driver) if isinstance(driver, Policy) else driver
         self.driver.task.check_fits(limits)
         self.limits, self.settings = limits, settings or GuardSettings()
-        self.command = Command()  # the last one given
-        self.speed_cap = self.settings.speed_cap
+        self.guard = Guard(self.settings, limits, trusting)
+        self.command = Command()
         self._trusting = trusting
-        self._enabled = self.settings.start_enabled
-        self._halted: bool | None = None if self.settings.require_run_stop else False
-        self._odometry_watch = OdometryWatch(self.settings)
-        self._laser_watch = LaserWatch(self.settings, limits)
+        self._final_turn = FinalTurn(limits)
         self._anti_windup = AntiWindup(LINEAR_LEAD), AntiWindup(ANGULAR_LEAD)
-        self._measured = (0.0, 0.0)
-        self._held: tuple[Fault, int] | None = None  # a passing fault, and the ticks it has left
-        self._phase = Phase.IDLE
-        self._episode = 0
-        self._failure: Fault | None = None
-        self._plan_watch = PlanWatch(self.settings)
+        self._state = TrackingState(0.0)  # the last one given
 
     @property
     def enabled(self) -> bool:
-        return self._enabled and self._halted is False
+        """Whether the operator lets the robot drive."""
+        return self.guard.interlock.enabled
 
     def enable(self, on: bool) -> bool:
         """Returns `enabled`: enabling is refused while the run-stop is pressed or unheard."""
-        self._enabled = on and self._halted is False
-        return self._enabled
+        return self.guard.interlock.enable(on)
 
     def run_stop(self, halted: bool) -> None:
         """Pressing it zeroes the command and disables. Releasing it does not enable."""
-        self._halted = halted
+        self.guard.interlock.run_stop(halted)
         if halted:
-            self._enabled = False
+            self.guard.machine.report(PRESSED)
             self.command = self.command._replace(linear=0.0, angular=0.0)
-            self._rest(self._interlock())
+            self._brake()
 
     @property
     def speed_cap(self) -> float:
-        """m/s. The top turning speed falls in proportion."""
-        return self._speed_cap
+        """The user's top speed, in m/s. Setting one out of range raises InputError."""
+        return self.guard.interlock.speed_cap
 
     @speed_cap.setter
     def speed_cap(self, cap: float) -> None:
-        self._speed_cap = replace(self.settings, speed_cap=cap).speed_cap
-        limits = self.driver.task.limits
-        share = min(cap / limits.max_linear_velocity, 1.0)
-        turn = limits.max_angular_velocity
-        self._top = (
-            min(cap, limits.max_linear_velocity),
-            clamp(share * turn, min(MIN_CAPPED_TURN, turn), turn),
-        )
+        self.guard.interlock.cap_speed(cap)
+
+    def limit_speed(self, limit: float) -> None:
+        """Take another program's top speed in m/s, or inf for none. The lower of two holds.
+
+        What is negative or not a number counts as zero.
+        """
+        self.guard.interlock.speed_limit = limit if limit > 0 else 0.0
 
     def see(self, scan: Scan, laser: Pose, upside_down: bool = False) -> None:
-        """Take a scan from a laser at `laser` in the base frame."""
-        self._laser_watch.see(scan, laser, upside_down)
+        """Take a scan from a laser at `laser` in the base frame, for the next tick.
+
+        From the first one on, the laser is checked even without `require_scan`.
+        """
+        self.guard.laser.see(scan, laser, upside_down)
 
     def miss(self, what: str) -> Command:
-        """A tick in which `what` did not come."""
-        self._laser_watch.tick()
-        return self._without_input(self._odometry_watch.miss(what))
+        """A tick in which `what`, an input named for the user, did not come."""
+        self.guard.miss(what, self.command[:2])
+        return self._bridge_or_brake()
 
     def step(
-        self,
-        odometry: Odometry,
-        guidance: TrackingState,
-        applied: tuple[float, float] | None = None,
+        self, odometry: Odometry, state: TrackingState, applied: Velocities | None = None
     ) -> Command:
-        """One tick. `applied` is the (v, ω) really sent last, if another controller drives."""
-        self._laser_watch.tick()
-        if applied is not None and all(map(math.isfinite, applied)):
-            linear, angular = self.limits.bound(*applied)
+        """One tick.
+
+        Args:
+            odometry: The base's state, best in a frame that does not jump.
+            state: The follower's answer to it.
+            applied: The m/s and rad/s really sent last, if another controller drives.
+        """
+        if applied is not None and isfinite(applied[0] + applied[1]):
+            linear, angular = self._bound(*applied)
             self.command = self.command._replace(linear=linear, angular=angular)
-        if not all(map(math.isfinite, guidance[1:])):
-            self._odometry_watch.missed += 1
-            return self._rest(Fault(Cause.NOT_FINITE, "the waypoint is not finite"))
-        if guidance.episode != self._episode:
-            self._begin(guidance.episode)
-        self._phase = Phase(guidance.phase)
+        guard, phase = self.guard, state.phase
+        if state.episode != self._state.episode:
+            self._begin()
+        self._state = state
+        guard.inspect(odometry, state, self.command[:2])
+        if guard.machine.fault is not None:
+            return self._bridge_or_brake()
+        if phase != Phase.TRACK:
+            self.driver.conclude(state, odometry)
+            if phase not in DRIVING:
+                return self._brake()
+        guard.check_plan(state)
+        if guard.machine.fault is not None or phase == Phase.SETTLE:
+            return self._brake()
 
-        fault = self._odometry_watch.check(odometry)
-        if fault is not None and fault.cause is Cause.STALE:
-            return self._without_input(fault)
-        if fault is not None and fault.cause is not Cause.NOT_FINITE:
-            self._held = fault, HOLD_TICKS
-            self._plan_watch.restart_timer()
-        fault = self._interlock() or fault or self._hold()
-        if fault is None and self._phase is Phase.UNLOCATED:
-            fault = Fault(Cause.UNLOCATED, "the robot's pose in the plan's frame is unknown")
-        if fault is not None or self._failure is not None:
-            return self._rest(fault)
-        self._measured = odometry.v, odometry.omega
-        return self._drive(odometry, guidance)
-
-    def _drive(self, odometry: Odometry, guidance: TrackingState) -> Command:
-        previous = self.command.linear, self.command.angular
-        if self._phase is not Phase.TRACK:
-            self.driver.conclude(guidance, odometry)
-        if self._phase not in (Phase.TRACK, Phase.TURN, Phase.SETTLE):
-            return self._rest(None)
-        if not self._trusting:
-            watch = self._plan_watch
-            self._failure = (
-                watch.check_corridor(guidance)
-                or watch.check_pose(odometry)
-                or watch.check_progress(guidance)
-            )
-            if self._failure is not None:
-                return self._rest(None)
-        if self._phase is Phase.SETTLE:
-            return self._rest(None)
-
-        if self._phase is Phase.TURN:
-            turn = final_turn(guidance.yaw_error, self.limits)
-            proposal = 0.0, clamp(turn, -self._top[1], self._top[1])
-        else:
-            proposal = self._propose(guidance, odometry)
-            if not all(map(math.isfinite, proposal)):
-                return self._rest(Fault(Cause.NOT_FINITE, "the policy's values are not finite"))
-            if not self._trusting and self.driver.coverage() < self.settings.min_coverage:
-                return self._rest(Fault(Cause.NOT_COVERED, "the policy has no sample near here"))
+        proposal = self._propose(odometry, state)
+        if guard.machine.fault is not None:
+            return self._brake()
         linear = self._anti_windup[0].bound(proposal[0], odometry.v)
         angular = self._anti_windup[1].bound(proposal[1], odometry.omega)
-        velocities = self.limits.ramp(previous, linear, angular)
-        return self._move(velocities, self._phase is Phase.TRACK and velocities == proposal)
+        return self._move(linear, angular, proposal if phase == Phase.TRACK else None)
 
-    def _propose(self, guidance: TrackingState, odometry: Odometry) -> tuple[float, float]:
-        """Under a speed cap the policy drives in slow motion: it sees the speeds that it knows."""
-        top_v, top_omega = self._top
-        pace = top_omega / self.driver.task.limits.max_angular_velocity
-        v, omega = self.driver.decide(
-            guidance if self._trusting else self.driver.task.as_goal_if_abeam(guidance),
-            odometry._replace(v=odometry.v / pace, omega=odometry.omega / pace),
-            (self.command.linear / pace, self.command.angular / pace),
-            (top_v / pace, top_omega / pace),
-        )
-        return min(v * pace, top_v), omega * pace
-
-    def _move(self, velocities: tuple[float, float], learned: bool) -> Command:
-        fault = self._laser_watch.check(velocities, self._measured)
-        if fault is not None:
-            self._held = fault, HOLD_TICKS
-            self._plan_watch.restart_timer()  # waiting for the way to clear is no failure
-            return self._rest(fault)
-        if not learned:
-            self.driver.interrupt()
-        self.command = Command(*velocities, Status.FOLLOWING, learned=learned)
-        return self.command
-
-    def _without_input(self, fault: Fault) -> Command:
-        """One lost message repeats the command; a second brakes."""
-        driving = self.command.status is Status.FOLLOWING and self._phase is Phase.TRACK
-        if driving and self._odometry_watch.missed == 1 and self._interlock() is None:
-            return self._move((self.command.linear, self.command.angular), learned=False)
-        return self._rest(self._interlock() or fault)
-
-    def _rest(self, fault: Fault | None) -> Command:
-        """Ramp towards standstill, and say why."""
+    def _begin(self) -> None:
         self.driver.interrupt()
-        velocities = self.limits.ramp((self.command.linear, self.command.angular), 0.0, 0.0)
-        if self._phase is Phase.ARRIVED and self._failure is None:
+        under_way = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
+        self.guard.new_plan(abs(self.command.linear) * TICK if under_way else None)
+
+    def _propose(self, odometry: Odometry, state: TrackingState) -> Velocities:
+        driver, cap = self.driver, self.guard.speed_cap(state)
+        linear, angular = self.command[:2]
+        if state.phase == Phase.TURN:
+            top = driver.top_speeds(self.speed_cap)[1]
+            return 0.0, self._final_turn.propose(state, odometry, angular, top)
+        if state.reverse:  # the agent drives forwards, in the base frame turned by half a turn
+            odometry, linear = odometry._replace(v=-odometry.v), -linear
+        if linear < 0:  # still going the other way
+            return 0.0, 0.0
+        v, omega = driver.propose(state, odometry, (linear, angular), cap, self._trusting)
+        if not isfinite(v + omega):
+            self.guard.machine.report(BAD_VALUES)
+        elif not self._trusting and driver.coverage() < self.settings.min_coverage:
+            self.guard.machine.report(NOT_COVERED)
+        v = min(v, cap)
+        return -v if state.reverse else v, omega
+
+    def _move(self, linear: float, angular: float, proposal: Velocities | None) -> Command:
+        """Make for these speeds, as far as the limits and the guard allow."""
+        wanted = self._ramp(linear, angular)
+        velocities = self.guard.limit(wanted, self._state)
+        if self.guard.machine.fault is not None:
+            return self._brake()
+        if velocities is not wanted:
+            velocities = self._ramp(*velocities)
+        learned = velocities == proposal
+        return self._send(Command(*velocities, Status.FOLLOWING, "", Cause.NONE, learned))
+
+    def _bridge_or_brake(self) -> Command:
+        """One lost message repeats the command; a second, or any other fault, brakes."""
+        driving = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
+        if not (driving and self.guard.first_miss):
+            return self._brake()
+        self.guard.machine.all_clear()
+        return self._move(*self.command[:2], None)
+
+    def _brake(self) -> Command:
+        """Ramp towards standstill, and say why."""
+        velocities = self._ramp(0.0, 0.0)
+        phase, fault = self._state.phase, self.guard.machine.fault
+        failed = self.guard.machine.state is GuardState.FAILED
+        if phase == Phase.ARRIVED and not failed:
             status, fault = Status.FOLLOWING if any(velocities) else Status.ARRIVED, None
-        elif self._phase is Phase.IDLE:
-            status = Status.IDLE
-        elif self._failure is not None:
-            status, fault = Status.FAILED, self._failure
+        elif phase == Phase.IDLE:
+            status, fault = Status.IDLE, None if failed else fault
+        elif failed:
+            status = Status.FAILED
         else:
             status = Status.FOLLOWING if fault is None else Status.STOPPED
-        cause, reason = fault or (Cause.NONE, "")
-        self.command = Command(*velocities, status, reason, cause)
-        return self.command
+        if fault is None:
+            return self._send(Command(*velocities, status))
+        return self._send(Command(*velocities, status, fault.reason, fault.cause))
 
-    def _interlock(self) -> Fault | None:
-        if self._halted is None:
-            return Fault(Cause.RUN_STOP, "the run-stop has not reported yet")
-        if self._halted:
-            return Fault(Cause.RUN_STOP, "the run-stop is pressed")
-        if not self._enabled:
-            return Fault(Cause.DISABLED, "driving is disabled")
-        if self._speed_cap == 0:
-            return Fault(Cause.DISABLED, "the speed cap is zero")
-        return None
+    def _send(self, command: Command) -> Command:
+        self.command = command
+        linear = -command.linear if self._state.reverse else command.linear
+        self.driver.note_command(linear, command.angular, command.learned)
+        return command
 
-    def _hold(self) -> Fault | None:
-        if self._held is None:
-            return None
-        fault, ticks = self._held
-        self._held = (fault, ticks - 1) if ticks > 1 else None
-        return fault
+    def _bound(self, linear: float, angular: float) -> Velocities:
+        forward, angular = self.limits.bound(linear, angular)
+        return forward if linear >= 0 else max(linear, -self.settings.max_reverse_velocity), angular
 
-    def _begin(self, episode: int) -> None:
-        self.driver.interrupt()
-        following = self.command.status is Status.FOLLOWING
-        self._plan_watch.replan(self._measured[0] * TICK if following else 0.0)
-        if not following or self._phase is not Phase.TRACK:
-            self._plan_watch.restart_timer()
-        self._episode, self._failure = episode, None
+    def _ramp(self, linear: float, angular: float) -> Velocities:
+        """The command nearest to these speeds that may follow the last one."""
+        command = self.command
+        if linear >= 0:
+            return self.limits.ramp((command.linear, command.angular), linear, angular)
+        backwards, angular = self.limits.ramp((-command.linear, command.angular), -linear, angular)
+        return -backwards, angular

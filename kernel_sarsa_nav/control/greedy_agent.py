@@ -4,9 +4,12 @@ import math
 
 import numpy as np
 
+from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import Odometry, TrackingState
 from kernel_sarsa_nav.task.navigation_task import Velocities
 from kernel_sarsa_nav.task.policy import Policy
+
+MIN_CAPPED_TURN = 0.35  # rad/s; at this rate, turning round still beats the progress timeout
 
 
 class GreedyAgent:
@@ -16,6 +19,41 @@ class GreedyAgent:
         self.task = policy.navigation_task()
         self._expansion = policy.expansion
         self._similarities = np.empty(0)
+
+    def top_speeds(self, cap: float) -> Velocities:
+        """The top m/s and rad/s under a speed cap in m/s. The turning speed falls in proportion."""
+        top_v, top_omega = self.task.top
+        if cap >= top_v:
+            return top_v, top_omega
+        return cap, clamp(cap / top_v * top_omega, min(MIN_CAPPED_TURN, top_omega), top_omega)
+
+    def propose(
+        self,
+        state: TrackingState,
+        odometry: Odometry,
+        command: Velocities,
+        cap: float,
+        practising: bool = False,
+    ) -> Velocities:
+        """The command to follow `command`, the last one sent, at no more than `cap` m/s.
+
+        Under a cap the policy drives in slow motion: it sees the speeds that it knows.
+        `practising` is true in simulated training.
+        """
+        top_v, top_omega = self.top_speeds(cap)
+        pace = top_omega / self.task.top[1]
+        v, omega = self.decide(
+            state if practising else self.task.as_goal_if_abeam(state),
+            odometry._replace(v=odometry.v / pace, omega=odometry.omega / pace),
+            (command[0] / pace, command[1] / pace),
+            (top_v / pace, top_omega / pace),
+        )
+        return min(v * pace, top_v), omega * pace
+
+    def note_command(self, linear: float, angular: float, as_proposed: bool) -> None:
+        """Take what was really sent, in every tick, and whether it was this agent's proposal."""
+        if not as_proposed:
+            self.interrupt()
 
     def decide(
         self, guidance: TrackingState, odometry: Odometry, command: Velocities, top: Velocities

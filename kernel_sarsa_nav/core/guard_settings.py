@@ -15,6 +15,9 @@ class GuardSettings(Settings):
     )
     require_scan: bool = setting(False, "Check the laser, and stop while it is silent")
     require_run_stop: bool = setting(False, "Stay disabled until the run-stop has reported")
+    run_stop_timeout: float = setting(
+        3.0, "Silence of a run-stop that repeats itself; 0 allows any", "s", (0.0, 60.0)
+    )
     start_enabled: bool = setting(True, "Drive without waiting to be enabled")
     speed_cap: float = setting(2.0, "Lowers the top speed; may change while running", "m/s", (0, 2))
     max_reverse_velocity: float = setting(0.0, "For backing out; 0 never reverses", "m/s", (0, 0.5))
@@ -24,6 +27,7 @@ class GuardSettings(Settings):
     obstacle_gap: float = setting(0.15, "Also kept clear ahead after stopping", "m", (0.0, 2.0))
     corridor: float = setting(0.75, "Distance from the plan at which it fails", "m", (0.1, 50.0))
     max_approach: float = setting(5.0, "Farthest start from a plan", "m", (0.1, 1000.0))
+    max_goal_distance: float = setting(100.0, "Farthest point goal", "m", (0.1, 1e6))
     progress_timeout: float = setting(10.0, "Time without progress that fails", "s", (1.0, 600.0))
     jump_distance: float = setting(0.5, "Unexplained step in odometry that brakes", "m", (0.05, 10))
     jump_angle: float = setting(0.5, "The same, for the heading", "rad", (0.05, 3.2))

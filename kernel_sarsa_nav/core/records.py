@@ -11,6 +11,8 @@ TICK = 0.1  # s between decisions
 MAX_SPEED = 20.0  # m/s or rad/s; no base reports more unless its odometry is broken
 COMMAND_TIMEOUT = 0.2  # s without a command, after which the PR2 stops
 
+Velocities = tuple[float, float]  # m/s forward, and rad/s
+
 
 class Odometry(NamedTuple):
     """One sample of the base's state."""
@@ -109,6 +111,7 @@ class Cause(str, Enum):
     NOT_COVERED = "not_covered"
     OBSTACLE = "obstacle"
     SCAN_SILENT = "scan_silent"
+    ODOMETRY_FROZEN = "odometry_frozen"
 
     def __str__(self) -> str:
         return self.value

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rig import Rig
 
 from kernel_sarsa_nav import Navigator, Policy
-from kernel_sarsa_nav.control.guard.rules import OdometryWatch
+from kernel_sarsa_nav.control.guard.odometry import OdometryWatch
 from kernel_sarsa_nav.core.footprint import Footprint, scan_points, stopping_path
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
@@ -172,7 +172,7 @@ def test_odometry_of_any_rate_is_not_too_fast_once_thinned(rate):
 
 
 @pytest.mark.parametrize("replanning", [False, True])
-def test_a_frozen_pose_with_live_speeds_fails_within_a_metre(replanning):
+def test_a_frozen_pose_with_live_speeds_stops_within_a_metre(replanning):
     rig = Rig([(0, 0), (20, 0)])
     rig.run(3)
     frozen = rig.state
@@ -181,9 +181,9 @@ def test_a_frozen_pose_with_live_speeds_fails_within_a_metre(replanning):
             rig.navigator.follow([(0, 0), (20 + tick, 0)])
         sample = frozen._replace(time=rig.state.time, v=rig.state.v)
         command = rig.navigator.step(*sample)
-        if command.status == "failed":
+        if command.status == "stopped":
             break
         rig.base.command(*command[:2])
         rig.base.advance(TICK)
     assert "frozen pose" in command.reason
-    assert 0.4 < rig.state.x - frozen.x < 0.7
+    assert rig.state.x - frozen.x < 0.5

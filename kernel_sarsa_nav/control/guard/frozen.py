@@ -1,0 +1,71 @@
+"""The rule for odometry whose stamps go on while its pose does not."""
+
+import math
+
+from kernel_sarsa_nav.control.guard.states import Fault
+from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Velocities
+
+# A part of the pose is frozen if its speed adds up to CLAIMED while it stays within MOVED. The
+# latter is more than a localiser's jitter.
+CLAIMED_DISTANCE, MOVED_DISTANCE = 0.3, 0.1  # m
+CLAIMED_TURN, MOVED_TURN = 0.6, 0.15  # rad
+AT_REST = 0.03  # m/s or rad/s
+COASTING_TICKS = 20  # after the last command, by when every base has come to rest
+
+FROZEN = Fault(Cause.ODOMETRY_FROZEN, "the odometry has speed but a frozen pose")
+
+
+class FreezeDetector:
+    """Watches the position, or the heading: either may freeze while the other goes on.
+
+    Args:
+        claimed: How far the speed may say that the robot went, in m or rad,
+        moved: while the pose has not changed by this much.
+    """
+
+    def __init__(self, claimed: float, moved: float) -> None:
+        self._most_claimed, self._least_moved = claimed, moved
+        self.frozen = False
+        self._claimed = 0.0
+        self._coasting = 0  # ticks for which it has had speed, frozen and with no command
+
+    def update(self, moved: float, speed: float, command: float) -> bool:
+        """Take the pose's distance from a mark. Returns whether to put the mark at the pose."""
+        if self.frozen:
+            return self._thaws(moved, speed, command)
+        if moved > self._least_moved:
+            self._claimed = 0.0
+            return True
+        if command and abs(speed) > AT_REST:  # a gyro's bias is no claim
+            self._claimed += speed * TICK
+            self.frozen = abs(self._claimed) > self._most_claimed
+        return False
+
+    def _thaws(self, moved: float, speed: float, command: float) -> bool:
+        """The evidence is that the pose has moved, or that a speed which was stuck has fallen."""
+        if abs(speed) > AT_REST:
+            self._coasting += not command
+            return False
+        if moved > 1.5 * self._least_moved or self._coasting > COASTING_TICKS:
+            self.frozen, self._claimed, self._coasting = False, 0.0, 0
+        return not self.frozen
+
+
+class FrozenPoseWatch:
+    """Objects from when the pose freezes until the odometry shows that it is alive again."""
+
+    def __init__(self) -> None:
+        self._position = FreezeDetector(CLAIMED_DISTANCE, MOVED_DISTANCE)
+        self._heading = FreezeDetector(CLAIMED_TURN, MOVED_TURN)
+        self._x = self._y = math.inf
+        self._yaw = 0.0
+
+    def check(self, odometry: Odometry, command: Velocities) -> Fault | None:
+        """Take a fresh, finite sample, and the command that was sent before it."""
+        _, x, y, yaw, v, omega = odometry
+        if self._position.update(math.hypot(x - self._x, y - self._y), v, command[0]):
+            self._x, self._y = x, y
+        if self._heading.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
+            self._yaw = yaw
+        return FROZEN if self._position.frozen or self._heading.frozen else None

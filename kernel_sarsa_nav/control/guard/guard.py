@@ -1,0 +1,120 @@
+"""The guard: asks each rule in turn, and keeps the state that their answers lead to."""
+
+from math import isfinite
+
+from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
+from kernel_sarsa_nav.control.guard.interlock import Interlock
+from kernel_sarsa_nav.control.guard.laser import LaserGuard
+from kernel_sarsa_nav.control.guard.odometry import OdometryWatch
+from kernel_sarsa_nav.control.guard.plan import CorridorCheck, ProgressChecker
+from kernel_sarsa_nav.control.guard.response import ResponseWatch
+from kernel_sarsa_nav.control.guard.states import Fault, GuardEvent, GuardMachine
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import Cause, Odometry, Phase, TrackingState, Velocities
+
+BAD_WAYPOINT = Fault(Cause.NOT_FINITE, "the waypoint is not finite")
+UNLOCATED = Fault(Cause.UNLOCATED, "the robot's pose in the plan's frame is unknown")
+NO_ANSWER = Fault(Cause.ODOMETRY_FROZEN, "the base is held, or its odometry is frozen")
+NO_REVERSE = Fault(Cause.DISABLED, "the plan is driven backwards, and max_reverse_velocity is 0")
+
+
+class Guard:
+    """Call `inspect` or `miss` once a tick, and `check_plan` and `limit` before a motion.
+
+    Args:
+        settings: The robot file's guard section.
+        limits: What the base may be asked to do.
+        trusting: Drop the rules about the plan and the base's response, for simulated training.
+
+    Attributes:
+        machine: Its `fault` says why the robot may not move.
+        interlock: Takes the operator's switches.
+        laser: Takes the scans.
+    """
+
+    def __init__(self, settings: GuardSettings, limits: Limits, trusting: bool = False) -> None:
+        self._settings, self._trusting = settings, trusting
+        self.machine = GuardMachine()
+        self.interlock = Interlock(settings)
+        self.laser = LaserGuard(settings, limits)
+        self._odometry = OdometryWatch(settings)
+        self._frozen = FrozenPoseWatch()
+        self._response = ResponseWatch()
+        self._corridor = CorridorCheck(settings)
+        self._progress = ProgressChecker(settings)
+
+    @property
+    def first_miss(self) -> bool:
+        """Whether the only thing wrong is that this tick's input did not come."""
+        fault = self.machine.fault
+        return fault is not None and fault.cause is Cause.STALE and self._odometry.missed == 1
+
+    def new_plan(self, driven: float | None) -> None:
+        """Begin an attempt. `driven` is the last tick's metres, if it follows on from another."""
+        self.machine.new_plan()
+        self._response.new_plan()
+        self._corridor = CorridorCheck(self._settings)
+        self._progress.replan(driven or 0.0)
+        if driven is None:
+            self._progress.restart()
+
+    def miss(self, what: str, sent: Velocities) -> None:
+        """Take a tick in which `what` did not come, and the command that was sent before it."""
+        fault = self._odometry.miss(what)
+        self.laser.update(None, sent)
+        self.machine.report(self.interlock.tick() or fault)
+
+    def inspect(self, odometry: Odometry, state: TrackingState, sent: Velocities) -> None:
+        """Take a tick's inputs, and the command that was sent before it."""
+        fault = self._odometry.check(odometry)
+        if fault is not None and fault.event is GuardEvent.JUMP:
+            self.machine.report(fault)
+            self._progress.restart()
+        fresh = self._odometry.missed == 0
+        if fresh and not self._trusting:
+            self._response.update(odometry, sent)
+            fault = self._frozen.check(odometry, sent) or fault
+            if self._response.spent:
+                fault = fault or NO_ANSWER
+        if not self._trusting:
+            self.laser.update(odometry if fresh else None, sent)
+        fault = self.interlock.tick() or fault or self._check_waypoint(state)
+        if fault is None:
+            self.machine.all_clear()
+        else:
+            self.machine.report(fault)
+
+    def check_plan(self, state: TrackingState) -> None:
+        """Take a tick in which the robot is free to move."""
+        if not self._trusting and (
+            fault := self._corridor.check(state) or self._progress.check(state)
+        ):
+            self.machine.report(fault)
+
+    def speed_cap(self, state: TrackingState) -> float:
+        """The top speed in force, in m/s: the least of the user's, the route's and the laser's."""
+        interlock = self.interlock
+        cap = min(
+            interlock.speed_cap, interlock.speed_limit, state.speed_limit, self.laser.speed_cap
+        )
+        return min(cap, self._settings.max_reverse_velocity) if state.reverse else cap
+
+    def limit(self, wanted: Velocities, state: TrackingState) -> Velocities:
+        """The speeds to make for in place of `wanted`. If there are none, `machine` says why."""
+        if self._trusting:
+            return wanted
+        allowed = self.laser.limit(self._response.limit(wanted), state)
+        if isinstance(allowed, Fault):
+            self.machine.report(allowed)
+            self._progress.restart()  # waiting for the way to clear is no failure
+            return 0.0, 0.0
+        return allowed
+
+    def _check_waypoint(self, state: TrackingState) -> Fault | None:
+        total = state.x + state.y + state.progress + state.remaining + state.cross_track
+        if not (isfinite(total + state.yaw_error) and state.speed_limit >= 0):
+            return BAD_WAYPOINT
+        if state.phase == Phase.UNLOCATED:
+            return UNLOCATED
+        return NO_REVERSE if state.reverse and not self._settings.max_reverse_velocity else None
