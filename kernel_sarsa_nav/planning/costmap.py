@@ -1,0 +1,118 @@
+"""The robot's footprint among walls and marks: clearances, and what closeness costs."""
+
+import copy
+import math
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.planning.polyline import in_base_frame, interpolate
+from kernel_sarsa_nav.planning.static_layer import StaticLayer
+
+AMPLE = 0.3  # m beyond the guard's margin, past which clearance is not measured
+SWEEP_STEP = 0.03  # m that a corner swings between two checked poses
+
+# A metre of route costs 1 + closeness(gap)² + off_centre(gap)², where the gap is what is left
+# beside the footprint and the guard's margin. The search and the smoother share these terms.
+CLOSENESS_AT_MARGIN = 3.0
+CLOSENESS_DECAY = 0.1  # m
+CENTRING_REACH = 0.9  # m
+CENTRING_SLOPE = 0.5  # 1/m
+
+
+def closeness(gap: Array) -> Array:
+    """Steep, and felt within a hand's breadth or two: it keeps the footprint clear."""
+    return CLOSENESS_AT_MARGIN * np.exp(-gap / CLOSENESS_DECAY)
+
+
+def off_centre(gap: Array) -> Array:
+    """Gentle, and felt from afar: it draws a route to the middle of a corridor."""
+    return CENTRING_SLOPE * np.maximum(CENTRING_REACH - gap, 0.0)
+
+
+class Costmap:
+    """A snapshot of everything in the way. Points and poses are in the map frame, in m and rad.
+
+    Attributes:
+        static: The map and its masks.
+        footprint: The robot's outline.
+        margin: What the guard keeps clear round it, in m.
+        extent: (2, 2) least and greatest x y of the outline, in the base frame.
+        half_width: Half of the narrowest gap that the outline can be driven through, in m.
+    """
+
+    def __init__(self, guard: GuardSettings, static: StaticLayer) -> None:
+        self.static, self.margin = static, guard.obstacle_margin
+        self.footprint = Footprint(guard.footprint)
+        corners = np.reshape(guard.footprint, (-1, 2))
+        self.extent = np.array([corners.min(axis=0), corners.max(axis=0)])
+        self.half_width = float(np.ptp(corners[:, 1])) / 2
+        self._trees = [static.outlines] if static.outlines.n else []
+
+    def with_marks(self, marks: cKDTree) -> "Costmap":
+        """The same map, with the laser's (k, 2) marks in place of any others."""
+        marked = copy.copy(self)
+        marked._trees = [tree for tree in (self.static.outlines, marks) if tree.n]
+        return marked
+
+    def without_marks(self) -> "Costmap":
+        """The map alone."""
+        return self.with_marks(cKDTree(np.empty((0, 2))))
+
+    def points_within(self, box: Array) -> Array:
+        """(k, 2) obstacle points between a (2, 2) box's least and greatest x y."""
+        inside = [
+            tree.data[((tree.data >= box[0]) & (tree.data <= box[1])).all(axis=1)]
+            for tree in self._trees
+        ]
+        return np.concatenate([np.empty((0, 2)), *inside])
+
+    def nearest(self, points: Array, reach: float) -> tuple[Array, Array]:
+        """For (…, 2) points, the distance to the nearest obstacle and its x y.
+
+        Where there is none within `reach`, they are inf and the point itself.
+        """
+        distances, obstacles = np.full(points.shape[:-1], np.inf), points.copy()
+        for tree in self._trees:
+            found, index = tree.query(points, distance_upper_bound=reach)
+            nearer = found < distances
+            distances[nearer], obstacles[nearer] = found[nearer], tree.data[index[nearer]]
+        return distances, obstacles
+
+    def clearances(self, poses: Array) -> Array:
+        """(n,) room round the footprint at (n, 3) poses, up to `AMPLE` beyond the margin."""
+        most = self.margin + AMPLE
+        clearances = np.full(len(poses), most)
+        centres = cKDTree(poses[:, :2])
+        for tree in self._trees:
+            reach = self.footprint.radius + most
+            pairs = centres.sparse_distance_matrix(tree, reach, output_type="ndarray")
+            local = in_base_frame(tree.data[pairs["j"]], poses[pairs["i"]])
+            np.minimum.at(clearances, pairs["i"], self.footprint.clearance(local))
+        return clearances
+
+    def swept_clearances(self, poses: Array) -> Array:
+        """(n,) least clearance on the way from each of (n, 3) poses to the next."""
+        poses = np.column_stack([poses[:, :2], np.unwrap(poses[:, 2])])
+        swings = np.abs(np.diff(poses[:, 2])) * self.footprint.radius
+        pieces = (swings // SWEEP_STEP).astype(int) + 1
+        firsts = np.concatenate([[0], np.cumsum(pieces)])
+        return np.minimum.reduceat(self.clearances(interpolate(poses, pieces)), firsts)
+
+    def needed_from(self, pose: Pose) -> float:
+        """The clearance to keep on leaving a pose: the margin, or what little there is now."""
+        return min(self.margin, float(self.clearances(np.array([pose]))[0]) - SWEEP_STEP / 3)
+
+    def turning_clearance(self, pose: Pose, yaw: float) -> float:
+        """The least clearance while turning on the spot to `yaw`, the shorter way round."""
+        turned = pose._replace(yaw=pose.yaw + wrap_angle(yaw - pose.yaw))
+        return float(self.swept_clearances(np.array([pose, turned])).min())
+
+    def turning_room(self, points: Array) -> Array:
+        """The room that a whole turn at (…, 2) points leaves beyond the margin; may be inf."""
+        needed = self.footprint.radius + self.margin * math.sqrt(2)  # the margin's own corner
+        return self.nearest(points, needed + AMPLE)[0] - needed

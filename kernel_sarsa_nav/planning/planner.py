@@ -1,0 +1,139 @@
+"""The planner: maps, scans, a pose and a goal go in; routes and a status come out."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Odometry, Route, Scan, State, Status
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
+from kernel_sarsa_nav.planning.journey import Journey
+from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
+from kernel_sarsa_nav.planning.recovery import Breadcrumbs
+from kernel_sarsa_nav.planning.route_finder import Destination, check_place
+from kernel_sarsa_nav.planning.static_layer import StaticLayer
+
+MEMORY = 30.0  # s; a new goal starts without the obstacles that were last seen before that
+SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
+TRUSTED_RANGE = 1.5  # m within which a robot held by the guard believes the laser over the map
+LONGEST_TICK = 2.0  # s; a longer step is a jump of the clock
+
+
+class Planner:
+    """Finds the way to a goal, and keeps it clear of what the laser shows.
+
+    It drives nothing itself. Each tick, call `see` for a new scan and then `update`, and have
+    the follower drive `route`. Everything is in the map frame, in m, rad and s.
+
+    Args:
+        robot: Its footprint, limits and guard settings.
+        map, keepout, speed_mask: As for `set_maps`.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        map: OccupancyGrid | None = None,
+        keepout: OccupancyGrid | None = None,
+        speed_mask: OccupancyGrid | None = None,
+    ) -> None:
+        self._robot = robot
+        self._obstacles = ObstacleLayer(Footprint(robot.guard.footprint))
+        self._breadcrumbs = Breadcrumbs()
+        self._journey: Journey | None = None
+        self._stamp, self._clock = math.nan, 0.0  # the clock never jumps or runs backwards
+        self.set_maps(map, keepout, speed_mask)
+
+    @property
+    def route(self) -> Route | None:
+        """What to drive: a new object whenever it changes, and None to stand still."""
+        return self._journey.route if self._journey else None
+
+    @property
+    def state(self) -> State:
+        """How the latest goal is going. It is `stopped` while it waits for a way."""
+        return self._journey.state if self._journey else State()
+
+    @property
+    def obstacles(self) -> Array:
+        """(k, 2) points that the laser has shown and the map lacks."""
+        return self._obstacles.marks.data
+
+    def set_maps(
+        self,
+        map: OccupancyGrid | None = None,
+        keepout: OccupancyGrid | None = None,
+        speed_mask: OccupancyGrid | None = None,
+    ) -> None:
+        """Replace the map and both masks, at any time. Without a map, all floor is free.
+
+        Raises:
+            InputError: The map is too large. The old one stays.
+        """
+        self._mapped = Costmap(self._robot.guard, StaticLayer(map, keepout, speed_mask))
+
+    def check_place(self, x: float, y: float, yaw: float | None = None) -> None:
+        """Raise `InputError`, with the reason, if the map has no room for the robot there."""
+        check_place(self._mapped, Destination(x, y, yaw))
+
+    def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
+        """Set off for a place. If the map has no way there, the next `update` fails.
+
+        Raises:
+            InputError: As `check_place`. The present goal then stays.
+        """
+        self.check_place(x, y, yaw)
+        self._begin(Journey(self._robot, Destination(x, y, yaw)))
+
+    def follow(self, poses: ArrayLike) -> None:
+        """Keep to finite (N, 2) x y or (N, 3) x y yaw, and leave them only for what is in the way.
+
+        Raises:
+            InputError: The last pose fails `check_place`. The present goal then stays.
+        """
+        poses = np.asarray(poses, dtype=float)
+        end = Destination(*poses[-1].tolist())
+        check_place(self._mapped, end)
+        self._begin(Journey(self._robot, end, poses[:, :2] if len(poses) > 1 else None))
+
+    def cancel(self) -> None:
+        """Drop the goal and its route."""
+        self._journey = None
+
+    def see(self, scan: Scan, laser: Pose, pose: Pose, upside_down: bool = False) -> None:
+        """Take a scan from a laser at `laser` on the base, when the base was at `pose`."""
+        if all(map(math.isfinite, pose)):
+            trusted = TRUSTED_RANGE if self._journey and self._journey.held > 0 else 0.0
+            static = self._mapped.static
+            self._obstacles.update(scan, laser, upside_down, pose, self._clock, static, trusted)
+
+    def update(self, odometry: Odometry, driving: State) -> None:
+        """One tick. It may change `route` and `state`.
+
+        Args:
+            odometry: The robot's pose in the map frame, its speeds, and the time.
+            driving: The follower's state for the present `route`, and never for an earlier one.
+        """
+        if not odometry.finite:
+            return
+        elapsed, self._stamp = odometry.time - self._stamp, odometry.time
+        elapsed = elapsed if 0 <= elapsed <= LONGEST_TICK else TICK
+        self._clock += elapsed
+        self._breadcrumbs.add(odometry)
+        journey = self._journey
+        if journey is None or journey.state.status in (Status.ARRIVED, Status.FAILED):
+            return
+        waited = journey.waited
+        costmap = self._mapped.with_marks(self._obstacles.marks)
+        journey.update(elapsed, odometry, driving, costmap, self._breadcrumbs)
+        if waited < SECOND_LOOK <= journey.waited and journey.route is None:
+            self._obstacles.forget(self._clock - SECOND_LOOK)
+
+    def _begin(self, journey: Journey) -> None:
+        self._journey = journey
+        self._obstacles.forget(self._clock - MEMORY)
