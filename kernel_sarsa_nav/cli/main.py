@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "drive plans in simulation, beside pure pursuit",
     "replay": "score a recording",
     "plan": "show how a plan file is read",
+    "route": "find a route on a map",
     "policy": "show what a policy is and how it was trained",
     "reproduce": "run a paper's experiments",
     "sweep": "search a grid of settings",

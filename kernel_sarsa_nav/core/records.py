@@ -112,6 +112,7 @@ class Cause(str, Enum):
     OBSTACLE = "obstacle"
     SCAN_SILENT = "scan_silent"
     ODOMETRY_FROZEN = "odometry_frozen"
+    NO_ROUTE = "no_route"
 
     def __str__(self) -> str:
         return self.value

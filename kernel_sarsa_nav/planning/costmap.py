@@ -83,9 +83,9 @@ class Costmap:
             distances[nearer], obstacles[nearer] = found[nearer], tree.data[index[nearer]]
         return distances, obstacles
 
-    def clearances(self, poses: Array) -> Array:
-        """(n,) room round the footprint at (n, 3) poses, up to `AMPLE` beyond the margin."""
-        most = self.margin + AMPLE
+    def clearances(self, poses: Array, most: float | None = None) -> Array:
+        """(n,) room round the footprint at (n, 3) poses, up to `most` or else an ample room."""
+        most = most or self.margin + AMPLE
         clearances = np.full(len(poses), most)
         centres = cKDTree(poses[:, :2])
         for tree in self._trees:
@@ -102,6 +102,11 @@ class Costmap:
         pieces = (swings // SWEEP_STEP).astype(int) + 1
         firsts = np.concatenate([[0], np.cumsum(pieces)])
         return np.minimum.reduceat(self.clearances(interpolate(poses, pieces)), firsts)
+
+    def least_distance(self, poses: Array) -> float:
+        """From the footprint at (n, 3) poses to the nearest obstacle, however far that is."""
+        reach = float(self.nearest(poses[:, :2], math.inf)[0].min()) + self.footprint.radius
+        return float(self.clearances(poses, reach).min())
 
     def needed_from(self, pose: Pose) -> float:
         """The clearance to keep on leaving a pose: the margin, or what little there is now."""

@@ -41,6 +41,7 @@ class Journey:
         route: What the follower is to drive; None to stand still.
         state: How the journey is going.
         waited: Seconds spent without a way since it last made headway.
+        recoveries: How often it has had to stop and think again.
         held: Seconds for which the guard has now been holding the robot.
     """
 
@@ -50,6 +51,7 @@ class Journey:
         self.route: Route | None = None
         self.state = State(Status.FOLLOWING)
         self.waited = self.held = 0.0
+        self.recoveries = 0
         self._course: Course | None = None
         self._on_course = False  # `route` is the course, and not a move to make room
         self._former: deque[tuple[Course, float]] = deque(maxlen=FORMER_COURSES)  # last blocked
@@ -57,6 +59,11 @@ class Journey:
         self._far_block: tuple[Array, float] | None = None  # where, and since when
         self._nearest = math.inf  # m of course that were left when it last had to wait
         self._reason = ""
+
+    @property
+    def remaining(self) -> float:
+        """Metres left of the latest course; 0 before there is one."""
+        return self._course.remaining if self._course else 0.0
 
     def update(
         self,
@@ -124,6 +131,7 @@ class Journey:
 
     def _stop(self, reason: str) -> None:
         self.route, self._on_course, self._reason = None, False, reason
+        self.recoveries += bool(reason)
 
     def _set_off(self) -> None:
         """From standing, or for the first time: find a way, and get onto it."""

@@ -60,6 +60,16 @@ class Planner:
         return self._journey.state if self._journey else State()
 
     @property
+    def remaining(self) -> float:
+        """Metres left of the latest way to the goal; 0 before one is found."""
+        return self._journey.remaining if self._journey else 0.0
+
+    @property
+    def recoveries(self) -> int:
+        """How often the robot has had to wait or to make room on the way to this goal."""
+        return self._journey.recoveries if self._journey else 0
+
+    @property
     def obstacles(self) -> Array:
         """(k, 2) points that the laser has shown and the map lacks."""
         return self._obstacles.marks.data
@@ -112,12 +122,13 @@ class Planner:
             static = self._mapped.static
             self._obstacles.update(scan, laser, upside_down, pose, self._clock, static, trusted)
 
-    def update(self, odometry: Odometry, driving: State) -> None:
+    def update(self, odometry: Odometry, driving: State | None) -> None:
         """One tick. It may change `route` and `state`.
 
         Args:
             odometry: The robot's pose in the map frame, its speeds, and the time.
             driving: The follower's state for the present `route`, and never for an earlier one.
+                None while it has not yet taken the route up.
         """
         if not odometry.finite:
             return
@@ -130,6 +141,7 @@ class Planner:
             return
         waited = journey.waited
         costmap = self._mapped.with_marks(self._obstacles.marks)
+        driving = driving or State(Status.FOLLOWING)
         journey.update(elapsed, odometry, driving, costmap, self._breadcrumbs)
         if waited < SECOND_LOOK <= journey.waited and journey.route is None:
             self._obstacles.forget(self._clock - SECOND_LOOK)

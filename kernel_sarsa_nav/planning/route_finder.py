@@ -64,7 +64,7 @@ def find_way(
 
     Args:
         costmap: What is in the way.
-        start: The robot's pose in the map frame.
+        start: The robot's pose in the map frame. With a yaw of NaN, it may face any way.
         end: Where it is to go.
         familiar: (k, 2) points of a way to prefer.
         nearby: Look only within a few metres of the two ends.
@@ -97,6 +97,8 @@ def fit(
     points = resample(points)
     reach = min(len(points) - 1, 5)
     leaving, arriving = _bearing(points[0], points[reach]), _bearing(points[-1 - reach], points[-1])
+    if math.isnan(start.yaw):
+        start = start._replace(yaw=_nearest_fitting_yaw(costmap, Destination(*start[:2]), leaving))
     start_yaws = [start.yaw, None] if abs(wrap_angle(leaving - start.yaw)) < STEERABLE else [None]
     needed_at_start = costmap.needed_from(start)
     outcome: Way | Array | None = None
@@ -126,8 +128,14 @@ def _end_yaws(costmap: Costmap, end: Destination, arriving: float) -> list[float
         return [end.yaw, None]
     if costmap.turning_room(np.array([end[:2]]))[0] > 0:
         return [None]
-    yaws = sorted(_fitting_yaws(costmap, end), key=lambda yaw: abs(wrap_angle(yaw - arriving)))
-    return [None, *yaws[:1]] if end.yaw is None else [end.yaw, None]
+    if end.yaw is None:
+        return [None, _nearest_fitting_yaw(costmap, end, arriving)]
+    return [end.yaw, None]
+
+
+def _nearest_fitting_yaw(costmap: Costmap, place: Destination, wanted: float) -> float:
+    yaws = _fitting_yaws(costmap, place)
+    return min(yaws, key=lambda yaw: abs(wrap_angle(yaw - wanted)), default=wanted)
 
 
 def _fitting_yaws(costmap: Costmap, place: Destination) -> Array:
