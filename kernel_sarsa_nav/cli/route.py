@@ -13,7 +13,7 @@ from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.formats.plans import YAML_SUFFIXES
+from kernel_sarsa_nav.formats.plans import READERS
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.route_finder import Destination, check_place, find_way
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
     """Print the route's length and its least clearance. Raises `InputError` if there is none."""
     files = [args.map, args.keepout, args.speed_mask]
     check_destinations([args.out], [*filter(None, files), Path(args.robot)])
-    if args.out and args.out.suffix.lower() in YAML_SUFFIXES:
+    if args.out and args.out.suffix.lower() in READERS:
         raise InputError(f"--out writes CSV; name it {args.out.with_suffix('.csv')}")
     static = StaticLayer(*(file and read_map(file) for file in files))
     costmap = Costmap(load_robot(args.robot).guard, static)
