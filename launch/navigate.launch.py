@@ -4,6 +4,7 @@ ros2 launch kernel_sarsa_nav navigate.launch.py --show-args
 """
 
 import signal
+import sys
 from pathlib import Path
 
 from ament_index_python import PackageNotFoundError, get_package_share_directory
@@ -17,11 +18,13 @@ from launch.actions import (
     Shutdown,
 )
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.logging import get_logger
 from launch_ros.actions import Node
 
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.resources import CONFIG
 from kernel_sarsa_nav.nodes import node_environment
+from kernel_sarsa_nav.nodes.bringup.misspellings import unknown_argument_warnings
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
 DECLARATIONS = LaunchArguments.declarations()
@@ -67,7 +70,14 @@ def gazebo_classic(world, gui):
     ]
 
 
+def warn_of_misspellings(context):
+    included = Path(__file__).name not in [Path(word).name for word in sys.argv]
+    for warning in unknown_argument_warnings(context.launch_configurations, DECLARATIONS, included):
+        get_logger("kernel_sarsa_nav").warning(warning)
+
+
 def start(context):
+    warn_of_misspellings(context)
     words = {name: context.launch_configurations[name] for name in DECLARATIONS}
     arguments = LaunchArguments.from_text(words)
     wiring = wire(arguments)

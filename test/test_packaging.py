@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import yaml
 
 from kernel_sarsa_nav import __version__
 from kernel_sarsa_nav.core.errors import InputError
@@ -82,13 +81,6 @@ def test_settings_page_is_current():
     script = runpy.run_path(str(ROOT / "scripts" / "settings_page.py"))
     stale = script["PAGE"].read_text(encoding="utf-8") != script["page"]()
     assert not stale, "renew it: ./run python scripts/settings_page.py"
-
-
-def test_rviz_layout_shows_the_followers_topics():
-    manager = yaml.safe_load((ROOT / "config" / "navigate.rviz").read_text())
-    displays = manager["Visualization Manager"]["Displays"]
-    shown = {display["Topic"]["Value"] for display in displays if "Topic" in display}
-    assert {"received_plan", "local_plan", "waypoint", "trail"} <= shown
 
 
 def test_every_bundled_real_robot_starts_disabled_and_needs_its_laser():

@@ -116,6 +116,22 @@ class TransformTree:
         fixed[:, 2:] += origin.yaw
         return fixed, self.odom_frame
 
+    def place_in_tf(self, frame: str, odometry: Odometry | None) -> tuple[str, Pose]:
+        """A frame that TF knows, in which to draw what lies in `frame`, and `frame`'s pose in it.
+
+        That is `frame` itself, unless it is an odometry frame that is not in TF, as on a PR2.
+
+        Raises:
+            FrameError: The robot's transform is not valid, or no longer published.
+        """
+        root = self._ancestry(self.base_frame)[-1]
+        outside = frame == self.odom_frame and not self._knows(frame) and root != self.base_frame
+        if not outside:
+            return frame, Pose()
+        if odometry is None:
+            return root, Pose()
+        return root, self.locate(root, odometry).pose.compose(odometry.pose.inverse())
+
     def mount(self, frame: str) -> tuple[Pose, bool]:
         """Where a sensor's frame is on the base, and whether it is upside down."""
         frame = frame_name(frame)

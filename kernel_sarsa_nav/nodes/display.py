@@ -1,62 +1,108 @@
-"""What the follower shows to RViz and to a recording. Paths are made only when wanted."""
+"""What the follower shows to RViz and to a recording. Messages are made only when wanted."""
 
 import math
 from collections import deque
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import Point32, Polygon, PolygonStamped, PoseStamped
 from nav_msgs.msg import Path
-from rclpy.node import Node
+from std_msgs.msg import Header
 
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Phase, TrackingState
 from kernel_sarsa_nav.nodes import topics
 from kernel_sarsa_nav.nodes.messages import header, path_message, pose_message
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 
 TRAIL_SPACING = 0.1  # m
 TRAIL_POINTS = 500
+DRAWN_POINTS = 500  # a longer plan is thinned, because making a Path holds up the tick
+REDRAW_SHIFT = 0.03  # m, or rad, by which a plan must have moved in TF to be drawn again
+REDRAW_PERIOD = 2.0  # s, the least time between two drawings of one plan
 
 
 class Display:
-    def __init__(self, node: Node, follower: WaypointFollower | EpisodeSampler) -> None:
-        self._follower = follower
+    """Publishes the plan as it was received, and drawings in frames that RViz can find in TF."""
+
+    def __init__(
+        self, node: ConfiguredNode, follower: WaypointFollower | EpisodeSampler, tree: TransformTree
+    ) -> None:
+        self._follower, self._tree = follower, tree
+        self._footprint = node.create_publisher(PolygonStamped, "footprint", 1)
         self._waypoint = node.create_publisher(PoseStamped, "waypoint", 1)
         self._local_plan = node.create_publisher(Path, "local_plan", 1)
         self._trail = node.create_publisher(Path, "trail", 1)
+        self._drawn_plan = node.create_publisher(Path, "drawn_plan", topics.LATCHED)
         self._received_plan = node.create_publisher(Path, topics.RECEIVED_PLAN, topics.LATCHED)
+        corners = np.reshape(node.robot.guard.footprint, (-1, 2)).astype(float).tolist()
+        self._outline = Polygon(points=[Point32(x=x, y=y) for x, y in corners])
         self._plan: Plan | None = None
-        self._plan_header = None  # set while the plan in force is still to be published
+        self._plan_header: Header | None = None  # set while the plan is still to be published
+        self._drawn: tuple[float, Pose] | None = None  # when it was drawn, and where its frame was
         self._frame = ""
         self._track: deque[PoseStamped] = deque(maxlen=TRAIL_POINTS)
         self._last_point = (math.inf, math.inf)
 
-    def show(
-        self, guidance: TrackingState, base_frame: str, frame: str, located: Odometry | None
-    ) -> None:
-        """Once a tick. `located` is the odometry in the plan's `frame`."""
-        head = header(guidance.time, frame)
+    def show(self, guidance: TrackingState, frame: str, located: Odometry | None) -> None:
+        """Call once a tick. `located` is the odometry in the plan's `frame`, if that is known."""
+        on_base = header(guidance.time, self._tree.base_frame)
+        if self._footprint.get_subscription_count():
+            self._footprint.publish(PolygonStamped(header=on_base, polygon=self._outline))
         if self._follower.plan is not self._plan:
-            self._plan, self._plan_header = self._follower.plan, head
+            self._plan, self._plan_header = self._follower.plan, header(guidance.time, frame)
+            self._drawn = None
         if self._plan_header is not None and self._received_plan.get_subscription_count():
-            poses = self._plan.poses if self._plan else np.empty((0, 2))
-            self._received_plan.publish(path_message(poses, self._plan_header))
+            self._received_plan.publish(path_message(self._plan_poses(), self._plan_header))
             self._plan_header = None
-        if frame != self._frame:
-            self._frame = frame
-            self._track.clear()
+        try:
+            frame, origin = self._tree.place_in_tf(frame, located)
+        except FrameError:
+            return
+        self._draw_plan(guidance.time, frame, origin)
         if located is None or guidance.phase not in (Phase.TRACK, Phase.SETTLE, Phase.TURN):
             return
 
+        head = header(guidance.time, frame)
         if self._waypoint.get_subscription_count():
             waypoint = Pose(guidance.x, guidance.y, math.atan2(guidance.y, guidance.x))
-            self._waypoint.publish(pose_message(waypoint, header(guidance.time, base_frame)))
+            self._waypoint.publish(pose_message(waypoint, on_base))
         if self._local_plan.get_subscription_count():
-            self._local_plan.publish(path_message(self._follower.local_plan(), head))
-        if math.dist(self._last_point, located[1:3]) >= TRAIL_SPACING:
-            self._last_point = located.x, located.y
-            self._track.append(pose_message(located.pose, head))
+            self._local_plan.publish(_moved_path(self._follower.local_plan(), origin, head))
+        self._extend_trail(origin.compose(located.pose), head)
+
+    def _plan_poses(self) -> Array:
+        return self._plan.poses if self._plan else np.empty((0, 2))
+
+    def _draw_plan(self, time: float, frame: str, origin: Pose) -> None:
+        if not self._drawn_plan.get_subscription_count():
+            return
+        if self._drawn is not None:
+            drawn_at, drawn_origin = self._drawn
+            if math.dist(origin, drawn_origin) < REDRAW_SHIFT or time - drawn_at < REDRAW_PERIOD:
+                return
+        self._drawn = time, origin
+        poses = self._plan_poses()
+        kept = np.linspace(0, len(poses) - 1, min(len(poses), DRAWN_POINTS)).round().astype(int)
+        # A zero stamp means "now" to RViz, which may start after TF has forgotten the plan's time.
+        self._drawn_plan.publish(_moved_path(poses[kept], origin, header(0.0, frame)))
+
+    def _extend_trail(self, pose: Pose, head: Header) -> None:
+        if head.frame_id != self._frame:
+            self._frame = head.frame_id
+            self._track.clear()
+        if math.dist(self._last_point, pose[:2]) >= TRAIL_SPACING:
+            self._last_point = pose.x, pose.y
+            self._track.append(pose_message(pose, head))
             if self._trail.get_subscription_count():
                 self._trail.publish(Path(header=head, poses=list(self._track)))
+
+
+def _moved_path(poses: Array, origin: Pose, head: Header) -> Path:
+    """The line through `poses`, whose own frame lies at `origin` in the frame of `head`."""
+    points = [origin.to_parent(x, y) for x, y in poses[:, :2].tolist()]
+    return path_message(np.reshape(points, (-1, 2)), head)

@@ -66,6 +66,11 @@ class LearnerNode(ConfiguredNode):
         if not self.robot.guard.start_enabled:
             ready += f"; disabled until {self.resolve_service_name('~/enable')} is called"
         self.get_logger().info(ready)
+        if self._training is None:  # training names its own files
+            policy = self._control.policy or "the shipped policy"
+            self.get_logger().info(f"Driving the robot {self.robot.name} with {policy}")
+        else:
+            self.get_logger().info(f"Training for the robot {self.robot.name}")
 
     def close(self) -> None:
         self._base.close()

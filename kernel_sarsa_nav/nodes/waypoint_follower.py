@@ -67,7 +67,7 @@ class WaypointFollowerNode(ConfiguredNode):
             config = preset(control.preset, limits, self.robot.base.slowness)
             task, steps = NavigationTask(limits, config.task), 0
         self._sampler = EpisodeSampler(task, control.seed + steps)
-        self._display, self._tick = Display(self, self._sampler), self._practise
+        self._display, self._tick = Display(self, self._sampler, self._tree), self._practise
         if control.lockstep:
             self._odometry_wanted = False
             self.every(SURVEY_PERIOD, self._insist_on_simulator)
@@ -91,7 +91,7 @@ class WaypointFollowerNode(ConfiguredNode):
         self._plan_manager = PlanManager(follower, self._tree, self._on_refusal)
         if options.plan:
             self._load_plan(options)
-        self._display, self._tick = Display(self, follower), self._follow
+        self._display, self._tick = Display(self, follower, self._tree), self._follow
         self._diagnostics = Diagnostics(self, self._details)
         self._status = self.create_publisher(String, "status", topics.LATCHED)
         self._status.publish(String(data=str(State())))
@@ -148,14 +148,14 @@ class WaypointFollowerNode(ConfiguredNode):
         guidance = self._sampler.update(odometry)
         self._send(odometry, guidance)
         frame = self.robot.interface.tf_odom_frame
-        self._display.show(guidance, self._tree.base_frame, frame, odometry)
+        self._display.show(guidance, frame, odometry)
 
     def _follow(self, odometry: Odometry) -> None:
         plan_manager = self._plan_manager
         odometry, guidance = plan_manager.tick(odometry)
         self._send(odometry, guidance)
         frame = plan_manager.frame or self._tree.odom_frame
-        self._display.show(guidance, self._tree.base_frame, frame, plan_manager.located)
+        self._display.show(guidance, frame, plan_manager.located)
         if self._action is not None and plan_manager.located is not None and odometry.finite:
             self._action.give_feedback(guidance.remaining, min(abs(odometry.v), 1e6))
         self._report()

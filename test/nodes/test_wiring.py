@@ -3,6 +3,7 @@
 import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.nodes.bringup.misspellings import unknown_argument_warnings
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
 CAP = "ros__parameters: {speed_cap: 0.2}"
@@ -75,3 +76,27 @@ def test_params_file_that_ros_would_ignore_is_refused(tmp_path, text, remedy):
     (tmp_path / "params.yaml").write_text(text)
     with pytest.raises(InputError, match=remedy):
         wired(params_file=str(tmp_path / "params.yaml"), namespace="left")
+
+
+def test_bundled_plan_is_found_by_name_unless_the_user_has_that_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert wired(plan="corners")["waypoint_follower"].parameters["plan"].endswith("/corners.csv")
+    (tmp_path / "corners.csv").write_text("x,y\n3,4\n3,6\n")
+    assert wired(plan="corners.csv")["simulator"].parameters["start"][:2] == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("name", "alone", "included"),
+    [
+        ("policy", None, None),
+        ("launch-prefix", None, None),
+        ("polcy", "did you mean policy:=?", "did you mean policy:=?"),
+        ("Robot", "did you mean robot:=?", "did you mean robot:=?"),
+        ("use_sim_time", "--show-args", None),
+        ("robot_name", "did you mean robot:=?", None),
+    ],
+)
+def test_unknown_argument_draws_a_warning(name, alone, included):
+    for is_included, advice in ((False, alone), (True, included)):
+        warnings = unknown_argument_warnings([name], LaunchArguments.declarations(), is_included)
+        assert [advice in line for line in warnings] == ([True] if advice else [])

@@ -12,7 +12,8 @@ TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStampe
 PATH, STATUS = "nav_msgs/msg/Path", "diagnostic_msgs/msg/DiagnosticStatus"
 SCAN, BOOL = "sensor_msgs/msg/LaserScan", "std_msgs/msg/Bool"
 NONE = "none"  # as a flag's value: ignore every topic of that kind
-NOT_PLANS = ("trail", "local_plan", "trajectory")  # where a robot has been, or a piece of its plan
+# Where a robot has been, a piece of its plan, or a drawing of it.
+NOT_PLANS = ("trail", "local_plan", "drawn_plan", "trajectory")
 
 
 class Role(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.resources import CONFIG, WORLDS
+from kernel_sarsa_nav.core.resources import CONFIG, WORLDS, find_plan
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.evaluation.drive import start_pose
@@ -25,7 +25,7 @@ class LaunchArguments(Settings):
     robot: str = setting("builtin", "builtin, gazebo, gazebo_classic, pr2, or a robot's YAML file")
     mode: str = setting("drive", "Drive frozen, learn, or only report", choices=MODES)
     policy: str = setting("", "Policy to drive with or learn on from; in training, may be new")
-    plan: str = setting("", "A plan file to follow")
+    plan: str = setting("", "A plan to follow: a file, or a bundled name such as corners")
     plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
     world: str = setting("", "A Gazebo world; empty for open floor")
     params_file: str = setting("", "ROS parameters for the nodes, which override all others")
@@ -90,7 +90,8 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
     classic = robot.simulator == "gazebo_classic"
     recorded = bool(arguments.record)
     lockstep = ours and (lockstep or training)
-    plan = read_plan(arguments.plan) if arguments.plan else None
+    plan_file = str(find_plan(arguments.plan)) if arguments.plan else ""
+    plan = read_plan(plan_file) if plan_file else None
     plan_frame = arguments.plan_frame or (plan.frame if plan else "")
     start = start_pose(plan.poses) if plan else Pose()
 
@@ -106,15 +107,15 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
     learner["require_scan"] = laser
     if arguments.mode == "shadow" or (training and simulated):
         learner["start_enabled"] = True
-    follower = {"plan": arguments.plan, "plan_frame": plan_frame, "wait_for_recorder": recorded}
+    follower = {"plan": plan_file, "plan_frame": plan_frame, "wait_for_recorder": recorded}
     nodes = [_node("learner", control | learner), _node("waypoint_follower", control | follower)]
 
     if recorded:
         recorder = {"use_sim_time": simulated, "folder": arguments.record}
         nodes.append(_node("recorder", common | recorder))
+    local = ("", "odom", robot.interface.tf_odom_frame, robot.interface.base_frame, "base_link")
+    map_frame = plan_frame if plan_frame not in local else "map" if ours and arguments.rviz else ""
     if ours:
-        known = ("", "odom", robot.interface.tf_odom_frame, robot.interface.base_frame, "base_link")
-        map_frame = plan_frame if plan_frame not in known else "map" if arguments.rviz else ""
         simulator = {
             "lockstep": lockstep,
             "real_time_factor": 0.0 if lockstep and not arguments.gui else 1.0,
@@ -128,9 +129,7 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
         }
         nodes.append(_node("simulator", common | simulator))
     if arguments.rviz:
-        frame = plan_frame or (robot.interface.tf_odom_frame if classic else "map")
-        layout = ("-d", str(CONFIG / "navigate.rviz"), "-f", frame)
-        nodes.append(NodeSpec("rviz2", {"use_sim_time": simulated}, "rviz2", layout, False))
+        nodes.append(_rviz(robot, map_frame or robot.interface.tf_odom_frame))
 
     namespace = arguments.namespace.strip("/")
     classic_world = None
@@ -157,6 +156,14 @@ def _check(arguments: LaunchArguments, robot: Robot) -> None:
 
 def _node(executable: str, parameters: dict[str, Any]) -> NodeSpec:
     return NodeSpec(executable, {name: value for name, value in parameters.items() if value != ""})
+
+
+def _rviz(robot: Robot, fixed_frame: str) -> NodeSpec:
+    words = ["-d", str(CONFIG / "navigate.rviz"), "-f", fixed_frame]
+    if robot.interface.scan_topic not in ("scan", "base_scan"):  # the layout has these two
+        words += ["--ros-args", "-r", f"scan:={robot.interface.scan_topic}", "--"]
+    parameters = {"use_sim_time": robot.simulator != "none"}
+    return NodeSpec("rviz2", parameters, "rviz2", tuple(words), essential=False)
 
 
 def _classic_spawner(start: Pose, namespace: str) -> NodeSpec:
