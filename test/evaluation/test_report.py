@@ -47,7 +47,7 @@ def test_the_report_is_whole_in_one_file_and_keeps_text_as_text(tmp_path, run, f
     sections = [Section(odd, odd, [(odd, odd)])]
     write_report(tmp_path / "a.html", runs, Policy.load(), floor(), odd, sections=sections)
     html = (tmp_path / "a.html").read_text()
-    assert "<script" not in html
+    assert html.count("<script") == 2  # the player and its data
     assert html.count("&lt;script&gt;$x^$ &amp; co") == 9
     sources = re.findall(r'(?:src|href)="([^"]*)"', html)
     assert len(sources) == 4  # path, time, learning curve, values

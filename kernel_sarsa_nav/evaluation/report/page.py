@@ -1,10 +1,13 @@
-"""The report's HTML. It has no script and loads nothing; all text from files is escaped."""
+"""The report's HTML. It loads nothing, and all text from files is escaped."""
 
 import base64
+import hashlib
 import io
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from html import escape
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import Score, score
 from kernel_sarsa_nav.evaluation.replay.figures import breach_count
+from kernel_sarsa_nav.evaluation.report.playback import playback
 from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import (
     MAX_STOPS,
@@ -30,16 +34,6 @@ from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 
 MAX_PLANS_DRAWN = 12
-STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2329; background: white;
-       max-width: 1140px; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
-h1 { font-size: 1.7em } h2 { margin-top: 1.8em; border-bottom: 1px solid #ccd2d8 }
-p { max-width: 52em } footer { margin-top: 3em; color: #5c6670 }
-.table { overflow-x: auto } table { border-collapse: collapse }
-th, td { padding: .25em 1.3em .25em 0; text-align: left; vertical-align: top }
-td { border-top: 1px solid #e6e9ec; font-variant-numeric: tabular-nums }
-img { max-width: 100%; vertical-align: top }
-"""
 PLOT_STYLE: Any = {
     "font.size": 9,
     "figure.dpi": 150,
@@ -68,40 +62,87 @@ def write_report(
     limits: Limits | None = None,
     sections: Sequence[Section] = (),
 ) -> None:
-    """Runs of one name are drawn together. `limits` are the policy's, unless given."""
+    """Write one HTML file that scores, draws and plays back runs, and works offline.
+
+    Args:
+        path: The file to write.
+        runs: Those of one name are drawn together. Of many names, only the worst are drawn.
+        policy: Its learning curve and value function are drawn.
+        map_file: A map_server YAML file, in the frame of the runs.
+        title: The page's heading.
+        limits: What counts as a breach; by default, the policy's limits.
+        sections: Findings in words, which go above the runs' figures.
+
+    Raises:
+        InputError: The map cannot be read, or the file cannot be written.
+    """
     backdrop = None if map_file is None else read_map(map_file)
     limits = limits or (policy.navigation_task().limits if policy else Limits())
+    scores = [score(run, limits) for run in runs]
+    names = _names_to_draw(runs, scores)
     parts = [f"<h1>{escape(title)}</h1>"]
+    if runs:
+        parts += _player([run for name in names for run in runs if run.name == name], backdrop)
     for heading, text, rows in sections:
         parts += [f"<h2>{escape(heading)}</h2>", _paragraph(text), _table((), rows)]
+    if runs:
+        parts += [
+            "<h2>Runs</h2>",
+            _table(RUN_HEADERS, map(partial(_run_row, limits), runs, scores)),
+        ]
     with matplotlib.rc_context(PLOT_STYLE):
-        parts += _runs(runs, limits, backdrop)
+        parts += _drawings(runs, names, backdrop)
         parts += _policy(policy) if policy else ()
-    page = (
+    with atomic_write(Path(path).expanduser()) as stream:
+        stream.write(_document(title, parts).encode(errors="replace"))
+
+
+def _document(title: str, parts: Sequence[str]) -> str:
+    """The browser is told to fetch nothing, and to run no script but the player."""
+    digest = base64.b64encode(hashlib.sha256(_asset("player.js").encode()).digest()).decode()
+    allowed = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{allowed}">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{escape(title)}</title>\n<style>{STYLE}</style>\n</head>\n<body>\n"
+        f"<title>{escape(title)}</title>\n<style>{_asset('report.css')}</style>\n</head>\n<body>\n"
         + "\n".join(parts)
         + f"\n<footer>Made by kernel_sarsa_nav {__version__}.</footer>\n</body>\n</html>\n"
     )
-    with atomic_write(Path(path).expanduser()) as stream:
-        stream.write(page.encode(errors="replace"))
 
 
-def _runs(runs: Sequence[Run], limits: Limits, backdrop: OccupancyGrid | None) -> Iterator[str]:
-    if not runs:
-        return
-    scores = [score(run, limits) for run in runs]
-    yield "<h2>Runs</h2>"
-    yield _table(RUN_HEADERS, map(partial(_run_row, limits), runs, scores))
-    names = list(dict.fromkeys(run.name for run in runs))
-    if len(names) > MAX_PLANS_DRAWN:
-        yield _paragraph(f"The worst {MAX_PLANS_DRAWN} of the {len(names)} plans are drawn.")
+def _asset(name: str) -> str:
+    return files("kernel_sarsa_nav.evaluation.report").joinpath(name).read_text(encoding="utf-8")
+
+
+def _player(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Iterator[str]:
+    # Without a "<", no name can end the element that holds the data.
+    data = json.dumps(playback(runs, backdrop), separators=(",", ":")).replace("<", r"\u003c")
+    yield _asset("player.html")
+    yield f'<script id="playback" type="application/json">{data}</script>'
+    yield f"<script>{_asset('player.js')}</script>"
+
+
+def _names_to_draw(runs: Sequence[Run], scores: Sequence[Score]) -> list[str]:
+    """All in their order. If they are too many: any mission, and then the worst."""
+    if len({run.name for run in runs}) > MAX_PLANS_DRAWN:
         worst_first = sorted(
             zip(runs, scores, strict=True),
-            key=lambda pair: (pair[1].reached, -(pair[1].cross_track_max_m or 0.0)),
+            key=lambda pair: (
+                not pair[0].visits,
+                pair[1].reached,
+                -(pair[1].cross_track_max_m or 0.0),
+            ),
         )
-        names = list(dict.fromkeys(run.name for run, _ in worst_first))[:MAX_PLANS_DRAWN]
+        runs = [run for run, _ in worst_first]
+    return list(dict.fromkeys(run.name for run in runs))[:MAX_PLANS_DRAWN]
+
+
+def _drawings(
+    runs: Sequence[Run], names: Sequence[str], backdrop: OccupancyGrid | None
+) -> Iterator[str]:
+    if (count := len({run.name for run in runs})) > len(names):
+        yield _paragraph(f"The worst {len(names)} of the {count} plans are drawn.")
     for name in names:
         group = [run for run in runs if run.name == name]
         yield f"<h3>{escape(name)}</h3>"
@@ -113,6 +154,12 @@ def _runs(runs: Sequence[Run], limits: Limits, backdrop: OccupancyGrid | None) -
             for stop in run.stops[:MAX_STOPS]
         ]
         yield _table(("Stop at", "Run", "Reason"), stops)
+        visits = [
+            (f"{visit.time - run.states[0, 0]:.1f} s", label(run), *visit[:2], visit.reason)
+            for run in group
+            for visit in run.visits
+        ]
+        yield _table(("Visit at", "Run", "Place", "Status", "Reason"), visits)
 
 
 def _run_row(limits: Limits, run: Run, figures: Score) -> tuple[object, ...]:

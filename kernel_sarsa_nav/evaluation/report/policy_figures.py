@@ -19,6 +19,7 @@ GOAL_REACH = 1.5  # m shown round the robot
 
 
 def curve_figure(curve: Mapping[str, Sequence[float]]) -> Figure:
+    """Success, reward and stored samples over the steps of a training."""
     figure = Figure(figsize=(11.6, 2.7), layout="constrained")
     for axes, (key, title) in zip(figure.subplots(1, len(CURVES)), CURVES.items(), strict=True):
         axes.plot(curve["steps"], curve[key], color=COLOURS["kernel_sarsa"])

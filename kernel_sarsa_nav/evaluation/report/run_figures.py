@@ -21,14 +21,17 @@ COLOURS |= {"dwpp": "#cc79a7", "dwpp_tuned": "#56b4e9"}
 STOP_COLOUR = "#d55e00"
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 70, 215, 255
 MAX_STOPS = 50  # marked or listed for one run
+MAX_VECTOR_STATES = 3000  # lines through more are stored as pixels, which take less room
 MARGIN = 1.0  # m round the paths
 
 
 def label(run: Run) -> str:
+    """The name of a run's controller, for people."""
     return LABELS.get(run.controller, run.controller)
 
 
 def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
+    """The driven paths from above, over their plan and any map."""
     figure = Figure(figsize=(5.4, 5.0), layout="constrained")
     axes = figure.subplots()
     lines = [run.states[:, 1:3] for run in runs]
@@ -41,6 +44,9 @@ def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     axes.plot(*lines[0][0], "o", color="black", fillstyle="none", label="Start", zorder=4)
     if stops := [_position(run, stop.time) for run in runs for stop in run.stops[:MAX_STOPS]]:
         axes.plot(*np.transpose(stops), "X", color=STOP_COLOUR, label="Stop", zorder=5)
+    if places := sorted({visit.position for run in runs for visit in run.visits if visit.position}):
+        lines.append(np.array(places))
+        axes.plot(*lines[-1].T, "*", color="black", markersize=9, label="Place", zorder=4)
 
     points = np.concatenate(lines)
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
@@ -51,17 +57,18 @@ def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.grid(backdrop is None)
     _legend_above(axes, axes, columns=3)
-    return figure
+    return _lightened(figure, runs)
 
 
 def time_figure(runs: Sequence[Run]) -> Figure:
-    planned = any(run.plan is not None for run in runs)
+    """The distance from the plan, and measured and commanded speeds, over time."""
+    planned = any(run.plan is not None or run.errors is not None for run in runs)
     figure = Figure(figsize=(6.2, 5.0), layout="constrained")
     rows = figure.subplots(3 if planned else 2, sharex=True)
     for run in reversed(runs):
         start, colour = run.states[0, 0], COLOURS.get(run.controller)
         times = run.states[:, 0] - start
-        if run.plan is not None:
+        if run.plan is not None or run.errors is not None:
             rows[0].plot(times, 100 * cross_track(run), color=colour)
         for axes, column in zip(rows[-2:], (1, 2), strict=True):
             if len(run.commands):
@@ -79,13 +86,21 @@ def time_figure(runs: Sequence[Run]) -> Figure:
         rows[-1].plot([], [], color="0.3", alpha=0.35, label="Commanded")
     _legend_above(rows[0], rows[-1], columns=4)
     figure.align_ylabels()
-    return figure
+    return _lightened(figure, runs)
 
 
 def shades_of(cells: NDArray[np.int8]) -> NDArray[np.uint8]:
     """Grey levels for a map's cells, light enough for paths to show over them."""
     by_value = np.r_[np.linspace(FLOOR_SHADE, WALL_SHADE, 101), UNKNOWN_SHADE]  # -1 is the last
     return by_value.astype(np.uint8)[cells]
+
+
+def _lightened(figure: Figure, runs: Sequence[Run]) -> Figure:
+    if sum(len(run.states) for run in runs) > MAX_VECTOR_STATES:
+        for axes in figure.axes:
+            for line in axes.lines:
+                line.set_rasterized(True)
+    return figure
 
 
 def _position(run: Run, time: float) -> Array:
