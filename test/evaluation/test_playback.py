@@ -104,7 +104,7 @@ def test_the_browser_shows_the_moment_and_keeps_names_as_text(opened):
 
 def test_the_browser_draws_map_robot_obstacle_and_laser_in_one_frame(opened):
     def middle(*colour):
-        rows, columns = np.nonzero((np.abs(opened[1] - colour) <= 2).all(axis=2))
+        rows, columns = np.nonzero((np.abs(opened[1][:800] - colour) <= 2).all(axis=2))  # no key
         return np.median(columns) - 1j * np.median(rows)
 
     robot, laser = middle(241, 201, 170), middle(204, 47, 138)  # stopped, so filled with orange

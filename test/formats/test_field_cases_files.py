@@ -1,11 +1,14 @@
 """Files that were once misread, or refused with no remedy."""
 
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from recordings import plan, save
 
+from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.formats.plans import read_plan
@@ -126,3 +129,22 @@ def test_a_footprint_as_nav2_writes_it(tmp_path):
     (tmp_path / "a.yaml").write_text(f'guard:\n  footprint: "{outline}"')
     footprint = load_robot(tmp_path / "a.yaml").guard.footprint
     assert footprint == (0.3, 0.2, 0.3, -0.2, -0.3, -0.2, -0.3, 0.2)
+
+
+@pytest.mark.parametrize("room", [100, 60_000])
+def test_a_recording_on_a_full_disk_is_one_line_and_leaves_no_folder(tmp_path, room):
+    limited = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    script = f"from kernel_sarsa_nav.cli.main import main; {limited}; raise SystemExit(main())"
+    (tmp_path / "a.csv").write_text("x,y\n0,0\n6,0")
+    words = ["evaluate", f"--plan={tmp_path}/a.csv", f"--record={tmp_path}/bag"]
+    done = subprocess.run([sys.executable, "-Bc", script, *words], capture_output=True, text=True)
+    assert (done.returncode, (tmp_path / "bag").exists()) == (2, False)
+    assert done.stderr.splitlines()[-1].startswith(f"ksnav: cannot write {tmp_path}/bag: ")
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["replay", "run.bag"]])
+def test_a_report_never_replaces_a_maps_picture(tmp_path, capsys, command):
+    (tmp_path / "a.pgm").write_text("P2 1 1 255 254")
+    (tmp_path / "a.yaml").write_text("{image: a.pgm, resolution: 1, origin: [0, 0, 0]}")
+    assert main([*command, f"--map={tmp_path}/a.yaml", f"--report={tmp_path}/a.pgm"]) == 2
+    assert "a.pgm is also an input" in capsys.readouterr().err

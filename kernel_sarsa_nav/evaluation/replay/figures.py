@@ -6,12 +6,12 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK
-from kernel_sarsa_nav.evaluation.metrics import ROUNDING, breaches
-from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
+from kernel_sarsa_nav.evaluation.metrics import ROUNDING
+from kernel_sarsa_nav.evaluation.replay.commands import WINDOW, all_breaches, changes
+from kernel_sarsa_nav.evaluation.replay.ticks import breaks
 from kernel_sarsa_nav.formats.bags.recording import Recording
 
-WINDOW = 0.5  # s over which accelerations are taken; less would mostly measure noise
 OVERSPEED = 1.1  # measured speeds are noisy, so only this much over a limit counts
 
 
@@ -42,33 +42,11 @@ def command_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
     return {
         "messages": len(commands),
         **_regularity(np.diff(recording.command_arrivals)[moving]),
-        **_peaks(finite[:, 1:], np.nan_to_num(_changes(finite)) / WINDOW),
+        **_peaks(finite[:, 1:], np.nan_to_num(changes(finite)) / WINDOW),
         "breaches": {
             name: int(past.sum()) for name, past in all_breaches(commands, limits).items()
         },
     }
-
-
-def all_breaches(commands: Array, limits: Limits) -> dict[str, np.ndarray]:
-    """Also finds a fast controller whose steps are each small, but come too often."""
-    found = breaches(commands, limits)
-    stepped = np.diff(commands[:, 1:], axis=0, prepend=commands[:1, 1:]) != 0
-    # One tick more, for a decision that came late at one end of the window.
-    rates = np.where(stepped, np.abs(_changes(commands)), 0.0) / (WINDOW + TICK)
-    for name, rate in zip(("linear", "angular"), rates.T, strict=True):
-        limit = f"max_{name}_acceleration"
-        found[limit] = found[limit] | (rate > getattr(limits, limit) + ROUNDING)
-    return found
-
-
-def breach_count(commands: Array, limits: Limits) -> int | None:
-    """How many commands are past any limit; None if there are no commands to judge."""
-    past = np.any(list(all_breaches(commands, limits).values()), axis=0)
-    return int(past.sum()) if len(commands) else None
-
-
-def _changes(commands: Array) -> Array:
-    return commands[:, 1:] - commands_at(commands, commands[:, 0] - WINDOW + ROUNDING)
 
 
 def _regularity(steps: Array) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from scipy.signal import lfilter
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse
-from kernel_sarsa_nav.evaluation.replay.ticks import breaks, commands_at
+from kernel_sarsa_nav.evaluation.replay.commands import commands_at
+from kernel_sarsa_nav.evaluation.replay.ticks import breaks
 from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 

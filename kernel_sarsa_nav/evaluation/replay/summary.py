@@ -8,12 +8,8 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Run, Stop
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.replay.analysis import Replay
-from kernel_sarsa_nav.evaluation.replay.figures import (
-    WINDOW,
-    breach_count,
-    command_figures,
-    odometry_figures,
-)
+from kernel_sarsa_nav.evaluation.replay.commands import WINDOW, breach_count
+from kernel_sarsa_nav.evaluation.replay.figures import command_figures, odometry_figures
 from kernel_sarsa_nav.evaluation.replay.shadow import AGREEING
 from kernel_sarsa_nav.evaluation.section import Section
 

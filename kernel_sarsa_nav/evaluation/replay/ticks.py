@@ -9,11 +9,11 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.core.ticks import Ticker
+from kernel_sarsa_nav.evaluation.replay.commands import commands_at
 from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 
 LONG_GAP = 5.0  # s without odometry, across which nothing is known
-MIN_COMMAND_LIFE = 0.5  # s
 
 
 class Tick(NamedTuple):
@@ -60,16 +60,6 @@ def breaks(recording: Recording) -> Array:
     # Two samples that merely came in the wrong order break nothing.
     far = np.abs(recording.stamps[jumps] - recording.stamps[jumps - 1]) > 5 * TICK
     return np.unique(np.r_[gaps, jumps[far], recording.pose_jumps])
-
-
-def commands_at(commands: Array, times: Array) -> Array:
-    """(T, 2): the last command at each time. NaN before the first, and once they fall silent."""
-    if len(commands) == 0:
-        return np.full((len(times), 2), np.nan)
-    period = np.median(np.diff(commands[:, 0])) if len(commands) > 1 else 0.0
-    last = np.searchsorted(commands[:, 0], times, side="right") - 1
-    alive = (last >= 0) & (times - commands[last, 0] <= max(MIN_COMMAND_LIFE, 3 * period))
-    return np.where(alive[:, None], commands[last, 1:], np.nan)
 
 
 def _known_ticks(recording: Recording) -> Array:

@@ -18,7 +18,7 @@ from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import Score, score
-from kernel_sarsa_nav.evaluation.replay.figures import breach_count
+from kernel_sarsa_nav.evaluation.replay.commands import breach_count
 from kernel_sarsa_nav.evaluation.report.playback import playback
 from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import (
@@ -100,7 +100,8 @@ def write_report(
 def _document(title: str, parts: Sequence[str]) -> str:
     """The browser is told to fetch nothing, and to run no script but the player."""
     digest = base64.b64encode(hashlib.sha256(_asset("player.js").encode()).digest()).decode()
-    allowed = f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    allowed = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    allowed += f"script-src 'sha256-{digest}'"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{allowed}">\n'

@@ -1,5 +1,37 @@
-"""ROS 1 and ROS 2 recordings, read and written without ROS."""
+"""ROS 1 and ROS 2 recordings, read and written without ROS.
 
-from kernel_sarsa_nav.formats.bags.writing import check_new, write_bag
+The modules within need rosbags, which only pip has. This one can be imported without it.
+"""
 
-__all__ = ["check_new", "write_bag"]
+from collections.abc import Sequence
+from pathlib import Path
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.extras import require
+from kernel_sarsa_nav.core.interface import Interface
+from kernel_sarsa_nav.core.run import Run
+
+
+def check_new(folder: str | Path) -> None:
+    """Check, before a drive, that it can be recorded into `folder`.
+
+    Raises:
+        InputError: The folder exists. A recording is never overwritten.
+        MissingExtraError: rosbags is not installed.
+    """
+    require("rosbags")
+    if Path(folder).expanduser().exists():
+        raise InputError(f"{folder} exists already; record into a new folder")
+
+
+def write_bag(folder: str | Path, runs: Sequence[Run], interface: Interface | None = None) -> None:
+    """Write runs one after another as a ROS 2 bag, under the topic names of `interface`.
+
+    Raises:
+        InputError: The folder exists or cannot be written. No part of a bag is left behind.
+        MissingExtraError: rosbags is not installed.
+    """
+    check_new(folder)
+    from kernel_sarsa_nav.formats.bags.writing import messages_of_runs, write_messages
+
+    write_messages(Path(folder).expanduser(), messages_of_runs(runs, interface or Interface()))

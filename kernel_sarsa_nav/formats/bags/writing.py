@@ -1,7 +1,9 @@
 """Simulated runs as a standard ROS 2 bag."""
 
 import math
-from collections.abc import Iterator, Sequence
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,29 +23,22 @@ FRAME = "odom"
 NO_COVARIANCE = np.zeros(36)
 
 
-def check_new(folder: str | Path) -> None:
-    """A recording is never overwritten."""
-    if Path(folder).expanduser().exists():
-        raise InputError(f"{folder} exists already; record into a new folder")
-
-
-def write_bag(folder: str | Path, runs: Sequence[Run], interface: Interface | None = None) -> None:
-    """The runs one after another: plan, odometry, its transform, and commands."""
-    check_new(folder)
-    types, interface = standard_types(), interface or Interface()
-    connections = {}
+def write_messages(folder: Path, messages: Iterable[tuple[float, str, Any]]) -> None:
+    """Write times in s, topics and messages to a new bag. Raises `InputError` if that fails."""
+    types, connections = standard_types(), {}
     try:
         # SQLite, and version 8 of the metadata, which still has the QoS format of Humble.
-        with rosbag2.Writer(Path(folder).expanduser(), version=8) as writer:
-            for time, topic, content in messages_of_runs(runs, interface):
+        with rosbag2.Writer(folder, version=8) as writer:
+            for time, topic, content in messages:
                 kind = content.__msgtype__
                 if topic not in connections:
                     name = "/" + topic.lstrip("/")
                     connections[topic] = writer.add_connection(name, kind, typestore=types)
                 data = types.serialize_cdr(content, kind)
                 writer.write(connections[topic], round(time * 1e9), data)
-    except OSError as error:
-        raise InputError(f"cannot write {folder}: {error.strerror}") from error
+    except (OSError, sqlite3.Error) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise InputError(f"cannot write {folder}: {getattr(error, 'strerror', error)}") from error
 
 
 def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tuple[float, str, Any]]:
