@@ -78,7 +78,8 @@ class ClosedLoop:
         self._route: Route | None = None
         self._scans: list[Scan] = []
         self._arrived_at: float | None = None
-        self._obstacles = ObstacleLog(base.world) if isinstance(base, WorldBase) else None
+        world = getattr(base, "world", None)
+        self._obstacles = ObstacleLog(world) if world else None
 
     @property
     def time(self) -> float:

@@ -6,6 +6,8 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 TRAINING_PHYSICS_STEP = 0.01  # s
 
@@ -17,15 +19,27 @@ def open_base(
     physics_step: float | None = None,
     laser: bool = False,
     gui: bool = False,
+    scene: World | None = None,
 ) -> Base:
-    """Gazebo if the robot names it; for any other, the built-in base with its response."""
+    """Gazebo if the robot names it; for any other, the built-in base with its response.
+
+    Args:
+        seed: Of the base's and the laser's noise.
+        world: For Gazebo: a bundled world's name, or an SDF file.
+        physics_step: Gazebo's, in s.
+        laser, gui: Whether Gazebo renders the laser, and shows its window.
+        scene: Solid walls, boxes and people. It also gives the built-in base its laser.
+
+    Raises:
+        InputError: The robot's simulator cannot do what is asked.
+    """
     if robot.simulator == "gazebo":
         from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
         step = physics_step or TRAINING_PHYSICS_STEP
-        return GazeboBase(robot.base, seed, world=world, physics_step=step, laser=laser, gui=gui)
+        return GazeboBase(robot.base, seed, world, step, laser, gui, scene)
     if robot.simulator == "gazebo_classic":
         raise InputError("Gazebo Classic runs only through ros2 launch; use the robot gazebo")
     if world is not None:
-        raise InputError(f"the robot {robot.name} drives on open floor; a world needs gazebo")
-    return BuiltinBase(robot.base, seed)
+        raise InputError(f"a world needs the robot gazebo; give {robot.name} a map instead")
+    return BuiltinBase(robot.base, seed) if scene is None else WorldBase(robot, scene, seed)

@@ -13,6 +13,7 @@ from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.contacts import Body
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
+from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
 from kernel_sarsa_nav.simulation.world import World
 
@@ -39,6 +40,7 @@ class WorldBase(BuiltinBase):
         self._body = Body(robot.guard.footprint)
         self._laser = PlanarLaser(robot.laser, seed)
         self._laser_pose = Pose(*robot.interface.laser_pose)
+        self._box: Box | None = None
         super().__init__(robot.base, seed)
 
     @property
@@ -64,6 +66,17 @@ class WorldBase(BuiltinBase):
         """A new sweep from the true pose, stamped now."""
         state = self.true_state()
         return self._laser.scan(self.world, state.pose.compose(self._laser_pose), state.time)
+
+    def place_box(self, x: float, y: float) -> None:
+        """Stand a box of 0.5 m at (x, y). There is one, so it leaves its last place."""
+        self.remove_box()
+        self._box = Box(x, y)
+        self.world.obstacles.append(self._box)
+
+    def remove_box(self) -> None:
+        """Take away the box of `place_box`."""
+        if self._box in self.world.obstacles:
+            self.world.obstacles.remove(self._box)
 
     def _move(self, substeps: int) -> None:
         poses = [self._pose]

@@ -5,6 +5,7 @@ import weakref
 from contextlib import ExitStack
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
@@ -14,6 +15,7 @@ from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.gazebo import casters
 from kernel_sarsa_nav.simulation.gazebo.bindings import load_bindings
+from kernel_sarsa_nav.simulation.gazebo.props import Props
 from kernel_sarsa_nav.simulation.gazebo.rendering import require_renderer
 from kernel_sarsa_nav.simulation.gazebo.sensors import Laser, Touches
 from kernel_sarsa_nav.simulation.gazebo.server import Server
@@ -29,10 +31,12 @@ from kernel_sarsa_nav.simulation.gazebo.world import (
     complete_world,
     read_world,
 )
+from kernel_sarsa_nav.simulation.world import World
 
 AT_REST = 1e-4  # m/s and rad/s
 BRAKING_SUBSTEPS = 300  # at most, before a reset moves the robot
 SETTLING_TIME = 0.1  # s; long enough for the laser to see the new place
+PROP_SUBSTEPS = 5  # between a person's steps: one for each sweep of the laser
 FLOOR_REACH = 900.0  # m; the floor's slab ends at 1,000
 
 
@@ -41,6 +45,19 @@ class GazeboBase:
 
     Gazebo's motors are nearly ideal, so `response` is applied first, by the built-in model.
     Odometry is the body's true pose and velocity, as if localisation were perfect.
+
+    Args:
+        response: By default, that of the built-in base.
+        seed: Of the response's and the laser's noise.
+        world: A bundled world's name, or an SDF file. By default, the open floor.
+        physics_step: In s. It must divide 0.01.
+        laser, gui: Whether to render the laser, and to show Gazebo's window.
+        scene: Walls, boxes and people to add. Its obstacles may move, come and go, but those
+            that join its list later are not built.
+
+    Raises:
+        InputError: The world or the step is unusable.
+        GazeboError: Gazebo is missing, or fails.
     """
 
     def __init__(
@@ -51,6 +68,7 @@ class GazeboBase:
         physics_step: float = SUBSTEP,
         laser: bool = False,
         gui: bool = False,
+        scene: World | None = None,
     ) -> None:
         if not physics_step > 0 or abs(math.remainder(SUBSTEP, physics_step)) > 1e-12:
             raise InputError(f"the physics step must divide {SUBSTEP} s; {physics_step} does not")
@@ -60,7 +78,8 @@ class GazeboBase:
             require_renderer()
         self._model = BuiltinBase(response, seed)
         self._random = Random(f"floor {seed}")
-        self._open_floor = world in (None, OPEN_FLOOR)
+        self._open_floor = world in (None, OPEN_FLOOR) and scene is None
+        self.world = scene
         self._origin = Pose()  # of Gazebo's world, which follows the robot over the open floor
         self._floor = FLOOR
         self._substeps = 0
@@ -69,9 +88,13 @@ class GazeboBase:
         self._laser: Laser | None = None
         self._window: Window | None = None
 
-        obstacles = laser or gui or world is not None
-        complete_world(description, physics_step, obstacles=obstacles, laser=laser, gui=gui)
+        obstacles = laser or gui or world is not None or scene is not None
         with ExitStack() as resources:
+            self._props = None if scene is None else Props(scene)
+            if self._props:
+                meshes = Path(resources.enter_context(TemporaryDirectory()))
+                description.findall("world")[0].extend(self._props.models(meshes))
+            complete_world(description, physics_step, obstacles=obstacles, laser=laser, gui=gui)
             self._server = Server(description, physics_step)
             resources.callback(self._server.close)
             if gui:
@@ -90,9 +113,11 @@ class GazeboBase:
 
     @property
     def contacts(self) -> int:
+        """Times that the body has touched something since the last reset."""
         return self._touches.count if self._touches else 0
 
     def reset(self, pose: Pose) -> None:
+        """Stand at rest at `pose`, with no command pending. Time goes on."""
         server = self._server
         for _ in range(BRAKING_SUBSTEPS):  # moving a model does not stop it
             if max(map(abs, server.state()[3:])) < AT_REST:
@@ -107,6 +132,7 @@ class GazeboBase:
         self._read_state()
 
     def vary(self) -> None:
+        """Draw a new response and a new floor, for a training episode."""
         self._model.vary()
         self.use_floor(self._random.choice(list(FLOOR_FRICTIONS)))
 
@@ -124,22 +150,27 @@ class GazeboBase:
         self._server.move(BOX, Pose(*self._origin.to_local(x, y)), BOX_SIZE / 2)
 
     def remove_box(self) -> None:
+        """Take away the box of `place_box`."""
         if self._touches:
             self._server.move(BOX, Pose(), PARKED)
 
     def command(self, linear: float, angular: float) -> None:
+        """Receive a velocity command, in m/s and rad/s. One that is not finite is ignored."""
         if math.isfinite(linear) and math.isfinite(angular):
             self._model.command(linear, angular)
             patience = self._model.response.delay + COMMAND_TIMEOUT
             self._timeout_at = self._substeps + round(patience / SUBSTEP)
 
     def advance(self, seconds: float) -> None:
+        """Let a whole number of substeps pass."""
         server, model = self._server, self._model
         if self._window:
             self._window.open_once(Pose(*server.state()[:3]))
         for _ in range(round(seconds / SUBSTEP)):
             if self._substeps == self._timeout_at:
                 self._halt()
+            if self._props and self._substeps % PROP_SUBSTEPS == 0:
+                self._props.advance(PROP_SUBSTEPS * SUBSTEP, server)
             model.advance(SUBSTEP)
             self._speeds = casters.ramp(self._speeds, *model.odometry()[4:])
             server.drive(casters.joint_rates(*self._speeds, server.steering()), SUBSTEP)
@@ -147,16 +178,20 @@ class GazeboBase:
         self._read_state()
 
     def odometry(self) -> Odometry:
+        """The state, stamped with the seconds for which the base has run."""
         return self._state
 
     def true_state(self) -> Odometry:
+        """The same as the odometry."""
         return self._state
 
     def scan(self) -> Scan | None:
+        """The latest sweep, if the laser is on."""
         now = self._server.time
         return self._laser.scan(now, self._state.time - now) if self._laser else None
 
     def close(self) -> None:
+        """End Gazebo. It may be called again."""
         self._release()
 
     def _halt(self) -> None:

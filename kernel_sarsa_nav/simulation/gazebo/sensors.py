@@ -30,7 +30,7 @@ class Laser:
         self._period = 1 / rate
         self._angles = first, (last - first) / (samples - 1)
         self._random = np.random.default_rng(seed)
-        self._goal_checker = threading.Condition()
+        self._arrival = threading.Condition()
         self._stamp, self._ranges = -math.inf, b""
         self._scan: Scan | None = None
         self._scan_stamp = -math.inf
@@ -48,17 +48,17 @@ class Laser:
         """The last sweep due by `gazebo_time`, with `offset` added to its stamp."""
         due = (math.floor(gazebo_time / self._period + 1e-6) - 1e-3) * self._period
         if self._scan_stamp < due:
-            with self._goal_checker:
-                _require(self._goal_checker.wait_for(lambda: self._stamp >= due, PATIENCE))
+            with self._arrival:
+                _require(self._arrival.wait_for(lambda: self._stamp >= due, PATIENCE))
                 self._scan_stamp, ranges = self._stamp, np.frombuffer(self._ranges, "<f8")
             ranges = ranges + self._random.normal(0.0, RANGE_NOISE, len(ranges))
             self._scan = Scan(self._scan_stamp + offset, ranges, *self._angles, *self._limits)
         return self._scan
 
     def _receive(self, message: Fields) -> None:
-        with self._goal_checker:
+        with self._arrival:
             self._stamp, self._ranges = stamp(message), message[RANGES_FIELD]
-            self._goal_checker.notify()
+            self._arrival.notify()
 
 
 def _require(laser_works: bool) -> None:

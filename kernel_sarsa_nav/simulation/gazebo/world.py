@@ -8,6 +8,7 @@ from xml.parsers import expat
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.resources import WORLDS
+from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE
 
 OPEN_FLOOR = "floor"
 BUNDLED = (OPEN_FLOOR, "corridor")
@@ -15,7 +16,6 @@ ROBOT, BOX, FLOOR = "pr2", "ksnav_box", "varied_floor"
 # Gazebo cannot change a surface while it runs, so copies of the floor wait out of reach.
 FLOOR_FRICTIONS = {FLOOR: None, "smooth_floor": 0.5, "slippery_floor": 0.2}
 PARKED = -50.0  # m, the height of a prop that is not in use
-BOX_SIZE = 0.5  # m
 
 
 def world_path(world: str | Path | None) -> Path:

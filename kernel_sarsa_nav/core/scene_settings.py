@@ -1,0 +1,28 @@
+"""What a simulation adds to a map."""
+
+from dataclasses import dataclass
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.settings import Settings, setting
+
+MAX_OBSTACLES = 200  # of each kind
+
+
+@dataclass(frozen=True)
+class SceneSettings(Settings):
+    """Boxes and people that the map lacks, and a localiser's error."""
+
+    boxes: int = setting(0, "Boxes of 0.5 m, put on the way at random", "", (0, MAX_OBSTACLES))
+    box_at: tuple[float, ...] = setting((), "More boxes, at x, y, x, y, …", "m")
+    people: int = setting(0, "People who walk to and fro on the way", "", (0, MAX_OBSTACLES))
+    localiser_error: float = setting(0.0, "1 is 2 cm and 1°, redrawn each second", "", (0.0, 10.0))
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.box_at) % 2 or len(self.box_at) > 2 * MAX_OBSTACLES:
+            raise InputError(f"box_at must be an x and a y for each of up to {MAX_OBSTACLES} boxes")
+
+    @property
+    def has_obstacles(self) -> bool:
+        """There is a box or a person."""
+        return bool(self.boxes or self.box_at or self.people)

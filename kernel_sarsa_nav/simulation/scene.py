@@ -1,0 +1,161 @@
+"""Sets the scene for a simulated run: where the robot starts, and where boxes and people are."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
+from kernel_sarsa_nav.planning.polyline import SPACING, resample
+from kernel_sarsa_nav.planning.search import search
+from kernel_sarsa_nav.planning.static_layer import StaticLayer
+from kernel_sarsa_nav.simulation.floor import Floor
+from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Obstacle, Person
+from kernel_sarsa_nav.simulation.walls import Walls
+from kernel_sarsa_nav.simulation.world import World
+
+BOX_RADIUS = BOX_SIZE / math.sqrt(2)  # m, of the circle round a box
+BOX_SCATTER = 0.2  # m along each axis, at most, between a box's centre and the way
+PASSING_ROOM = 0.08  # m to either side of the robot, where it passes a box
+STANDING_ROOM = 0.5  # m from the circle round the robot, at a place, to a box or a new person
+WALK_LENGTHS = (4.0, 15.0)  # m
+WALKING_SPEEDS = (0.5, 1.2)  # m/s
+WANDERINGS = 4  # places that people walk between, where the robot has no plan or mission
+OPEN_FLOOR_REACH = 5.0  # m along each axis, within which they lie without a map
+MAX_WAYS = 50  # between a mission's places, along which boxes and people are put
+ATTEMPTS = 200  # at placing one box or person
+
+
+class Scene:
+    """A robot's errand in a building, from which worlds are made.
+
+    Args:
+        robot: Its footprint says how much room it needs.
+        grid: The building; None is open floor.
+        places: (N, 2) x y in m that the robot is to visit.
+        plan: (N, 2) or (N, 3) that it is to follow, in place of `places`.
+        start: Where it stands. By default that is the origin, if the robot has room there and
+            can reach a place from it; else the first place; else the roomiest spot on the map.
+        seed: Of where boxes and people are put.
+
+    Raises:
+        InputError: No start is given, and the robot fits nowhere on the map.
+    """
+
+    def __init__(
+        self,
+        robot: Robot,
+        grid: OccupancyGrid | None = None,
+        places: ArrayLike = (),
+        plan: Array | None = None,
+        start: Pose | None = None,
+        seed: int = 0,
+    ) -> None:
+        self._guard, self._grid, self._plan = robot.guard, grid, plan
+        corners = np.reshape(robot.guard.footprint, (-1, 2))
+        self._radius = float(np.hypot(*corners.T).max())
+        self._half_width = float(np.ptp(corners[:, 1])) / 2
+        self._places = np.reshape(places if plan is None else plan[-1, :2], (-1, 2))
+        self._random = np.random.default_rng(seed)
+        self.start = self._default_start() if start is None else start
+
+    def world(self, settings: SceneSettings) -> World:
+        """The map's walls, with the boxes and people that `settings` asks for.
+
+        Raises:
+            InputError: There is no room for one of them.
+        """
+        boxes = [Box(x, y) for x, y in np.reshape(settings.box_at, (-1, 2)).tolist()]
+        for _ in range(settings.boxes):
+            boxes.append(self.random_box(boxes))
+        people = [self.random_person() for _ in range(settings.people)]
+        return World(Walls(grid=self._grid), [*boxes, *people])
+
+    def random_box(self, others: Iterable[Obstacle] = (), robot: Sequence[float] = ()) -> Box:
+        """A box on the robot's way that, with `others`, cuts off none of its places.
+
+        It keeps clear of the start, the places and the x y of `robot`.
+
+        Raises:
+            InputError: There is no room for one.
+        """
+        clear = np.vstack([self.start[:2], self._places, np.reshape(robot, (-1, 2))])
+        discs = [(each.x, each.y, BOX_RADIUS) for each in others if isinstance(each, Box)]
+        floor, points = self._floor, np.concatenate(self._ways)
+        regions = floor.regions(clear, discs) if floor else np.ones(len(clear))
+        for _ in range(ATTEMPTS):
+            at = self._random.choice(points) + self._random.uniform(-BOX_SCATTER, BOX_SCATTER, 2)
+            if np.hypot(*(clear - at).T).min() < self._radius + BOX_RADIUS + STANDING_ROOM:
+                continue
+            if any(math.dist(at, disc[:2]) < 2 * BOX_RADIUS for disc in discs):
+                continue
+            if floor and floor.room(at) < BOX_SIZE / 2:
+                continue
+            if not floor or _as_joined(regions, floor.regions(clear, [*discs, (*at, BOX_RADIUS)])):
+                return Box(*at.tolist(), yaw=self._random.uniform(0, math.pi / 2))
+        raise InputError(f"there is no room for more than {len(discs)} boxes on the robot's way")
+
+    def random_person(self) -> Person:
+        """Someone who walks to and fro on a stretch of the robot's way, and gives way to it.
+
+        Raises:
+            InputError: All of the way is too near the robot's start.
+        """
+        for _ in range(ATTEMPTS):
+            way = self._ways[self._random.integers(len(self._ways))]
+            way = way[:: self._random.choice((-1, 1))]
+            count = round(self._random.uniform(*WALK_LENGTHS) / SPACING)
+            path = way[self._random.integers(max(len(way) - count, 0) + 1) :][:count]
+            if math.dist(path[0], self.start[:2]) > self._radius + STANDING_ROOM and len(path) > 1:
+                return Person(path, self._random.uniform(*WALKING_SPEEDS))
+        raise InputError("the robot's way is too short for people to walk on")
+
+    @cached_property
+    def _floor(self) -> Floor | None:
+        return self._grid and Floor(self._grid, self._half_width + PASSING_ROOM)
+
+    @cached_property
+    def _ways(self) -> list[Array]:
+        """The plan, or the ways between the places, or else between some random ones."""
+        start = np.array([self.start[:2]])
+        if self._plan is not None:
+            return [resample(np.vstack([start, self._plan[:, :2]]))]
+        places = self._places if len(self._places) else self._random_places()
+        costmap = Costmap(self._guard, StaticLayer(self._grid))
+        legs = pairwise(np.vstack([start, places[:MAX_WAYS], places[:1]]))
+        ways = [search(costmap, *ends) for ends in legs if math.dist(*ends) > SPACING]
+        return [resample(way) for way in ways if way is not None] or [start]
+
+    def _random_places(self) -> Array:
+        if self._floor is None:
+            offsets = self._random.uniform(-OPEN_FLOOR_REACH, OPEN_FLOOR_REACH, (WANDERINGS, 2))
+            return offsets + self.start[:2]
+        places = self._floor.places(self._radius, joined_to=self.start[:2])
+        return self._random.choice(places, WANDERINGS) if len(places) else places
+
+    def _default_start(self) -> Pose:
+        if self._floor is None:
+            return Pose()
+        origin, *places = self._floor.regions(np.vstack([(0.0, 0.0), self._places]))
+        joined = origin and (not places or origin in places)
+        if joined and self._floor.room((0.0, 0.0)) > self._radius + self._guard.obstacle_margin:
+            return Pose()
+        roomy = self._places[self._floor.room(self._places) > self._radius]
+        spots = roomy if len(roomy) else self._floor.places(self._radius)
+        if not len(spots):
+            raise InputError("the robot has room to turn nowhere on the map; give it a start")
+        return Pose(*spots[0].tolist())
+
+
+def _as_joined(before: Array, after: Array) -> bool:
+    """Whether points that shared a region still do."""
+    return bool(((before[:, None] == before) == (after[:, None] == after)).all())
