@@ -1,42 +1,55 @@
-"""`ksnav evaluate`: drive plans in simulation with a policy and with pure pursuit."""
+"""`ksnav evaluate`: drive plans in simulation, beside the baselines, or run a mission."""
 
 import argparse
-from contextlib import closing
-from itertools import chain
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
+from kernel_sarsa_nav.cli.scene_flags import add_scene_flags, scene_settings, start_of
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
+from kernel_sarsa_nav.cli.visits import print_visits, visit_rows
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.resources import PLANS
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation import comparison, routes
-from kernel_sarsa_nav.evaluation.baselines import BASELINES, PursuitSettings
+from kernel_sarsa_nav.evaluation.baselines import BASELINES, PurePursuit, PursuitSettings
 from kernel_sarsa_nav.evaluation.comparison import BASELINE, LEARNED, Row
-from kernel_sarsa_nav.evaluation.drive import journey_length, start_pose
-from kernel_sarsa_nav.evaluation.report import read_map, write_report
+from kernel_sarsa_nav.evaluation.conditions import Conditions
+from kernel_sarsa_nav.evaluation.drive import TIMEOUT, PathController, journey_length
+from kernel_sarsa_nav.evaluation.report import write_report
 from kernel_sarsa_nav.formats.bags import check_new, write_bag
+from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.simulation.robots import open_base
+from kernel_sarsa_nav.planning.mission_executor import ARRIVED, MissionSettings
+from kernel_sarsa_nav.simulation.scene import start_pose
 from kernel_sarsa_nav.task.policy import Policy
 
-PHYSICS_STEP = 0.002  # s; finer than training's, so that a policy cannot profit from its errors
 MAX_GENERATED = 10_000
 MAX_LENGTH = 50_000.0  # m of one plan: a day's driving
+MAX_DURATION = 12 * 3600.0  # s of a mission, which is all held in memory
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's flags."""
     add = parser.add_argument
     add("--policy", metavar="FILE", help="default: the shipped policy")
     add("--robot", default="builtin", help="builtin (default), gazebo, another robot, or its file")
     add("--plan", action="append", metavar="FILE", help="may be repeated; default: bundled plans")
     add("--routes", type=int, default=0, metavar="N", help="generated office routes and curves")
     add("--goals", type=int, default=0, metavar="N", help="point goals, 0.5 to 2.5 m away")
-    add("--world", help="for Gazebo: floor, corridor or an SDF file; contacts are counted")
-    add("--seed", type=int, default=0, help="of the base's noise")
+    add("--avoid", action="store_true", help="the policy may leave a plan for an obstacle")
+    add("--seed", type=int, default=0, help="of the noise, and of where boxes and people are")
     add(
         "--pursuit-lookahead",
         type=float,
@@ -53,46 +66,97 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--record", type=Path, metavar="DIR", help="write the policy's runs as a ROS 2 bag")
     add("--report", type=Path, metavar="FILE", help="write an HTML report")
-    add("--map", type=Path, metavar="FILE", help="a map_server YAML file, drawn in the report")
     add("--csv", type=Path, metavar="FILE", help="write a row for each run")
     add_json_flag(parser)
+    add = parser.add_argument_group("missions", "in place of plans").add_argument
+    add("--mission", type=Path, metavar="FILE", help="a mission file, or any plan file")
+    add("--duration", type=float, metavar="S", help="end it after this much simulated time")
+    add("--retries", type=int, default=MissionSettings.retries, metavar="N", help="at each place")
+    add("--stop-on-failure", action="store_true", help="end it rather than skip a place")
+    add_scene_flags(parser)
     add_threshold_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Drive, print the figures and write the files. Returns the exit status."""
     robot, policy = load_robot(args.robot), Policy.load(args.policy)
     policy.check_fits(robot.limits)
-    pursuit, plans = PursuitSettings(lookahead=args.pursuit_lookahead), _plans(args)
+    if args.seed < 0:
+        raise InputError("--seed must be 0 or more")
+    grid = None if args.map is None else read_map(args.map)
+    conditions = Conditions(
+        robot, grid, scene_settings(args), args.world, start_of(args), args.avoid, args.seed
+    )
     _check_outputs(args)
-
-    controllers = list(dict.fromkeys([LEARNED, BASELINE, *args.baseline]))
-    runs: list[Run] = []
-    with (
-        closing(open_base(robot, args.seed, args.world, PHYSICS_STEP)) as base,
-        progress_bar("Driving", len(controllers) * len(plans)) as progress,
-    ):
-        for finished in chain(
-            comparison.policy_runs(policy, robot, base, plans),
-            comparison.pursuit_runs(pursuit, robot, base, plans),
-            *(comparison.baseline_runs(name, robot, base, plans) for name in controllers[2:]),
-        ):
-            runs.append(finished)
-            progress(len(runs))
-    runs = [run for first in range(len(plans)) for run in runs[first :: len(plans)]]
+    runs = (_run_mission if args.mission else _drive_plans)(args, conditions, policy)
 
     rows = comparison.rows_of(runs, robot.limits)
-    by_controller = {
-        name: [row for row in rows if row["controller"] == name] for name in controllers
-    }
+    by_controller: dict[str, list[Row]] = {}
+    for row in rows:
+        by_controller.setdefault(row["controller"], []).append(row)
     summary = {name: comparison.summarise(own) for name, own in by_controller.items()}
+    result = {"robot": robot.name, "runs": rows, "summary": summary}
+    result["contacts"] = summary[LEARNED]["contacts"]
+    result["contacts_at_fault"] = sum(r.contacts_at_fault for r in runs if r.controller == LEARNED)
     try:
         if args.json:
-            print_json({"robot": robot.name, "runs": rows, "summary": summary})
+            print_json(result | ({"visits": visit_rows(runs[0].visits)} if args.mission else {}))
+        elif args.mission:
+            _print_mission(runs[0], rows[0])
         else:
             _print_tables(rows, summary)
     finally:  # a closed pipe, as after `| head`, must not lose the files
         _write_outputs(args, runs, rows, policy, robot)
     return check_thresholds(args, by_controller[LEARNED])
+
+
+def _drive_plans(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> list[Run]:
+    """The runs plan by plan, with the policy's first."""
+    if args.duration is not None:
+        raise InputError("--duration is for a --mission")
+    pursuit, plans = PursuitSettings(lookahead=args.pursuit_lookahead), _plans(args)
+    limits = comparison.capped_limits(conditions.robot)
+    drivers: dict[str, Callable[[], PathController]] = {
+        LEARNED: partial(conditions.navigator, policy),
+        BASELINE: partial(PurePursuit, limits, pursuit),
+        **{name: partial(BASELINES[name], limits) for name in args.baseline},
+    }
+    runs: list[Run] = []
+    with progress_bar("Driving", len(drivers) * len(plans)) as progress:
+        for finished in conditions.plan_runs(drivers, plans):
+            runs.append(finished)
+            progress(len(runs))
+    return [run for first in range(len(plans)) for run in runs[first :: len(plans)]]
+
+
+def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> list[Run]:
+    if args.plan or args.routes or args.goals or args.baseline:
+        raise InputError("--mission goes without --plan, --routes, --goals and --baseline")
+    mission = read_mission(args.mission)
+    settings = MissionSettings(retries=args.retries, stop_on_failure=args.stop_on_failure)
+    if args.duration is not None and not TICK <= args.duration <= MAX_DURATION:
+        raise InputError(f"--duration must be from {TICK} to {MAX_DURATION:.0f} s")
+    if args.duration is None and not mission.laps:
+        note("The mission goes on for ever. This is one lap; --duration runs more.")
+        mission = replace(mission, laps=1)
+    lap = journey_length(np.array(mission.positions), Pose(*mission.positions[-1]))
+    lap_time = lap / conditions.robot.limits.max_linear_velocity
+    least = mission.laps * (lap_time + sum(place.wait + TICK for place in mission.waypoints))
+    if args.duration is None and least > MAX_DURATION:
+        raise InputError(
+            f"{args.mission} takes over {MAX_DURATION / 3600:.0f} hours; check that it is in "
+            "metres and seconds, or add --duration"
+        )
+    with progress_bar("Simulated seconds", math.ceil(args.duration or 1.5 * least)) as progress:
+        run = conditions.mission_run(
+            policy,
+            mission,
+            str(args.mission),
+            args.duration or MAX_DURATION,
+            settings,
+            lambda seconds: progress(round(seconds)),
+        )
+    return [run]
 
 
 def _plans(args: argparse.Namespace) -> dict[str, Array]:
@@ -113,13 +177,9 @@ def _plans(args: argparse.Namespace) -> dict[str, Array]:
 
 def _check_outputs(args: argparse.Namespace) -> None:
     """Refuse before driving, which can take minutes in Gazebo."""
-    if args.map is not None:
-        if args.report is None:
-            raise InputError("--map is drawn in the report; add --report FILE")
-        read_map(args.map)
     if args.record is not None:
         check_new(args.record)
-    inputs = (*(args.plan or ()), args.policy, args.map, args.robot, args.world)
+    inputs = (*(args.plan or ()), args.policy, args.map, args.mission, args.robot, args.world)
     check_destinations((args.record, args.csv, args.report), inputs)
 
 
@@ -135,6 +195,17 @@ def _write_outputs(
         write_report(args.report, runs, policy, args.map, title=title, limits=robot.limits)
     for written in filter(None, (args.csv, args.record, args.report)):
         note(f"Wrote {written}")
+
+
+def _print_mission(run: Run, row: Row) -> None:
+    print_visits(run.visits)
+    made = sum(visit.status == ARRIVED for visit in run.visits)
+    print(
+        f"\n{made} of {len(run.visits)} visits made; {row['distance_m']:.1f} m in "
+        f"{row['time_s']:.1f} s. Contacts: {run.contacts}, {run.contacts_at_fault} at fault."
+    )
+    if run.status == TIMEOUT:
+        note("The time was up before the mission's end.")
 
 
 def _print_tables(rows: list[Row], summary: dict[str, Row]) -> None:

@@ -23,18 +23,17 @@ Row = dict[str, Any]
 def policy_runs(
     policy: Policy, robot: Robot, base: Base, plans: Mapping[str, Array]
 ) -> Iterator[Run]:
-    """Without laser or run-stop, so that a mistake shows as a contact, as pure pursuit's does."""
-    guard = replace(robot.guard, require_scan=False, require_run_stop=False, start_enabled=True)
+    """The policy on each plan in turn. The laser guard is on if the base has a laser."""
     for name, plan in plans.items():
-        navigator = Navigator(policy, replace(robot, guard=guard))
-        yield drive(navigator, base, plan, _capped(robot), name, LEARNED)
+        navigator = Navigator(policy, unattended(robot))
+        yield drive(navigator, base, plan, capped_limits(robot), name, LEARNED)
 
 
 def pursuit_runs(
     settings: PursuitSettings, robot: Robot, base: Base, plans: Mapping[str, Array]
 ) -> Iterator[Run]:
     """Pure pursuit with the given settings, on each plan in turn."""
-    limits = _capped(robot)
+    limits = capped_limits(robot)
     for name, plan in plans.items():
         yield drive(PurePursuit(limits, settings), base, plan, limits, name, BASELINE)
 
@@ -43,7 +42,7 @@ def baseline_runs(
     baseline: str, robot: Robot, base: Base, plans: Mapping[str, Array]
 ) -> Iterator[Run]:
     """The baseline of this name in `BASELINES`, on each plan in turn."""
-    limits = _capped(robot)
+    limits = capped_limits(robot)
     for name, plan in plans.items():
         yield drive(BASELINES[baseline](limits), base, plan, limits, name, baseline)
 
@@ -70,15 +69,21 @@ def summarise(rows: Sequence[Row]) -> Row:
         "runs": len(rows),
         "arrivals": sum(row["status"] == "arrived" for row in rows),
         "mean_time_s": fmean(row["time_s"] for row in rows),
-        "mean_rms_m": fmean(row["cross_track_rms_m"] for row in rows),
-        "mean_max_m": fmean(row["cross_track_max_m"] for row in rows),
-        "worst_m": max(row["cross_track_max_m"] for row in rows),
+        "mean_rms_m": fmean(row["cross_track_rms_m"] or 0.0 for row in rows),
+        "mean_max_m": fmean(row["cross_track_max_m"] or 0.0 for row in rows),
+        "worst_m": max(row["cross_track_max_m"] or 0.0 for row in rows),
         "mean_steering_change_rad_s2": fmean(row["steering_change_rad_s2"] or 0.0 for row in rows),
         "contacts": sum(row["contacts"] for row in rows),
     }
 
 
-def _capped(robot: Robot) -> Limits:
+def unattended(robot: Robot) -> Robot:
+    """`robot` with no run-stop and nobody to enable it. Its laser is checked if scans come."""
+    guard = replace(robot.guard, require_scan=False, require_run_stop=False, start_enabled=True)
+    return replace(robot, guard=guard)
+
+
+def capped_limits(robot: Robot) -> Limits:
     """The robot's speed cap binds both controllers."""
     slowest = Limits.declarations()["max_linear_velocity"].limits or (0.0,)
     top = min(robot.limits.max_linear_velocity, max(robot.guard.speed_cap, slowest[0]))

@@ -29,6 +29,7 @@ from kernel_sarsa_nav.planning.mission_executor import (
 )
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.scene import start_pose
 
 TIMEOUT = "timeout"  # the status of a run that neither arrived nor failed in time
 MISSED = "missed"  # of one whose controller claims an arrival that the true state denies
@@ -45,15 +46,6 @@ class PathController(Stepper, Protocol):
 
 class GoalController(Stepper, GoalTaker, Protocol):
     """A `Navigator`, or a baseline behind a planner."""
-
-
-def start_pose(plan: Array) -> Pose:
-    """At the first point, facing along the plan; for a point goal, at the origin."""
-    if len(plan) == 1:
-        return Pose()
-    offsets = plan[:, :2] - plan[0, :2]
-    dx, dy = offsets[np.argmax(np.hypot(*offsets.T) > 1e-6)]
-    return Pose(float(plan[0, 0]), float(plan[0, 1]), math.atan2(dy, dx))
 
 
 def journey_length(plan: Array, start: Pose) -> float:
@@ -143,7 +135,7 @@ def drive_mission(
 
     Returns:
         A run with its visits. It has `arrived` only if every visit has; otherwise it has
-        `failed`, or ended in a `timeout`.
+        `failed`, or, if it has an end and did not reach it, ended in a `timeout`.
 
     Raises:
         InputError: The driver's `check_place` refuses a place. Nothing has moved.
@@ -163,12 +155,17 @@ def drive_mission(
             on_tick()
         return not executor.active
 
-    status = TIMEOUT
-    if loop.run(seconds, update):
+    if ended := loop.run(seconds, update):
         loop.run(COASTING_TICKS * TICK)
-        all_made = all(visit.status == ARRIVED for visit in visits)
-        status = str(Status.ARRIVED if all_made else Status.FAILED)
-    return loop.result(name, controller, status, visits=tuple(visits))
+    status = mission_status(visits) if ended or (visits and not mission.laps) else TIMEOUT
+    learned = [command.learned for command in loop.commands if command.linear]
+    share = float(np.mean(learned)) if any(learned) else None
+    return loop.result(name, controller, status, visits=tuple(visits), learned_share=share)
+
+
+def mission_status(visits: Sequence[Visit]) -> str:
+    """The status of a run whose mission has ended with these visits."""
+    return str(Status.ARRIVED if all(v.status == ARRIVED for v in visits) else Status.FAILED)
 
 
 def _judged(loop: ClosedLoop, plan: Array, name: str, controller: str, tolerance: float) -> Run:

@@ -19,30 +19,35 @@ ROUNDING = 1e-6  # past a limit by less than this is no breach
 
 
 class Score(NamedTuple):
-    """The figures that need a plan are None without one."""
+    """A mission is measured against its routes and places. What cannot be measured is None."""
 
     time_s: float  # by the timing rule, or the whole run if it was never met
     distance_m: float
-    reached: bool  # the timing rule was met
+    reached: bool  # the timing rule was met, or every visit of a mission was made
     cross_track_rms_m: float | None
     cross_track_max_m: float | None
-    goal_error_m: float | None  # at the end of the run
+    goal_error_m: float | None  # at the end of the run, or the worst of a mission's arrivals
     steering_change_rad_s2: float | None  # mean |Δω| of the commands, a second
     limit_breaches: int  # commands past a speed or acceleration limit
 
 
 def score(run: Run, limits: Limits) -> Score:
+    """The figures of `run`, whose commands are checked against `limits`."""
     arrival = None if run.plan is None else arrival_index(run.states, run.plan)
     timed = run.states if arrival is None else run.states[: arrival + 1]
     rms = worst = goal_error = None
-    if run.plan is not None:
+    reached = arrival is not None
+    if run.plan is not None or run.routes:
         errors = cross_track(run)[: len(timed)]
         rms, worst = math.sqrt(np.mean(errors**2)), float(errors.max())
+    if run.plan is not None:
         goal_error = math.dist(run.states[-1, 1:3], run.plan[-1, :2])
+    elif run.visits:
+        goal_error, reached = max(visit_errors(run), default=None), run.status == "arrived"
     return Score(
         time_s=round(float(timed[-1, 0] - timed[0, 0]), 6),
         distance_m=float(np.hypot(*np.diff(run.states[:, 1:3], axis=0).T).sum()),
-        reached=arrival is not None,
+        reached=reached,
         cross_track_rms_m=rms,
         cross_track_max_m=worst,
         goal_error_m=goal_error,
@@ -65,13 +70,42 @@ def arrival_index(states: Array, plan: Array) -> int | None:
 
 
 def cross_track(run: Run) -> Array:
-    """(T,) m from the plan. A point goal counts as the straight line to it from the start."""
+    """(T,) m from the plan or, without one, from the route then in force.
+
+    A point goal counts as the straight line to it from the start.
+
+    Raises:
+        ValueError: The run has neither a plan nor routes.
+    """
     if run.errors is not None:
         return run.errors
+    if run.plan is None and run.routes:
+        return _route_errors(run)
     if run.plan is None:
         raise ValueError("a run without a plan has no cross-track error")
     positions, line = run.states[:, 1:3], run.plan[:, :2]
     return distances_to_line(positions, np.r_[positions[:1], line] if len(line) == 1 else line)
+
+
+def _route_errors(run: Run) -> Array:
+    errors = np.zeros(len(run.states))
+    starts = np.searchsorted(run.states[:, 0], [route.time for route in run.routes])
+    for route, start, end in zip(run.routes, starts, [*starts[1:], len(errors)], strict=True):
+        if len(route.poses) > 1 and start < end:
+            errors[start:end] = distances_to_line(run.states[start:end, 1:3], route.poses[:, :2])
+    return errors
+
+
+def visit_errors(run: Run) -> list[float]:
+    """Metres between the robot and the place, for each visit that arrived at a known one."""
+    times, xs, ys = run.states[:, :3].T
+    return [
+        math.dist(
+            visit.position, (np.interp(visit.time, times, xs), np.interp(visit.time, times, ys))
+        )
+        for visit in run.visits
+        if visit.status == "arrived" and visit.position
+    ]
 
 
 def distances_to_line(points: Array, line: Array) -> Array:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.core.settings import Settings, setting
 
 MODES = ("drive", "train", "shadow")
@@ -50,14 +51,19 @@ class FollowerOptions(Settings):
 class SimulatorOptions(Settings):
     lockstep: bool = setting(False, "Advance one tick for each of the learner's decisions")
     real_time_factor: float = setting(1.0, "Pace; in lockstep, 0 is unlimited", "", (0.0, 100.0))
-    start: tuple[float, ...] = setting((0.0, 0.0, 0.0), "The robot's x, y and yaw", "m, rad")
+    start: tuple[float, ...] = setting(
+        (), "The robot's x, y and yaw; empty for a free spot", "m, rad"
+    )
+    map: str = setting("", "A map_server YAML file, whose walls are solid")
+    mission: str = setting("", "A mission file; boxes and people are put between its places")
+    plan: str = setting("", "A plan file, along which they are put instead")
     world: str = setting("", "A Gazebo world's file or bundled name; empty for open floor")
     gui: bool = setting(False, "Show Gazebo's window")
-    laser: bool = setting(True, "Simulate the laser, in Gazebo")
+    laser: bool = setting(True, "Simulate the laser")
     physics_step: float = setting(0.01, "Gazebo's time step", "s", (0.0005, 0.01))
     vary: bool = setting(False, "In lockstep, change the base's response with each episode")
     seed: int = setting(0, "Seed of the base's noise", "", (0, 2**31))
-    map_frame: str = setting("", "Publish this frame in TF, as a perfect localiser would")
+    map_frame: str = setting("", "Publish this frame in TF, as a localiser would")
 
 
 @dataclass(frozen=True)
@@ -71,5 +77,6 @@ ALL = (
     LearnerOptions,
     FollowerOptions,
     SimulatorOptions,
+    SceneSettings,
     RecorderOptions,
 )

@@ -15,11 +15,18 @@ from std_srvs.srv import Trigger
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.formats.missions import read_mission
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import SimulatorOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.simulation.base import SUBSTEP
+from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.robots import open_base
+from kernel_sarsa_nav.simulation.scene import Scene
+from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 TF_PERIOD = 1 / 30  # s, that of the PR2's odometry filter
 ASK_AGAIN = 0.25  # s of wall time without a decision, in lockstep
@@ -28,22 +35,21 @@ LASER_FRAME = "base_laser_link"
 
 
 class Simulator(ConfiguredNode):
+    """Takes commands, and publishes the clock, odometry, scans and TF. It logs every contact."""
+
     def __init__(self) -> None:
-        super().__init__("simulator", "base", "interface", makes_time=True)
+        super().__init__("simulator", "base", "interface", "laser", makes_time=True)
         self._options = options = self.declare(SimulatorOptions())
-        if len(options.start) != len(Pose._fields):
+        settings = self.declare(SceneSettings())
+        if len(options.start) not in (0, len(Pose._fields)):
             raise InputError(f"start must be x, y and yaw, not {list(options.start)}")
         if options.real_time_factor == 0 and not options.lockstep:
             raise InputError("a real_time_factor of 0 needs lockstep, or no node could keep up")
-        self._base = open_base(
-            self.robot,
-            options.seed,
-            options.world or None,
-            options.physics_step,
-            options.laser,
-            **({"gui": True} if options.gui else {}),
-        )
-        self._base.reset(Pose(*options.start))
+        if settings.localiser_error and not (options.map_frame and topics.TFMessage):
+            raise InputError("a localiser_error is published in TF; it needs tf2_msgs and a map")
+        self._localiser = Localiser(options.seed, settings.localiser_error)
+        self._open_base(settings)
+        self._contacts = 0
         self._advertise()
         if hasattr(self._base, "place_box"):
             self._offer_box(self._base)
@@ -55,7 +61,30 @@ class Simulator(ConfiguredNode):
         self.get_logger().info(f"Ready, simulating {self.robot.name} {pace}")
 
     def close(self) -> None:
+        """End the simulation."""
         self._base.close()
+
+    def _open_base(self, settings: SceneSettings) -> None:
+        options = self._options
+        grid = read_map(options.map) if options.map else None
+        plan = read_plan(options.plan).poses if options.plan else None
+        places = read_mission(options.mission).positions if options.mission else ()
+        start = Pose(*options.start) if options.start else None
+        scene = Scene(self.robot, grid, places, plan, start, options.seed)
+        needs_world = options.laser and self.robot.simulator != "gazebo"
+        world = scene.world(settings) if grid or settings.has_obstacles or needs_world else None
+        self._base = open_base(
+            self.robot,
+            options.seed,
+            options.world or None,
+            options.physics_step,
+            options.laser,
+            options.gui,
+            world,
+        )
+        self._base.reset(scene.start)
+        # Gazebo's laser has a rate of its own; the built-in one sweeps whenever it is asked.
+        self._scan_period = TICK if isinstance(self._base, WorldBase) else 0.0
 
     def _advertise(self) -> None:
         interface = self.robot.interface
@@ -140,6 +169,17 @@ class Simulator(ConfiguredNode):
     def _advance(self, seconds: float) -> None:
         self._base.advance(seconds)
         self._publish()
+        if self._base.contacts > self._contacts:
+            self._contacts = self._base.contacts
+            self._log_contact()
+
+    def _log_contact(self) -> None:
+        _, x, y, *_ = self._base.true_state()
+        blame = ""
+        if isinstance(self._base, WorldBase):
+            at_fault = self._base.contact_log[-1].at_fault
+            blame = ": the robot's fault" if at_fault else ": something walked into the robot"
+        self.get_logger().warning(f"Contact {self._contacts} at ({x:.2f}, {y:.2f}){blame}")
 
     def _publish(self) -> None:
         interface, odometry = self.robot.interface, self._base.odometry()
@@ -151,7 +191,8 @@ class Simulator(ConfiguredNode):
         if self._tf and self._tf.get_subscription_count() and odometry.time >= self._tf_due:
             self._tf_due = max(self._tf_due + TF_PERIOD, odometry.time)
             self._publish_tf(odometry)
-        scan = self._base.scan()
+        due = self._options.laser and odometry.time - self._scan_time > self._scan_period - 1e-6
+        scan = self._base.scan() if due else None
         if scan is not None and scan.time != self._scan_time:
             self._scan_time = scan.time
             self._scans.publish(messages.scan_message(scan, LASER_FRAME))
@@ -161,7 +202,8 @@ class Simulator(ConfiguredNode):
         interface, map_frame = self.robot.interface, self._options.map_frame
         links = [(odometry.pose, interface.tf_odom_frame, interface.base_frame)]
         if map_frame:
-            correction = self._base.true_state().pose.compose(odometry.pose.inverse())
+            estimate = self._localiser.estimate(self._base.true_state())
+            correction = estimate.pose.compose(odometry.pose.inverse())
             links.append((correction, map_frame, interface.tf_odom_frame))
         transforms = [
             messages.transform_message(pose, messages.header(odometry.time, parent), child)

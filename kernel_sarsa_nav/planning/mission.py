@@ -51,3 +51,8 @@ class Mission:
                 raise InputError(
                     f"the wait at {place.name!r} must be 0 or more seconds, not {place.wait:g}"
                 )
+
+    @property
+    def positions(self) -> list[tuple[float, float]]:
+        """The x and y of each place, in m."""
+        return [(place.x, place.y) for place in self.waypoints]

@@ -35,6 +35,15 @@ MAX_WAYS = 50  # between a mission's places, along which boxes and people are pu
 ATTEMPTS = 200  # at placing one box or person
 
 
+def start_pose(plan: Array) -> Pose:
+    """At the first point, facing along the plan; for a point goal, at the origin."""
+    if len(plan) == 1:
+        return Pose()
+    offsets = plan[:, :2] - plan[0, :2]
+    dx, dy = offsets[np.argmax(np.hypot(*offsets.T) > 1e-6)]
+    return Pose(float(plan[0, 0]), float(plan[0, 1]), math.atan2(dy, dx))
+
+
 class Scene:
     """A robot's errand in a building, from which worlds are made.
 
@@ -43,8 +52,9 @@ class Scene:
         grid: The building; None is open floor.
         places: (N, 2) x y in m that the robot is to visit.
         plan: (N, 2) or (N, 3) that it is to follow, in place of `places`.
-        start: Where it stands. By default that is the origin, if the robot has room there and
-            can reach a place from it; else the first place; else the roomiest spot on the map.
+        start: Where it stands. By default that is the start of the plan. Without one it is the
+            origin, if the robot has room there and can reach a place from it; else the first
+            place that has room; else the roomiest spot on the map.
         seed: Of where boxes and people are put.
 
     Raises:
@@ -143,6 +153,8 @@ class Scene:
         return self._random.choice(places, WANDERINGS) if len(places) else places
 
     def _default_start(self) -> Pose:
+        if self._plan is not None:
+            return start_pose(self._plan)
         if self._floor is None:
             return Pose()
         origin, *places = self._floor.regions(np.vstack([(0.0, 0.0), self._places]))

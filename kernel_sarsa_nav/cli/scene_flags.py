@@ -1,0 +1,53 @@
+"""The flags that say where a simulated robot drives."""
+
+import argparse
+import math
+from pathlib import Path
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
+
+
+def add_scene_flags(parser: argparse.ArgumentParser) -> None:
+    """Add --map, --world, --start, and the flags of `SceneSettings`."""
+    add = parser.add_argument_group(
+        "surroundings", "the laser guard is on among any of them"
+    ).add_argument
+    add("--map", type=Path, metavar="FILE", help="a map_server YAML file; its walls are solid")
+    add("--world", help="for Gazebo: floor, corridor or an SDF file")
+    add("--start", type=float, nargs="+", metavar="N", help="the robot's x, y and perhaps yaw")
+    add("--boxes", type=int, default=0, metavar="N", help="boxes of 0.5 m, put on the way")
+    add(
+        "--box-at",
+        type=float,
+        nargs=2,
+        action="extend",
+        default=[],
+        metavar=("X", "Y"),
+        help="a box at this place; may be repeated",
+    )
+    add("--people", type=int, default=0, metavar="N", help="people who walk to and fro on the way")
+    add(
+        "--localiser-error",
+        type=float,
+        nargs="?",
+        const=1.0,
+        default=0.0,
+        metavar="SCALE",
+        help="the pose is off by 2 cm and 1° times SCALE (1 if left out), redrawn each second",
+    )
+
+
+def scene_settings(args: argparse.Namespace) -> SceneSettings:
+    """The checked values of the flags."""
+    return SceneSettings(**{name: getattr(args, name) for name in SceneSettings.declarations()})
+
+
+def start_of(args: argparse.Namespace) -> Pose | None:
+    """The pose that --start gives, if any."""
+    if args.start is None:
+        return None
+    if len(args.start) not in (2, 3) or not all(map(math.isfinite, args.start)):
+        raise InputError("--start takes a finite x and y, and perhaps a yaw")
+    return Pose(*args.start)
