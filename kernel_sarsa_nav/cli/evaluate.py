@@ -37,6 +37,7 @@ from kernel_sarsa_nav.task.policy import Policy
 
 MAX_GENERATED = 10_000
 MAX_LENGTH = 50_000.0  # m of one plan: a day's driving
+DETOUR = 1.5  # a mission's time over that along straight lines, as the progress bar guesses it
 MAX_DURATION = 12 * 3600.0  # s of a mission, which is all held in memory
 
 
@@ -147,15 +148,17 @@ def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Polic
             f"{args.mission} takes over {MAX_DURATION / 3600:.0f} hours; check that it is in "
             "metres and seconds, or add --duration"
         )
-    with progress_bar("Simulated seconds", math.ceil(args.duration or 1.5 * least)) as progress:
+    expected = math.ceil(args.duration or DETOUR * least)
+    with progress_bar("Driving", expected) as progress:
         run = conditions.mission_run(
             policy,
             mission,
             str(args.mission),
             args.duration or MAX_DURATION,
             settings,
-            lambda seconds: progress(round(seconds)),
+            lambda seconds: progress(min(round(seconds), expected - 1)),
         )
+        progress(expected)
     return [run]
 
 

@@ -11,9 +11,8 @@ from kernel_sarsa_nav.core.scene_settings import SceneSettings
 
 def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     """Add --map, --world, --start, and the flags of `SceneSettings`."""
-    add = parser.add_argument_group(
-        "surroundings", "the laser guard is on among any of them"
-    ).add_argument
+    group = parser.add_argument_group("surroundings", "among any of them, the laser guard is on")
+    add = group.add_argument
     add("--map", type=Path, metavar="FILE", help="a map_server YAML file; its walls are solid")
     add("--world", help="for Gazebo: floor, corridor or an SDF file")
     add("--start", type=float, nargs="+", metavar="N", help="the robot's x, y and perhaps yaw")

@@ -20,7 +20,7 @@ from kernel_sarsa_nav.planning.mission_executor import MissionSettings, check_mi
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.gazebo.world import OPEN_FLOOR
 from kernel_sarsa_nav.simulation.localiser import Localiser
-from kernel_sarsa_nav.simulation.robots import open_base
+from kernel_sarsa_nav.simulation.robots import check_simulator, open_base
 from kernel_sarsa_nav.simulation.scene import Scene
 from kernel_sarsa_nav.task.policy import Policy
 
@@ -50,6 +50,9 @@ class Conditions:
     avoid: bool = False
     seed: int = 0
     physics_step: float = PHYSICS_STEP
+
+    def __post_init__(self) -> None:
+        check_simulator(self.robot, self.world)
 
     def navigator(self, policy: Policy, finds_way: bool = False) -> Navigator:
         """One that is enabled, and has the map if it `finds_way` or may avoid."""

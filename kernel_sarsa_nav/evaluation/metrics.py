@@ -98,11 +98,9 @@ def _route_errors(run: Run) -> Array:
 
 def visit_errors(run: Run) -> list[float]:
     """Metres between the robot and the place, for each visit that arrived at a known one."""
-    times, xs, ys = run.states[:, :3].T
+    times, *axes = run.states[:, :3].T
     return [
-        math.dist(
-            visit.position, (np.interp(visit.time, times, xs), np.interp(visit.time, times, ys))
-        )
+        math.dist(visit.position, [np.interp(visit.time, times, axis) for axis in axes])
         for visit in run.visits
         if visit.status == "arrived" and visit.position
     ]

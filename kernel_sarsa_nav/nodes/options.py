@@ -51,9 +51,7 @@ class FollowerOptions(Settings):
 class SimulatorOptions(Settings):
     lockstep: bool = setting(False, "Advance one tick for each of the learner's decisions")
     real_time_factor: float = setting(1.0, "Pace; in lockstep, 0 is unlimited", "", (0.0, 100.0))
-    start: tuple[float, ...] = setting(
-        (), "The robot's x, y and yaw; empty for a free spot", "m, rad"
-    )
+    start: tuple[float, ...] = setting((), "x, y and yaw; empty for a free spot", "m, rad")
     map: str = setting("", "A map_server YAML file, whose walls are solid")
     mission: str = setting("", "A mission file; boxes and people are put between its places")
     plan: str = setting("", "A plan file, along which they are put instead")

@@ -12,6 +12,14 @@ from kernel_sarsa_nav.simulation.world_base import WorldBase
 TRAINING_PHYSICS_STEP = 0.01  # s
 
 
+def check_simulator(robot: Robot, world: str | Path | None) -> None:
+    """Raise `InputError` if `open_base` cannot simulate this robot in this Gazebo world."""
+    if robot.simulator == "gazebo_classic":
+        raise InputError("Gazebo Classic runs only through ros2 launch; use the robot gazebo")
+    if world is not None and robot.simulator != "gazebo":
+        raise InputError(f"a world needs the robot gazebo; give {robot.name} a map instead")
+
+
 def open_base(
     robot: Robot,
     seed: int = 0,
@@ -33,13 +41,10 @@ def open_base(
     Raises:
         InputError: The robot's simulator cannot do what is asked.
     """
+    check_simulator(robot, world)
     if robot.simulator == "gazebo":
         from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
         step = physics_step or TRAINING_PHYSICS_STEP
         return GazeboBase(robot.base, seed, world, step, laser, gui, scene)
-    if robot.simulator == "gazebo_classic":
-        raise InputError("Gazebo Classic runs only through ros2 launch; use the robot gazebo")
-    if world is not None:
-        raise InputError(f"a world needs the robot gazebo; give {robot.name} a map instead")
     return BuiltinBase(robot.base, seed) if scene is None else WorldBase(robot, scene, seed)

@@ -2,10 +2,12 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from kernel_sarsa_nav.cli.main import main
+from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_the_files_are_written_though_nobody_reads_the_table(plan, tmp_path):
         ("--policy=plan.csv", "cannot use the policy"),
         ("--robot=r2d2", "builtin"),
         ("--world=corridor", "gazebo"),
-        ("--map=map.yaml", "--report"),
+        ("--map=map.yaml", "map.yaml"),
         ("--pursuit-lookahead=0", "lookahead"),
         ("--goals=-1", "--goals"),
         ("--csv=plan.csv", "also an input"),
@@ -127,3 +129,72 @@ def test_it_needs_neither_ros_nor_a_compiler(plan):
         f"sys.exit(main(['evaluate', {plan!r}]))"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+OFFICE = f"--map={OFFICE_MAP}"
+
+
+def result_of(capsys, *flags, status=0):
+    assert main(["evaluate", "--json", *flags]) == status
+    return json.loads(capsys.readouterr().out)
+
+
+def mission(text):
+    Path("mission.yaml").write_text(text)
+    return "--mission=mission.yaml"
+
+
+def test_a_plan_through_a_wall_stops_the_policy_short_of_it(capsys, plan):
+    Path("plan.csv").write_text("x,y\n3,0\n3,2.5\n")
+    ours, pursuit = result_of(capsys, plan, OFFICE, "--require-arrival", status=1)["runs"]
+    assert (ours["contacts"], pursuit["contacts"]) == (0, 1)
+    assert ours["stops"]
+    assert "arrived" not in (ours["status"], pursuit["status"])
+
+
+def test_avoid_takes_a_plan_round_a_box(capsys, plan):
+    Path("plan.csv").write_text("x,y\n0,0\n5,0\n")
+    result = result_of(capsys, plan, OFFICE, "--box-at", "2.5", "0.1", "--avoid")
+    assert [run["status"] for run in result["runs"]] == ["arrived", "timeout"]
+    assert result["contacts"] == 0
+
+
+def test_a_patrol_among_boxes_and_people_lists_its_visits(capsys):
+    extras = "--boxes=1", "--people=1", "--localiser-error"
+    result = result_of(capsys, OFFICE, f"--mission={OFFICE_PATROL}", *extras, "--require-arrival")
+    visits = result["visits"]
+    assert [each["name"] for each in visits] == ["kitchen", "lab", "meeting room", "reception"]
+    assert 15 < visits[0]["time_s"] < visits[1]["time_s"]
+    assert result["contacts_at_fault"] == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "statuses"), [((), ["skipped", "arrived"]), (("--stop-on-failure",), ["failed"])]
+)
+def test_a_place_under_a_box_is_skipped_or_ends_the_mission(capsys, plan, flags, statuses):
+    file = mission("waypoints: [{x: 2, y: 0}, {x: 0, y: 0}]")
+    result = result_of(capsys, OFFICE, file, "--box-at", "2", "0", "--retries=0", *flags)
+    assert [each["status"] for each in result["visits"]] == statuses
+    assert (result["runs"][0]["status"], result["contacts"]) == ("failed", 0)
+
+
+def test_an_endless_mission_runs_for_one_lap_or_for_the_duration(capsys, plan):
+    file = mission("{laps: 0, waypoints: [{x: 1, y: 0}, {x: 0, y: 0}]}")
+    assert len(result_of(capsys, file)["visits"]) == 2
+    assert len(result_of(capsys, file, "--duration=40", "--require-arrival")["visits"]) > 2
+
+
+@pytest.mark.parametrize(
+    ("place", "flag", "cause"),
+    [
+        ("{name: safe, x: 3, y: 1.25}", OFFICE, "'safe'"),
+        ("{x: 1, y: 0, wait: 1e9}", OFFICE, "--duration"),
+        ("{x: 1, y: 0}", "--goals=1", "--goals"),
+        ("{x: 1, y: 0}", "--boxes=5", "no room"),
+        ("{x: 1, y: 0}", "--start=1", "--start"),
+        ("{x: 1, y: 0}", "--csv=mission.yaml", "also an input"),
+    ],
+)
+def test_a_mission_that_cannot_run_is_refused_before_it_moves(capsys, plan, place, flag, cause):
+    assert main(["evaluate", mission(f"waypoints: [{place}]"), flag]) == 2
+    assert cause in capsys.readouterr().err.splitlines()[-1]
