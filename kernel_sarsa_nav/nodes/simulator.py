@@ -45,8 +45,8 @@ class Simulator(ConfiguredNode):
             raise InputError(f"start must be x, y and yaw, not {list(options.start)}")
         if options.real_time_factor == 0 and not options.lockstep:
             raise InputError("a real_time_factor of 0 needs lockstep, or no node could keep up")
-        if settings.localiser_error and not (options.map_frame and topics.TFMessage):
-            raise InputError("a localiser_error is published in TF; it needs tf2_msgs and a map")
+        if settings.localiser_error and not options.map_frame:
+            raise InputError("a localiser_error needs a map_frame, in which the pose is wrong")
         self._localiser = Localiser(options.seed, settings.localiser_error)
         self._open_base(settings)
         self._contacts = 0
@@ -183,9 +183,7 @@ class Simulator(ConfiguredNode):
 
     def _publish(self) -> None:
         interface, odometry = self.robot.interface, self._base.odometry()
-        # Like the PR2's, odometry whose frame is not in TF names no child frame.
-        child_frame = interface.base_frame if interface.tf_odom_frame == "odom" else ""
-        self._sample = messages.odometry_message(odometry, "odom", child_frame)
+        self._sample = self._odometry_message(odometry)
         if self._clock_topic.get_subscription_count():  # in training, nobody listens
             self._clock_topic.publish(Clock(clock=self._sample.header.stamp))
         if self._tf and self._tf.get_subscription_count() and odometry.time >= self._tf_due:
@@ -197,6 +195,15 @@ class Simulator(ConfiguredNode):
             self._scan_time = scan.time
             self._scans.publish(messages.scan_message(scan, LASER_FRAME))
         self._odometry.publish(self._sample)
+
+    def _odometry_message(self, odometry: Odometry) -> OdometryMessage:
+        interface, map_frame = self.robot.interface, self._options.map_frame
+        if map_frame and not self._tf:  # nothing else can carry the localiser's pose
+            estimate = self._localiser.estimate(odometry)
+            return messages.odometry_message(estimate, map_frame, interface.base_frame)
+        # Like the PR2's, odometry whose frame is not in TF names no child frame.
+        child_frame = interface.base_frame if interface.tf_odom_frame == "odom" else ""
+        return messages.odometry_message(odometry, "odom", child_frame)
 
     def _publish_tf(self, odometry: Odometry) -> None:
         interface, map_frame = self.robot.interface, self._options.map_frame
