@@ -17,6 +17,7 @@ def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     add("--world", help="for Gazebo: floor, corridor or an SDF file")
     add("--start", type=float, nargs="+", metavar="N", help="the robot's x, y and perhaps yaw")
     add("--boxes", type=int, default=0, metavar="N", help="boxes of 0.5 m, put on the way")
+    add("--box-lifetime", type=float, default=0.0, metavar="S", help="then each moves elsewhere")
     add(
         "--box-at",
         type=float,

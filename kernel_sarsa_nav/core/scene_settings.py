@@ -13,6 +13,7 @@ class SceneSettings(Settings):
     """Boxes and people that the map lacks, and a localiser's error."""
 
     boxes: int = setting(0, "Boxes of 0.5 m, put on the way at random", "", (0, MAX_OBSTACLES))
+    box_lifetime: float = setting(0.0, "After this they move elsewhere; 0 is never", "s", (0, 1e6))
     box_at: tuple[float, ...] = setting((), "More boxes, at x, y, x, y, …", "m")
     people: int = setting(0, "People who walk to and fro on the way", "", (0, MAX_OBSTACLES))
     localiser_error: float = setting(0.0, "1 is 2 cm and 1°, redrawn each second", "", (0.0, 10.0))

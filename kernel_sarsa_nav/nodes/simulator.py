@@ -182,7 +182,7 @@ class Simulator(ConfiguredNode):
         self.get_logger().warning(f"Contact {self._contacts} at ({x:.2f}, {y:.2f}){blame}")
 
     def _publish(self) -> None:
-        interface, odometry = self.robot.interface, self._base.odometry()
+        odometry = self._base.odometry()
         self._sample = self._odometry_message(odometry)
         if self._clock_topic.get_subscription_count():  # in training, nobody listens
             self._clock_topic.publish(Clock(clock=self._sample.header.stamp))

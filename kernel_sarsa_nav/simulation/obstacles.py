@@ -3,6 +3,7 @@
 import cmath
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -72,6 +73,30 @@ class Box(Obstacle):
         )
         corners = [centre + left, centre + right, centre - left, centre - right]
         return np.array([corners, corners[1:] + corners[:1]])
+
+
+class PassingBox(Box):
+    """A box that is taken away from time to time, and put down elsewhere.
+
+    Args:
+        box: Where it stands at first.
+        first: Seconds for which it stands there.
+        lifetime: Seconds for which it stands at each later place.
+        next_place: Gives that place, from the box and the robot's position.
+    """
+
+    def __init__(
+        self, box: Box, first: float, lifetime: float, next_place: Callable[[Box, complex], Box]
+    ) -> None:
+        super().__init__(box.x, box.y, box.length, box.width, box.yaw)
+        self._time_left, self._lifetime, self._next_place = first, lifetime, next_place
+
+    def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
+        """Move elsewhere if its time is up."""
+        self._time_left -= seconds
+        if self._time_left <= 0:
+            box, self._time_left = self._next_place(self, robot), self._lifetime
+            self.x, self.y, self.yaw = box.x, box.y, box.yaw
 
 
 class Person(Disc):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
@@ -19,7 +19,7 @@ from kernel_sarsa_nav.planning.polyline import SPACING, resample
 from kernel_sarsa_nav.planning.search import search
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.floor import Floor
-from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Obstacle, Person
+from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Obstacle, PassingBox, Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
@@ -85,8 +85,12 @@ class Scene:
             InputError: There is no room for one of them.
         """
         boxes = [Box(x, y) for x, y in np.reshape(settings.box_at, (-1, 2)).tolist()]
-        for _ in range(settings.boxes):
-            boxes.append(self.random_box(boxes))
+        for number in range(settings.boxes):
+            box = self.random_box(boxes)
+            if lifetime := settings.box_lifetime:
+                first = lifetime * (number + 1) / settings.boxes  # so that they take turns
+                box = PassingBox(box, first, lifetime, partial(self._another_box, boxes))
+            boxes.append(box)
         people = [self.random_person() for _ in range(settings.people)]
         return World(Walls(grid=self._grid), [*boxes, *people])
 
@@ -128,6 +132,14 @@ class Scene:
             if math.dist(path[0], self.start[:2]) > self._radius + STANDING_ROOM and len(path) > 1:
                 return Person(path, self._random.uniform(*WALKING_SPEEDS))
         raise InputError("the robot's way is too short for people to walk on")
+
+    def _another_box(self, boxes: list[Box], old: Box, robot: complex) -> Box:
+        try:
+            return self.random_box(
+                (box for box in boxes if box is not old), (robot.real, robot.imag)
+            )
+        except InputError:
+            return old
 
     @cached_property
     def _floor(self) -> Floor | None:

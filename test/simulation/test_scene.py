@@ -55,3 +55,13 @@ def test_people_keep_to_the_floor_and_equal_seeds_give_equal_scenes(places):
         assert not OFFICE.values_at(now).any()
         walked += math.dist(before, now[-1])
     assert walked > 8
+
+
+def test_a_box_with_a_lifetime_moves_on_but_never_onto_the_robot():
+    world = Scene(Robot(), corridor(3), [(10, 0)]).world(SceneSettings(boxes=1, box_lifetime=2))
+    places = set()
+    for _ in range(40):
+        world.advance(1.0, 5 + 0j, 0.5)
+        places.add(world.obstacles[0].x)
+    assert len(places) == 21
+    assert sum(abs(x - 5) < 1.2 for x in places) <= 1  # the first was put there without the robot
