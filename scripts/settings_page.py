@@ -70,6 +70,7 @@ def page() -> str:
         "waypoint_follower": options.FollowerOptions(),
         "simulator": options.SimulatorOptions(),
         "recorder": options.RecorderOptions(),
+        "ros1_link": options.Ros1LinkOptions(),
     }
     parts = [OPENING, "## Launch arguments", table(Default=LaunchArguments())]
     for introduction, groups in ((ROBOT_FILE, robot), (PARAMETERS, nodes)):

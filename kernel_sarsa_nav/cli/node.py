@@ -10,6 +10,7 @@ CLASSES = {
     "waypoint_follower": "WaypointFollowerNode",
     "simulator": "Simulator",
     "recorder": "Recorder",
+    "ros1_link": "Ros1LinkNode",
 }
 
 

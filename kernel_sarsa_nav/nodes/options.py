@@ -1,7 +1,9 @@
 """The nodes' own parameters. Each node also takes the robot's settings that concern it."""
 
+import re
 from dataclasses import dataclass
 
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.core.settings import Settings, setting
@@ -69,6 +71,28 @@ class RecorderOptions(Settings):
     folder: str = setting("", "The bag to write; it must not exist yet")
 
 
+@dataclass(frozen=True)
+class Ros1LinkOptions(Settings):
+    """The link to a ROS 1 robot, whose topics are those of the `interface` section."""
+
+    ros1_master: str = setting("", "The robot's ROS 1 master: a host, or http://HOST:PORT")
+    ros1_mux_topic: str = setting("navigation/cmd_vel", "Commands go here if a mux listens to it")
+    ros1_plan_topic: str = setting("move_base_node/NavfnROS/plan", "Relayed to plan if listening")
+    ros1_python: str = setting("/usr/bin/python3", "An interpreter that has rospy")
+    listen_only: bool = setting(False, "Send nothing; relay the present controller's commands")
+
+    @property
+    def master_uri(self) -> str:
+        """In full. Raises InputError if `ros1_master` is no such address."""
+        match = re.fullmatch(r"(?:http://)?([\w.-]+)(?::(\d{1,5}))?/?", self.ros1_master, re.ASCII)
+        if match is None or not 0 < (port := int(match[2] or 11311)) < 2**16:
+            raise InputError(
+                f"ros1_master must be a host or a URI such as http://pr2:11311, "
+                f"not {self.ros1_master!r}"
+            )
+        return f"http://{match[1]}:{port}"
+
+
 ALL = (
     RobotOption,
     ControlOptions,
@@ -77,4 +101,5 @@ ALL = (
     SimulatorOptions,
     SceneSettings,
     RecorderOptions,
+    Ros1LinkOptions,
 )

@@ -14,7 +14,7 @@ from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.evaluation.drive import start_pose
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes.bringup.params_file import check_params_file
-from kernel_sarsa_nav.nodes.options import MODES
+from kernel_sarsa_nav.nodes.options import MODES, Ros1LinkOptions
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
 
 PACKAGE = "kernel_sarsa_nav"
@@ -37,6 +37,7 @@ class LaunchArguments(Settings):
     steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
     seed: int = setting(0, "Seed of training and simulation", "", (0, 2**31))
     learn_on_robot: bool = setting(False, "Allow mode:=train on a real robot")
+    ros1_master: str = setting("", "For a ROS 1 robot, its master: a host, or http://HOST:PORT")
 
     @classmethod
     def from_text(cls, words: Mapping[str, str]) -> "LaunchArguments":
@@ -110,6 +111,10 @@ def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
     follower = {"plan": plan_file, "plan_frame": plan_frame, "wait_for_recorder": recorded}
     nodes = [_node("learner", control | learner), _node("waypoint_follower", control | follower)]
 
+    if arguments.ros1_master:
+        master = Ros1LinkOptions(arguments.ros1_master).master_uri
+        link = {"ros1_master": master, "listen_only": arguments.mode == "shadow"}
+        nodes.append(_node("ros1_link", common | link))
     if recorded:
         recorder = {"use_sim_time": simulated, "folder": arguments.record}
         nodes.append(_node("recorder", common | recorder))
@@ -147,6 +152,8 @@ def _check(arguments: LaunchArguments, robot: Robot) -> None:
     """What can be refused before any process starts."""
     if not robot.simulator.startswith("gazebo") and (arguments.world or arguments.gui):
         raise InputError("world:= and gui:= need robot:=gazebo; to watch others, use rviz:=true")
+    if arguments.ros1_master and robot.simulator != "none":
+        raise InputError(f"ros1_master:= needs a real robot, such as robot:=pr2, not {robot.name}")
     if arguments.mode == "train" and robot.simulator == "none" and not arguments.learn_on_robot:
         raise InputError(
             f"{robot.name} is a real robot, and learning explores; train in simulation, "

@@ -1,0 +1,33 @@
+import os
+from importlib.util import find_spec
+
+import pytest
+
+from nodes.interfaces import generate
+from ros1 import robot as ros1_side
+
+collect_ignore_glob = [] if find_spec("rclpy") else ["test_*.py"]
+
+
+@pytest.fixture(scope="session")
+def variables():
+    """Those with which a node finds tf2_msgs, once both versions of ROS are known to be here."""
+    missing = generate.missing_tool() or (not ros1_side.installed() and ros1_side.PACKAGES)
+    if missing and not os.environ.get("CI"):
+        pytest.skip(f"the tests of the ROS 1 link need {missing}")
+    return generate.provide() | {"ROS_IP": "", "ROS_HOSTNAME": ""}
+
+
+@pytest.fixture
+def rig(tmp_path, variables):
+    from nodes.rig import Rig
+
+    with Rig(tmp_path, variables) as rig:
+        yield rig
+
+
+@pytest.fixture
+def robot(rig, tmp_path):
+    """Not yet started."""
+    with ros1_side.Ros1Robot(tmp_path, rig.wait_until) as robot:
+        yield robot

@@ -1,0 +1,188 @@
+"""A stock PR2 as ROS 1 sees it, at its rates. Ubuntu's Python runs this, with the real rospy.
+
+Each line of input is JSON, [method, arguments...]; each line of output is one event, as JSON.
+"""
+
+import ctypes
+import json
+import math
+import os
+import socket
+import struct
+import sys
+import threading
+import time
+from contextlib import suppress
+
+import rospy
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped, Twist
+from nav_msgs.msg import Odometry, Path
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool, String
+from tf2_msgs.msg import TFMessage
+
+PERIOD = 0.01  # s
+COMMAND_TIMEOUT = 0.2  # s, after which the base's target is zero
+ACCELERATION = 2.0  # m/s² and rad/s²
+JOINTS = 45  # that move, each a transform at 50 Hz
+BEAMS, FIELD = 1040, 2.2689
+MAP_OFFSET = (10.0, -4.0)  # of odom_combined in map
+SO_ATTACH_FILTER, SO_DETACH_FILTER = 26, 27
+DROP_ALL = ctypes.create_string_buffer(struct.pack("HBBI", 0x06, 0, 0, 0))  # BPF: return 0
+
+
+def transform(parent, child, x=0.0, y=0.0, yaw=0.0):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, rospy.Time.now()
+    place(message.transform.translation, message.transform.rotation, x, y, yaw)
+    return message
+
+
+def place(position, orientation, x, y, yaw):
+    position.x, position.y = x, y
+    orientation.z, orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+
+
+def report(event, **fields):
+    os.write(1, json.dumps({"event": event, "time": time.time(), **fields}).encode() + b"\n")
+
+
+class SimulatedPr2:
+    def __init__(self):
+        self.x = self.y = self.yaw = self.v = self.omega = 0.0
+        self.target, self.commanded_at = (0.0, 0.0), -math.inf
+        self.halted, self.muted = False, set()
+        self.publishers = {}
+        for topic, kind in [
+            ("base_odometry/odom", Odometry),
+            ("base_scan", LaserScan),
+            ("tf", TFMessage),
+            ("tf_static", TFMessage),
+            ("pr2_ethercat/motors_halted", Bool),
+        ]:
+            self.advertise(topic, kind, latch=topic in ("tf_static", "pr2_ethercat/motors_halted"))
+        self.mount("base_footprint", "base_laser_link", 0.275)
+        self.joints = TFMessage([transform("base_footprint", f"link_{n}") for n in range(JOINTS)])
+        self.scan = LaserScan(
+            angle_min=-FIELD,
+            angle_max=FIELD,
+            angle_increment=2 * FIELD / (BEAMS - 1),
+            range_min=0.023,
+            range_max=60.0,
+            ranges=[6.0 + 0.001 * beam for beam in range(BEAMS)],
+        )
+        self.scan.header.frame_id = "base_laser_link"
+        # The real controller keeps only the newest; here every one that arrives is to be seen.
+        rospy.Subscriber("base_controller/command", Twist, self.obey, tcp_nodelay=True)
+        rospy.Subscriber("initialpose", PoseWithCovarianceStamped, self.relocate)
+
+    def advertise(self, topic, kind, latch=True):
+        if topic not in self.publishers:
+            self.publishers[topic] = rospy.Publisher(topic, kind, tcp_nodelay=True, latch=latch)
+
+    def publish(self, topic, message):
+        if not self.muted & {topic, "all"}:
+            self.publishers[topic].publish(message)
+
+    def obey(self, message):
+        """The base ignores linear.z, so a test may put the time of sending there."""
+        sender = message._connection_header["callerid"]
+        report("command", v=message.linear.x, sent=message.linear.z, sender=sender)
+        self.target, self.commanded_at = (message.linear.x, message.angular.z), time.monotonic()
+
+    def relocate(self, message):
+        pose, frame = message.pose, message.header.frame_id
+        report("initialpose", frame=frame, y=pose.pose.position.y, variance=pose.covariance[35])
+
+    def run(self):
+        tick, last = 0, time.monotonic()
+        while True:
+            time.sleep(PERIOD - time.monotonic() % PERIOD)
+            now = time.monotonic()
+            self.move(now, now - last)
+            self.sense(tick)
+            tick, last = tick + 1, now
+
+    def move(self, now, dt):
+        obeying = now - self.commanded_at <= COMMAND_TIMEOUT and not self.halted
+        v, omega = self.target if obeying else (0.0, 0.0)
+        step = ACCELERATION * dt
+        self.v += min(max(v - self.v, -step), step)
+        self.omega += min(max(omega - self.omega, -step), step)
+        self.yaw += self.omega * dt
+        self.x += self.v * math.cos(self.yaw) * dt
+        self.y += self.v * math.sin(self.yaw) * dt
+
+    def sense(self, tick):
+        odometry = Odometry()  # with no child frame, in a frame that TF does not have
+        place(odometry.pose.pose.position, odometry.pose.pose.orientation, self.x, self.y, self.yaw)
+        odometry.twist.twist.linear.x, odometry.twist.twist.angular.z = self.v, self.omega
+        odometry.header.frame_id, odometry.header.stamp = "odom", rospy.Time.now()
+        self.publish("base_odometry/odom", odometry)
+        if tick % 2 == 0:
+            self.joints.transforms[0].header.stamp = rospy.Time.now()
+            self.publish("tf", self.joints)
+        if tick % 3 == 0:
+            filtered = transform("/odom_combined", "/base_footprint", self.x, self.y, self.yaw)
+            localised = transform("/map", "/odom_combined", *MAP_OFFSET)
+            self.publish("tf", TFMessage([filtered, localised]))
+        if tick % 5 == 0:
+            self.scan.header.stamp = rospy.Time.now()
+            self.publish("base_scan", self.scan)
+            report("state", x=self.x + MAP_OFFSET[0], y=self.y + MAP_OFFSET[1], v=self.v)
+        if tick % 100 == 0:
+            self.publish("pr2_ethercat/motors_halted", Bool(self.halted))
+
+    # What a test may ask for.
+
+    def halt(self, halted):
+        self.halted = halted
+
+    def mute(self, *topics):
+        self.muted = set(topics)
+
+    def mount(self, parent, child, x):
+        self.publish("tf_static", TFMessage([transform(parent, child, x)]))
+
+    def cut(self, cut, still_heard=False):
+        """Pull the cable: this process's own sockets drop every packet, and acknowledge none."""
+        self.muted = {"all"} if cut and not still_heard else set()
+        program = struct.pack("HP", 1, ctypes.addressof(DROP_ALL))
+        outgoing = {
+            link.socket.fileno() for p in self.publishers.values() for link in p.impl.connections
+        }
+        for descriptor in set(map(int, os.listdir("/proc/self/fd"))):  # noqa: PTH208
+            if still_heard and descriptor in outgoing:
+                continue
+            with suppress(OSError), socket.fromfd(descriptor, 0, 0) as end:
+                option = SO_ATTACH_FILTER if cut else SO_DETACH_FILTER
+                end.setsockopt(socket.SOL_SOCKET, option, program)
+
+    def say(self, topic, text):
+        self.advertise(topic, String)
+        self.publish(topic, String(text))
+
+    def command(self, topic, v):
+        self.advertise(topic, Twist)
+        message = Twist()
+        message.linear.x = v
+        self.publish(topic, message)
+
+    def plan(self, topic, points):
+        self.advertise(topic, Path)
+        message = Path(poses=[PoseStamped() for _ in points])
+        message.header.frame_id = "/map"
+        for stamped, point in zip(message.poses, points, strict=True):
+            place(stamped.pose.position, stamped.pose.orientation, *point, 0.0)
+        self.publish(topic, message)
+
+
+if __name__ == "__main__":
+    rospy.init_node("pr2", disable_signals=True, disable_rosout=True)
+    pr2 = SimulatedPr2()
+    threading.Thread(target=pr2.run, daemon=True).start()
+    for line in sys.stdin:
+        method, *arguments = json.loads(line)
+        getattr(pr2, method)(*arguments)
+        report("done")
+    os._exit(0)

@@ -1,0 +1,63 @@
+"""All that `robot:=pr2 ros1_master:=…` starts, with a simulated PR2 behind the real master."""
+
+import math
+
+import pytest
+from std_srvs.srv import SetBool
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+
+
+def enable(rig):
+    rig.wait_until(lambda: rig.call(SetBool, "learner/enable", data=True).success or rig.spin(0.2))
+
+
+def test_a_plan_in_map_is_driven_through_the_master_and_its_mux(rig, robot, tmp_path):
+    plan = tmp_path / "plan.csv"
+    plan.write_text("x,y\n10,-4\n12,-4\n13,-3\n")
+    robot.start()
+    robot.start_mux()
+    rig.launch(robot="pr2", ros1_master=robot.uri, plan=str(plan), plan_frame="map")
+    rig.wait_for_log("ros1_link", "Linked to the robot")
+    rig.spin(4.0)  # in which the run-stop shows that it repeats itself
+    assert not robot.commands
+    enable(rig)
+    rig.wait_until(lambda: robot.state["v"] > 0.3)
+
+    robot.do("mute", "pr2_ethercat/motors_halted")
+    robot.do("cut", True)
+    rig.wait_until(lambda: robot.state["v"] == 0)
+    rig.wait_until(lambda: not rig.call(SetBool, "learner/enable", data=True).success)
+    robot.do("cut", False)
+    rig.wait_for_log("ros1_link", "Linked to the robot", count=2)
+    enable(rig)
+
+    rig.wait_for_log("waypoint_follower", "Arrived at the goal")
+    assert math.dist((robot.state["x"], robot.state["y"]), (13, -3)) < 0.1
+    assert {command["sender"] for command in robot.commands} == {"/cmd_vel_mux"}
+    assert "laser_pose" not in rig.log("learner").partition("Driving is enabled")[2]
+
+
+def link_parameters(**arguments):
+    nodes = wire(LaunchArguments(**{"robot": "pr2"} | arguments)).nodes
+    return next((node.parameters for node in nodes if node.executable == "ros1_link"), None)
+
+
+@pytest.mark.parametrize("master", ["c1", "c1:11311", "http://c1", "http://c1:11311/"])
+def test_the_master_may_be_named_in_short(master):
+    assert link_parameters(ros1_master=master)["ros1_master"] == "http://c1:11311"
+
+
+def test_the_link_is_started_only_when_asked_for_and_sends_nothing_in_shadow_mode():
+    assert link_parameters() is None
+    assert not link_parameters(ros1_master="c1")["listen_only"]
+    assert link_parameters(ros1_master="c1", mode="shadow")["listen_only"]
+
+
+@pytest.mark.parametrize(
+    ("robot_name", "master"), [("pr2", "ftp://c1"), ("pr2", "c1:99999"), ("builtin", "c1")]
+)
+def test_a_bad_master_or_a_simulated_robot_is_refused_before_anything_starts(robot_name, master):
+    with pytest.raises(InputError, match="ros1_master"):
+        link_parameters(robot=robot_name, ros1_master=master)
