@@ -40,7 +40,7 @@ class Controller:
         limits: What the base may be asked to do. InputError if the policy asks for more.
         settings: The robot file's guard section.
         trusting: For simulated training, which has to go where there are no samples. The guard
-            then checks only the inputs and the operator's switches.
+            then drops its rules about coverage, the plan and the base's response.
 
     Attributes:
         command: The last one given.

@@ -1,39 +1,63 @@
-"""The laser check: would the footprint touch a return before the base could stop?"""
+"""The robot's outline, and how far points are from it."""
 
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import Scan
 
 BODY_PADDING = 0.015  # m; range noise puts returns from the body just outside its outline
-PATH_SAMPLES = 24
-APPROACH = 0.002  # m by which a return must come closer to count
+
+Points = NDArray[np.complex128]  # x + iy, in m
+
+
+def scan_ranges(scan: Scan) -> Array | None:
+    """A scan's ranges in m, with inf for free space and NaN for no reading.
+
+    As in REP 117, −inf is too close to measure, and becomes `range_min`. Zero is no reading,
+    whatever `range_min` is. None if the scan is not made of usable numbers.
+    """
+    try:
+        ranges = np.array(scan.ranges, dtype=float)
+        finite = math.isfinite(scan.time + scan.angle_min + scan.angle_increment + scan.range_min)
+        usable = finite and scan.angle_increment != 0 and scan.range_max > scan.range_min
+    except (TypeError, ValueError, OverflowError):
+        return None
+    if not usable or ranges.ndim != 1:
+        return None
+    nearest = max(scan.range_min, 1e-3)
+    ranges[ranges == -np.inf] = nearest
+    ranges[ranges < nearest] = np.nan
+    ranges[ranges > scan.range_max] = np.inf
+    return ranges
 
 
 def scan_points(scan: Scan, laser: Pose, upside_down: bool = False) -> Array | None:
-    """(k, 2) returns in the base frame, or None if no beam measured anything.
-
-    As in REP 117: +inf is free space, −inf is too close to measure, and NaN is no reading.
-    """
-    ranges = np.asarray(scan.ranges, dtype=float)
-    ranges = np.where(np.isneginf(ranges), scan.range_min, ranges)
-    measured = ranges >= scan.range_min
-    geometry = (*laser, scan.angle_min, scan.angle_increment)
-    if not (measured.any() and all(map(math.isfinite, geometry)) and scan.range_max > 0):
+    """(k, 2) returns in the frame that `laser` is given in, or None if no beam has a reading."""
+    ranges = scan_ranges(scan)
+    if ranges is None or np.isnan(ranges).all() or not math.isfinite(sum(laser)):
         return None
-    beams = np.flatnonzero(measured & np.isfinite(ranges) & (ranges <= scan.range_max))
+    beams = np.flatnonzero(np.isfinite(ranges))
     angles = scan.angle_min + scan.angle_increment * beams
     z = ranges[beams] * np.exp(1j * (laser.yaw + (-angles if upside_down else angles)))
     return np.column_stack([laser.x + z.real, laser.y + z.imag])
 
 
 class Footprint:
-    """A convex outline in the base frame, from x, y, x, y, … in either direction."""
+    """A convex outline in the base frame.
+
+    Args:
+        outline: x, y, x, y, … in m, in either direction. InputError if it is not convex or does
+            not surround the base frame.
+
+    Attributes:
+        corners: Of the outline.
+        radius: To the farthest corner, in m.
+    """
 
     def __init__(self, outline: tuple[float, ...]) -> None:
         if len(outline) < 6 or len(outline) % 2:
@@ -48,46 +72,33 @@ class Footprint:
         self._normals, self._offsets = normals, offsets
         if len(corners) < 3 or offsets.min() <= 0 or self.clearance(corners).max() > 1e-3:
             raise InputError("footprint must be convex, in order, and surround the base frame")
-        self.radius = float(np.hypot(*corners.T).max())
+        self.corners: Points = corners @ np.array([1, 1j])
+        self.radius = float(np.abs(self.corners).max())
+        # A line across each sharp corner keeps the clearance there within 8% of the distance.
+        sides = normals @ np.array([1, 1j])
+        before = np.roll(sides, 1)
+        across = (sides + before)[np.abs(np.angle(sides / before)) > 0.9]
+        self._directions = np.r_[sides, across / np.abs(across)]
+        self._supports = (self._directions.conj()[:, None] * self.corners).real.max(axis=1)
 
     def clearance(self, points: Array) -> Array:
         """How far (…, 2) points lie outside the outline, at least; negative inside."""
         return (points @ self._normals.T - self._offsets).max(axis=-1)
 
     def without_body(self, points: Array) -> Array:
+        """Those of (k, 2) points that lie outside the outline by more than a laser's noise."""
         return points[self.clearance(points) > BODY_PADDING]
 
-    def first_hit(self, points: Array, path: Array, margin: float) -> float | None:
-        """Clearance now of the nearest point that comes within `margin` along (k, 3) poses.
+    def clearances(self, points: Points, origins: Points, yaws: Array) -> Array:
+        """(K, N) m from the outline at K poses to N points, at least; negative inside."""
+        # A point p is beyond the line with normal n and support h by n·(p − origin) − h.
+        normals = self._directions[:, None] * np.exp(1j * yaws)
+        lines = np.empty((*normals.shape, 3))
+        lines[..., 0], lines[..., 1] = normals.real, normals.imag
+        lines[..., 2] = -(normals.conj() * origins).real - self._supports[:, None]
+        return (lines @ np.array([points.real, points.imag, np.ones(len(points))])).max(axis=0)
 
-        A point that is already that close counts only if the path brings it closer, so the
-        robot can still pull away from a wall.
-        """
-        reach = np.hypot(path[:, 0], path[:, 1]).max() + self.radius + 2 * margin
-        points = points[np.hypot(*points.T) < reach]
-        if len(points) == 0:
-            return None
-        z = points @ np.array([1, 1j]) - (path[:, 0] + 1j * path[:, 1])[:, None]
-        z *= np.exp(-1j * path[:, 2])[:, None]
-        least = self.clearance(np.stack([z.real, z.imag], axis=-1)).min(axis=0)
-        now = self.clearance(points)
-        hit = least < np.minimum(margin, now - APPROACH)
-        return float(now[hit].min()) if hit.any() else None
-
-
-def stopping_path(v: float, omega: float, limits: Limits, reaction: float, gap: float) -> Array:
-    """(k, 3) poses: `reaction` seconds at (v, ω), the braking ramps, and `gap` metres more."""
-    braking_v = abs(v) / limits.max_linear_acceleration
-    braking_omega = abs(omega) / limits.max_angular_acceleration
-    dt = (reaction + max(braking_v, braking_omega)) / PATH_SAMPLES
-    braked = np.maximum((np.arange(PATH_SAMPLES) + 0.5) * dt - reaction, 0.0)  # s, mid-interval
-    speeds = math.copysign(limits.max_linear_acceleration, v) * np.maximum(braking_v - braked, 0)
-    turns = math.copysign(limits.max_angular_acceleration, omega) * np.maximum(
-        braking_omega - braked, 0
-    )
-    yaws = np.cumsum(turns * dt)
-    z = np.cumsum(speeds * dt * np.exp(1j * (yaws - turns * dt / 2)))
-    if v > 0:
-        z = np.append(z, z[-1] + np.linspace(0, gap, 5)[1:] * np.exp(1j * yaws[-1]))
-        yaws = np.append(yaws, np.full(4, yaws[-1]))
-    return np.column_stack([z.real, z.imag, yaws])
+    def outside(self, points: Points) -> Array:
+        """(N,) `clearances` of points in the base frame."""
+        beyond = (self._directions.conj()[:, None] * points).real - self._supports[:, None]
+        return beyond.max(axis=0)

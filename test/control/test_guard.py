@@ -1,4 +1,4 @@
-"""The guard's rules, through the controller. test_field_cases.py has those for bad odometry."""
+"""The guard's rules about the operator, the plan and the policy, through the controller."""
 
 import math
 
@@ -9,19 +9,17 @@ from hypothesis import strategies as st
 from rig import Rig
 
 from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.control.guard.interlock import PRESSED
 from kernel_sarsa_nav.control.guard.odometry import OdometryWatch
-from kernel_sarsa_nav.core.footprint import Footprint, scan_points, stopping_path
+from kernel_sarsa_nav.control.guard.states import HOLD_TICKS, Fault, GuardEvent, GuardMachine
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
+from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.ticks import Ticker
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 LINE = [(0, 0), (4, 0)]
-NOSE = 0.46  # m ahead of the PR2's centre
-ANGLES = np.linspace(-2, 2, 201)
 
 
 def guarded(**settings):
@@ -29,73 +27,6 @@ def guarded(**settings):
     rig.navigator = Navigator(Policy.load(), Robot(guard=GuardSettings(**settings)))
     rig.navigator.follow(LINE)
     return rig
-
-
-def run_seeing(rig, seconds, ranges_at):
-    for _ in range(round(seconds / TICK)):
-        scan = Scan(rig.seconds + 1e6, ranges_at(rig.state), -2, 0.02, 0.02, 10)  # another clock
-        rig.navigator.controller.see(scan, Pose())
-        rig.run(TICK)
-
-
-def open_floor(_):
-    return np.full(len(ANGLES), np.inf)
-
-
-def wall_at_two_metres(state):
-    closing = np.cos(ANGLES + state.yaw)
-    return np.where(closing > 0.1, (2 - state.x) / closing, np.inf)
-
-
-def test_it_stops_short_of_a_wall_waits_and_goes_on_when_it_is_gone():
-    rig = guarded(require_scan=True)
-    run_seeing(rig, 30, wall_at_two_metres)
-    assert (rig.command.status, rig.command.cause) == ("stopped", "obstacle")
-    assert 0.1 < 2 - NOSE - rig.state.x < 0.5
-    run_seeing(rig, 12, open_floor)
-    assert rig.command.status == "arrived"
-
-
-def test_returns_from_its_own_body_and_walls_beside_it_do_not_stop_it():
-    def corridor(state):
-        ranges = 0.45 / np.maximum(np.abs(np.sin(ANGLES + state.yaw)), 1e-3)
-        ranges[:10], ranges[50:60] = 0.3, np.nan
-        return ranges
-
-    rig = guarded(require_scan=True)
-    run_seeing(rig, 12, corridor)
-    assert {command.status for command in rig.commands} == {"following", "arrived"}
-
-
-@pytest.mark.parametrize("blind", [None, np.nan, 0.0])
-def test_a_silent_or_blind_laser_stops_it(blind):
-    rig = guarded(require_scan=True)
-    run_seeing(rig, 2, open_floor)
-    if blind is None:
-        rig.run(1.3)
-    else:
-        run_seeing(rig, 1.3, lambda _: np.full(len(ANGLES), blind))
-    assert (rig.command.linear, rig.command.cause) == (0, "scan_silent")
-
-
-def test_ranges_mean_what_rep_117_says():
-    scan = Scan(0, np.array([np.inf, np.nan, -np.inf, 2.0, 11.0]), -math.pi, math.pi / 2, 0.1, 10)
-    assert scan_points(scan, Pose(1, 0, 0)) == pytest.approx(np.array([(1.1, 0), (1, 2)]))
-    assert scan_points(scan, Pose(1, 0, 0), upside_down=True)[1] == pytest.approx((1, -2))
-
-
-@given(st.floats(0, 0.55), st.floats(-1, 1))
-def test_the_stopping_path_ends_where_the_kinematics_say(v, omega):
-    straight = stopping_path(v, 0, Limits(), reaction=0.4, gap=0)
-    assert straight[-1, 0] == pytest.approx(0.4 * v + v**2 / 2, abs=1e-3)
-    turning = stopping_path(v, omega, Limits(), reaction=0.4, gap=0)
-    assert turning[-1, 2] == pytest.approx(0.4 * omega + omega * abs(omega) / 2, abs=1e-3)
-
-
-def test_a_corner_that_would_swing_into_a_post_is_a_hit():
-    square, post = Footprint((-1, -1, 1, -1, 1, 1, -1, 1)), np.array([(0, 1.2)])
-    assert square.first_hit(post, stopping_path(0, 1, Limits(), 0.4, 0), 0.04) == pytest.approx(0.2)
-    assert square.first_hit(post, stopping_path(0.5, 0, Limits(), 0.4, 0), 0.04) is None
 
 
 @pytest.mark.parametrize(
@@ -171,19 +102,46 @@ def test_odometry_of_any_rate_is_not_too_fast_once_thinned(rate):
     assert {watch.check(Odometry(stamp, 0, 0, 0, 0, 0)) for stamp in stamps} == {None}
 
 
-@pytest.mark.parametrize("replanning", [False, True])
-def test_a_frozen_pose_with_live_speeds_stops_within_a_metre(replanning):
-    rig = Rig([(0, 0), (20, 0)])
-    rig.run(3)
-    frozen = rig.state
-    for tick in range(15):
-        if replanning:
-            rig.navigator.follow([(0, 0), (20 + tick, 0)])
-        sample = frozen._replace(time=rig.state.time, v=rig.state.v)
-        command = rig.navigator.step(*sample)
-        if command.status == "stopped":
-            break
-        rig.base.command(*command[:2])
-        rig.base.advance(TICK)
-    assert "frozen pose" in command.reason
-    assert rig.state.x - frozen.x < 0.5
+@pytest.mark.parametrize(("reports", "cause"), [(1, "none"), (6, "run_stop")])
+def test_only_a_run_stop_that_repeats_itself_is_missed(reports, cause):
+    rig = guarded(require_run_stop=True)
+    rig.navigator.follow([(0, 0), (20, 0)])
+    controller = rig.navigator.controller
+    for _ in range(reports):
+        controller.run_stop(False)
+        assert rig.run(1)[-1].status == "following"
+    assert rig.run(2.2)[-1].cause == cause
+    controller.run_stop(False)
+    assert controller.enabled == (cause == "none")
+
+
+def test_the_lowest_of_the_speed_limits_holds():
+    rig = Rig(LINE)
+    route = Route(np.array([(0.0, 0), (20, 0)]), speed_limits=np.array([0.4, 0.4]))
+    rig.navigator.plan_manager.submit(route)
+    controller = rig.navigator.controller
+    for cap, limit, lowest in [(2, math.inf, 0.4), (0.3, 0.35, 0.3), (0.3, 0.2, 0.2), (2, 0, 0)]:
+        controller.speed_cap = cap
+        controller.limit_speed(limit)
+        assert max(c.linear for c in rig.run(3)[10:]) == pytest.approx(lowest, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("limit", "status"), [({}, "failed"), ({"max_goal_distance": 2e4}, "following")]
+)
+def test_a_point_goal_ten_kilometres_away_is_refused_unless_allowed(limit, status):
+    rig = guarded(**limit)
+    rig.navigator.follow([(1e4, 0)])
+    command = rig.run(2)[-1]
+    assert (command.status, "max_goal_distance" in command.reason) == (status, not limit)
+    assert (rig.state.x > 0) == bool(limit)
+
+
+def test_the_operator_hears_of_the_run_stop_while_a_jump_is_waited_out():
+    machine, jump = GuardMachine(), Fault(Cause.POSE_JUMP, "jumped", GuardEvent.JUMP)
+    machine.report(jump)
+    machine.report(PRESSED)
+    assert machine.fault == PRESSED
+    machine.new_plan()
+    faults = [machine.all_clear() or machine.fault for _ in range(HOLD_TICKS + 1)]
+    assert faults == [jump] * HOLD_TICKS + [None]

@@ -2,9 +2,12 @@
 
 from math import isfinite
 
+from kernel_sarsa_nav.control.guard.collision import CollisionCheck
+from kernel_sarsa_nav.control.guard.dead_reckoning import DeadReckoning
+from kernel_sarsa_nav.control.guard.driven_floor import DrivenFloor
 from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
 from kernel_sarsa_nav.control.guard.interlock import Interlock
-from kernel_sarsa_nav.control.guard.laser import LaserGuard
+from kernel_sarsa_nav.control.guard.laser import LaserWatch
 from kernel_sarsa_nav.control.guard.odometry import OdometryWatch
 from kernel_sarsa_nav.control.guard.plan import CorridorCheck, ProgressChecker
 from kernel_sarsa_nav.control.guard.response import ResponseWatch
@@ -37,12 +40,16 @@ class Guard:
         self._settings, self._trusting = settings, trusting
         self.machine = GuardMachine()
         self.interlock = Interlock(settings)
-        self.laser = LaserGuard(settings, limits)
+        self._reckoning = DeadReckoning()
+        self._collision = CollisionCheck(settings, limits)
+        self.laser = LaserWatch(settings, self._reckoning, self._collision.reach)
         self._odometry = OdometryWatch(settings)
         self._frozen = FrozenPoseWatch()
         self._response = ResponseWatch()
         self._corridor = CorridorCheck(settings)
         self._progress = ProgressChecker(settings)
+        self._floor = DrivenFloor(settings, limits)
+        self._measured = (0.0, 0.0)
 
     @property
     def first_miss(self) -> bool:
@@ -62,7 +69,7 @@ class Guard:
     def miss(self, what: str, sent: Velocities) -> None:
         """Take a tick in which `what` did not come, and the command that was sent before it."""
         fault = self._odometry.miss(what)
-        self.laser.update(None, sent)
+        self._observe(None, sent)
         self.machine.report(self.interlock.tick() or fault)
 
     def inspect(self, odometry: Odometry, state: TrackingState, sent: Velocities) -> None:
@@ -77,8 +84,7 @@ class Guard:
             fault = self._frozen.check(odometry, sent) or fault
             if self._response.spent:
                 fault = fault or NO_ANSWER
-        if not self._trusting:
-            self.laser.update(odometry if fresh else None, sent)
+        self._observe(odometry if fresh else None, sent)
         fault = self.interlock.tick() or fault or self._check_waypoint(state)
         if fault is None:
             self.machine.all_clear()
@@ -96,20 +102,30 @@ class Guard:
         """The top speed in force, in m/s: the least of the user's, the route's and the laser's."""
         interlock = self.interlock
         cap = min(
-            interlock.speed_cap, interlock.speed_limit, state.speed_limit, self.laser.speed_cap
+            interlock.speed_cap, interlock.speed_limit, state.speed_limit, self._collision.speed_cap
         )
         return min(cap, self._settings.max_reverse_velocity) if state.reverse else cap
 
     def limit(self, wanted: Velocities, state: TrackingState) -> Velocities:
         """The speeds to make for in place of `wanted`. If there are none, `machine` says why."""
-        if self._trusting:
-            return wanted
-        allowed = self.laser.limit(self._response.limit(wanted), state)
+        allowed = self._floor.limit(self._response.limit(wanted), self._reckoning.pose)
+        if self.laser.in_use and not isinstance(allowed, Fault):
+            allowed = self.laser.fault or self._collision.limit(
+                allowed, self._measured, self.laser.obstacles(), state
+            )
         if isinstance(allowed, Fault):
             self.machine.report(allowed)
             self._progress.restart()  # waiting for the way to clear is no failure
             return 0.0, 0.0
         return allowed
+
+    def _observe(self, odometry: Odometry | None, sent: Velocities) -> None:
+        if self.laser.in_use or self._settings.max_reverse_velocity:
+            self._measured = sent if odometry is None else (odometry.v, odometry.omega)
+            self._reckoning.update(odometry, sent)
+            self._floor.update(self._reckoning.pose, sent)
+        if self.laser.in_use:
+            self.laser.update()
 
     def _check_waypoint(self, state: TrackingState) -> Fault | None:
         total = state.x + state.y + state.progress + state.remaining + state.cross_track

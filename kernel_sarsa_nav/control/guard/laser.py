@@ -1,54 +1,130 @@
-"""The rules that need the laser."""
+"""The laser: takes its scans into the memory, and objects while it is silent or blind."""
 
 import math
+from collections import deque
 
 import numpy as np
 
+from kernel_sarsa_nav.control.guard.body import BodyFilter
+from kernel_sarsa_nav.control.guard.dead_reckoning import DeadReckoning
+from kernel_sarsa_nav.control.guard.memory import ObstacleMemory
 from kernel_sarsa_nav.control.guard.states import Fault
-from kernel_sarsa_nav.core.footprint import Footprint, scan_points, stopping_path
+from kernel_sarsa_nav.control.guard.sweep import Sweep
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint, Points, scan_ranges
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Scan, TrackingState, Velocities
+from kernel_sarsa_nav.core.records import TICK, Cause, Scan
+
+MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot before the timeout
+LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
+COVERED = 0.05  # m; a return this near comes from something on the laser's window
+RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
+USUAL_GAPS = 0.1  # share of beams without a reading, from which that is taken to mean free space
+
+SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
+MALFORMED = Fault(Cause.SCAN_SILENT, "no usable laser scan: its numbers make no sense")
+BLIND = Fault(Cause.SCAN_SILENT, "no usable laser scan: the laser is blind or covered")
+STUCK = Fault(Cause.SCAN_SILENT, "no usable laser scan: the same one is sent again and again")
 
 
-class LaserGuard:
-    """Stops the base short of what the laser sees, and while the laser sees nothing."""
+class LaserWatch:
+    """Call `see` with each scan, and `update` once a tick while `in_use`.
 
-    def __init__(self, settings: GuardSettings, limits: Limits) -> None:
-        self._settings, self._limits = settings, limits
+    Args:
+        settings: The robot file's guard section.
+        reckoning: Says where the robot is and was.
+        reach: From the base frame to the farthest point that can matter to a motion, in m.
+
+    Attributes:
+        in_use: Whether a scan is required, or has ever come.
+        fault: Why the robot cannot rely on the laser, or None.
+    """
+
+    def __init__(self, settings: GuardSettings, reckoning: DeadReckoning, reach: float) -> None:
         self._footprint = Footprint(settings.footprint)
-        self._points = np.empty((0, 2))
+        self._patience = round(settings.scan_timeout / TICK)
+        self._reckoning, self._reach = reckoning, reach + MAX_UNSEEN
+        self._memory = ObstacleMemory(self._reach)
+        self.in_use = settings.require_scan
+        self.fault: Fault | None = SILENT
+        self._newest: tuple[Scan, Pose, bool] | None = None
         self._stamp = math.nan
-        self._age = math.inf  # ticks since the last usable scan
-        self._in_use = settings.require_scan
-        self._measured = (0.0, 0.0)
-        self.speed_cap = math.inf
+        self._sweeps: deque[Sweep] = deque(maxlen=2)  # the last usable ones
+        self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
+        self._gaps = math.nan  # the usual share of beams without a reading
+        self._trouble = SILENT  # what was wrong with the last scan
+        self._age, self._seen_at = 0, 0.0  # ticks since the last usable scan; `travelled` then
+        self._owed = 0  # usable scans until the fault is over
 
     def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
-        """Take a scan from a laser at `laser` in the base frame."""
-        self._in_use = True
-        points = scan_points(scan, laser, upside_down)
-        if points is not None and scan.time != self._stamp:
-            self._points = self._footprint.without_body(points)
-            self._stamp, self._age = scan.time, 0
+        """Take a scan from a laser at `laser` in the base frame. A tick uses the newest."""
+        self.in_use, self._newest = True, (scan, laser, upside_down)
 
-    def update(self, odometry: Odometry | None, sent: Velocities) -> None:
-        """Let a tick pass."""
+    def obstacles(self) -> Points:
+        """All that is known to be near, in the base frame."""
+        return self._reckoning.pose.to_local(self._memory.points)
+
+    def update(self) -> None:
+        """Let a tick pass, after the dead reckoning has."""
+        newest, self._newest = self._newest, None
+        trouble = SILENT if newest is None else self._take(*newest)
+        if trouble is None:
+            self._age, self._seen_at, self._trouble = 0, self._reckoning.travelled, SILENT
+            self._owed = max(self._owed - 1, 0)
+            self.fault = self.fault if self._owed else None
+            return
         self._age += 1
-        self._measured = sent if odometry is None else (odometry.v, odometry.omega)
+        if trouble is not SILENT:
+            self._trouble = trouble
+        unseen = self._reckoning.travelled - self._seen_at
+        lapsed = self._age >= self._patience or unseen > MAX_UNSEEN
+        if lapsed or (self.fault is not None and trouble is not SILENT):
+            self.fault, self._owed = self._trouble, RECOVERY_SCANS if self._sweeps else 0
 
-    def limit(self, wanted: Velocities, state: TrackingState) -> Velocities | Fault:
-        """`wanted`, if the base could stop from it."""
-        settings = self._settings
-        if not self._in_use:
-            return wanted
-        unseen = (self._age - 1) * TICK  # s that the base has moved on since the scan
-        if unseen >= settings.scan_timeout:
-            return Fault(Cause.SCAN_SILENT, "no usable laser scan")
-        for (v, omega), ahead in ((wanted, settings.obstacle_gap), (self._measured, 0.0)):
-            path = stopping_path(v, omega, self._limits, settings.reaction_time + unseen, ahead)
-            gap = self._footprint.first_hit(self._points, path, settings.obstacle_margin)
-            if gap is not None:
-                return Fault(Cause.OBSTACLE, f"an obstacle is in the way, {gap:.2f} m off")
-        return wanted
+    def _take(self, scan: Scan, laser: Pose, upside_down: bool) -> Fault | None:
+        ranges = scan_ranges(scan)
+        if ranges is None or len(ranges) == 0 or not math.isfinite(sum(laser)):
+            return MALFORMED
+        if scan.time == self._stamp:
+            return SILENT
+        self._stamp = scan.time
+        sweep = Sweep(scan, ranges, laser, upside_down, self._reckoning.pose_at(scan.time))
+        if self._sweeps and _is_copy(ranges, self._sweeps[-1].ranges):
+            return STUCK
+        if not self._sees_world(sweep):
+            return BLIND
+
+        # Drivers vary their angles a little from scan to scan.
+        beams = len(ranges), upside_down, np.round([*laser, scan.angle_min], 1).tolist()
+        if self._body is None or self._body[0] != beams:
+            self._body = beams, BodyFilter(self._footprint, sweep)
+        body = self._body[1].match(sweep, self._reckoning.travelled)
+        if self._body[1].grew:  # until now, that part has left a trail of obstacles
+            self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
+        things = sweep.things(~body & (ranges < self._reach + abs(sweep.origin)), self._sweeps)
+        self._memory.update(sweep, things, body, self._gaps_are_usual(ranges))
+        self._sweeps.append(sweep)
+        return None
+
+    def _sees_world(self, sweep: Sweep) -> bool:
+        ranges, least = sweep.ranges, LEAST_WORLD * len(sweep.ranges)
+        if np.count_nonzero(ranges > self._footprint.radius + abs(sweep.origin) + COVERED) >= least:
+            return True
+        beams = np.flatnonzero(np.isfinite(ranges) & (ranges > max(sweep.range_min, COVERED)))
+        return np.sum(self._footprint.outside(sweep.points(beams)) > BODY_PADDING) >= least
+
+    def _gaps_are_usual(self, ranges: Array) -> bool:
+        """It learns only while driving, so a dark thing that stops the robot cannot teach it."""
+        share = np.count_nonzero(np.isnan(ranges)) / len(ranges)
+        driven = min(self._reckoning.travelled - self._seen_at, 1.0)
+        self._gaps = share if math.isnan(self._gaps) else self._gaps + driven * (share - self._gaps)
+        return self._gaps > USUAL_GAPS
+
+
+def _is_copy(ranges: Array, last: Array) -> bool:
+    """Whether a scan repeats the last one, noise and all, as no working laser does."""
+    if ranges.tobytes() != last.tobytes():
+        return False
+    bends = np.diff(ranges[np.isfinite(ranges)], 2)
+    return np.count_nonzero(bends[1:] * bends[:-1] < -1e-8) > len(ranges) / 8

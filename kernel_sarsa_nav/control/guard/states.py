@@ -60,22 +60,23 @@ class GuardMachine:
     def __init__(self) -> None:
         self.state = GuardState.CLEAR
         self.fault: Fault | None = None
+        self._jump: Fault | None = None
         self._hold_left = 0
 
     def report(self, fault: Fault) -> None:
-        """Take a rule's objection. A failure, or a jump that is being waited out, outranks it."""
-        self._fire(fault.event)
-        if self.state is GuardState.HOLDING and fault.event is GuardEvent.JUMP:
-            self.fault, self._hold_left = fault, HOLD_TICKS
-        elif self.state is GuardState.STOPPED or fault.event is GuardEvent.PLAN_FAILS:
+        """Take a rule's objection. Only a failure outranks it."""
+        if self.state is not GuardState.FAILED:
             self.fault = fault
+        if fault.event is GuardEvent.JUMP:
+            self._jump, self._hold_left = fault, HOLD_TICKS
+        self._fire(fault.event)
 
     def all_clear(self) -> None:
         """Take a tick in which no rule objects to the robot or its inputs."""
         if self.fault is None:
             return
         if self.state is GuardState.HOLDING:
-            self._hold_left -= 1
+            self.fault, self._hold_left = self._jump, self._hold_left - 1
             if self._hold_left < 0:
                 self._fire(GuardEvent.HOLD_OVER)
         self._fire(GuardEvent.ALL_CLEAR)

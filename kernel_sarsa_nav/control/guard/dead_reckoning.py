@@ -1,0 +1,107 @@
+"""The robot's pose in a frame of the guard's own, which a localiser's corrections do not move."""
+
+import cmath
+import math
+from collections import deque
+from itertools import pairwise
+from typing import NamedTuple
+
+from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.limits import clamp
+from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
+
+HISTORY = 7  # ticks within which a scan is placed by its stamp
+SWING = 0.3  # m; at most this far from its frame is the point about which a base turns
+GAP_SLACK = 0.3  # m or rad by which the pose may differ from the guess, after missed samples
+
+
+class Placement(NamedTuple):
+    """A frame within another, for arrays of points."""
+
+    origin: complex = 0j  # m
+    yaw: float = 0.0  # rad, not wrapped
+
+    def to_parent(self, points: Points) -> Points:
+        """Points of this frame, in the other."""
+        return self.origin + points * cmath.rect(1.0, self.yaw)
+
+    def to_local(self, points: Points) -> Points:
+        """Points of the other frame, in this one."""
+        return (points - self.origin) * cmath.rect(1.0, -self.yaw)
+
+    def moved(self, step: complex, turn: float) -> "Placement":
+        """After a turn, and a step that is given in the frame halfway through the turn."""
+        return Placement(self.origin + step * cmath.rect(1.0, self.yaw + turn / 2), self.yaw + turn)
+
+
+class DeadReckoning:
+    """Adds up the robot's steps.
+
+    Each is the median of three witnesses: the change of the pose, its change a tick before, and
+    the speeds. A correction of the pose, or a twist that is missing, is then outvoted.
+
+    Attributes:
+        pose: The base frame, now.
+        travelled: The metres driven so far, in either direction.
+    """
+
+    def __init__(self) -> None:
+        self.pose, self.travelled = Placement(), 0.0
+        self._last: Odometry | None = None
+        self._change = (0j, 0.0)  # of the pose, in the last tick
+        self._missed = 0
+        self._commands: deque[Velocities] = deque(maxlen=HISTORY)
+        self._history = deque([(-math.inf, self.pose)], maxlen=HISTORY)  # by the samples' stamps
+
+    def update(self, odometry: Odometry | None, sent: Velocities) -> None:
+        """Take a tick's fresh, finite sample or None, and the command that was sent before it."""
+        self._commands.append(sent)
+        before, last = self.pose, self._last
+        if odometry is None:
+            self._missed += 1
+            self.pose = before.moved(sent[0] * TICK, sent[1] * TICK)
+        else:
+            if last is not None:
+                self.pose = self._advance(last, odometry)
+            self._last, self._missed = odometry, 0
+            self._history.append((odometry.time, self.pose))
+        self.travelled += abs(self.pose.origin - before.origin)
+
+    def pose_at(self, time: float) -> Placement:
+        """The base frame at a stamp. One that is not recent is on another clock, and means now."""
+        for (end, b), (start, a) in pairwise(reversed(self._history)):
+            if self._missed or not 0 < end - start < 3 * TICK or time > end + TICK:
+                break
+            if time >= start:
+                share = (time - start) / (end - start)
+                return Placement(
+                    a.origin + share * (b.origin - a.origin), a.yaw + share * (b.yaw - a.yaw)
+                )
+        return self.pose
+
+    def _advance(self, last: Odometry, odometry: Odometry) -> Placement:
+        dt = odometry.time - last.time
+        yaw = wrap_angle(last.yaw)
+        turn = wrap_angle(wrap_angle(odometry.yaw) - yaw)
+        step = complex(odometry.x - last.x, odometry.y - last.y) * cmath.rect(1.0, -yaw - turn / 2)
+        if self._missed or not 0 < dt < 2 * TICK:  # only the pose knows what happened meanwhile
+            pose = self._history[-1][1].moved(step, turn)
+            slack = GAP_SLACK + abs(last.v) * TICK
+            near = abs(pose.origin - self.pose.origin) < slack
+            return pose if near and abs(pose.yaw - self.pose.yaw) < GAP_SLACK else self.pose
+
+        (old_step, old_turn), self._change = self._change, (step, turn)
+        v, omega = (last.v + odometry.v) / 2, (last.omega + odometry.omega) / 2
+        # With no command and no speed the base stands, however its pose jitters.
+        most_turn = 1.5 * dt * max(abs(omega), *(abs(command[1]) for command in self._commands))
+        most_step = 1.5 * dt * max(abs(v), *(abs(command[0]) for command in self._commands))
+        turn = clamp(_median(turn, old_turn, omega * dt), -most_turn, most_turn)
+        ahead = clamp(_median(step.real, old_step.real, v * dt), -most_step, most_step)
+        most_aside = SWING * abs(turn) + 0.1 * abs(ahead)
+        aside = clamp(_median(step.imag, old_step.imag, 0.0), -most_aside, most_aside)
+        return self.pose.moved(complex(ahead, aside), turn)
+
+
+def _median(a: float, b: float, c: float) -> float:
+    return clamp(c, min(a, b), max(a, b))

@@ -1,0 +1,44 @@
+"""Where the base goes before it has come to rest."""
+
+import math
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.limits import Limits
+
+SPACING = 0.025  # m that any part of the outline moves between two poses of a path
+MAX_POSES = 64
+
+
+def pose_count(travel: float) -> int:
+    """How many poses a path needs, along which a part of the outline moves `travel` metres."""
+    return min(math.ceil(travel / SPACING) + 1, MAX_POSES)
+
+
+def arc(v: float, omega: float, times: Array) -> tuple[Points, Array]:
+    """The origins and yaws in the base frame after `times` seconds at steady speeds."""
+    yaws = omega * times
+    if abs(omega) < 1e-6:
+        return v * times + 0j, yaws
+    return v / omega * 1j * (1 - np.exp(1j * yaws)), yaws
+
+
+def stopping_path(
+    v: float, omega: float, limits: Limits, reaction: float, radius: float
+) -> tuple[Points, Array]:
+    """The origins and yaws over `reaction` seconds at (v, ω), and both braking ramps after it.
+
+    `radius` is the footprint's, in m.
+    """
+    linear, angular = limits.max_linear_acceleration, limits.max_angular_acceleration
+    braking_v, braking_omega = abs(v) / linear, abs(omega) / angular  # s
+    duration = reaction + max(braking_v, braking_omega)
+    count = pose_count((abs(v) + radius * abs(omega)) * duration)
+    dt = duration / count
+    braked = np.maximum((np.arange(count) + 0.5) * dt - reaction, 0.0)  # s, mid-interval
+    steps = math.copysign(linear * dt, v) * np.maximum(braking_v - braked, 0)
+    turns = math.copysign(angular * dt, omega) * np.maximum(braking_omega - braked, 0)
+    yaws = turns.cumsum()
+    return (steps * np.exp(1j * (yaws - turns / 2))).cumsum(), yaws

@@ -1,0 +1,105 @@
+"""One scan, placed where it was taken, and which of its returns are things."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernel_sarsa_nav.control.guard.dead_reckoning import Placement
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Scan
+
+SAME_RANGE = 0.03  # m; noise, and the error of a tick's dead reckoning
+STEEPEST = 5.0  # depth over width between two returns from one surface
+THIN = 0.008  # m; a narrower thing has to be seen twice
+GRAIN = 0.012  # m; returns are averaged over this width, which takes out most of their noise
+NEAR_BEAMS = np.arange(-3, 4)  # how far a thin thing may seem to move between two scans
+
+Mask = NDArray[np.bool_]
+
+
+@lru_cache(maxsize=4)
+def _directions(first: float, step: float, count: int) -> Points:
+    return np.exp(1j * (first + step * np.arange(count)))
+
+
+class Sweep:
+    """The beams of a scan.
+
+    Args:
+        scan: Gives the beams' angles.
+        ranges: Its `scan_ranges`.
+        laser: The laser's pose in the base frame.
+        upside_down: Whether the beams go round the other way.
+        base: Where the base frame was when the scan was taken.
+
+    Attributes:
+        origin: The laser's position in the base frame.
+        directions: Of the beams, as unit vectors in the base frame.
+    """
+
+    def __init__(
+        self, scan: Scan, ranges: Array, laser: Pose, upside_down: bool, base: Placement
+    ) -> None:
+        sign = -1 if upside_down else 1
+        self._step = sign * float(scan.angle_increment)
+        first = laser.yaw + sign * float(scan.angle_min)
+        self._middle = first + self._step * (len(ranges) - 1) / 2
+        self.ranges, self.base, self.origin = ranges, base, complex(laser.x, laser.y)
+        self.directions = _directions(first, self._step, len(ranges))
+        self.range_min = float(scan.range_min)
+
+    def points(self, beams: NDArray[np.intp]) -> Points:
+        """The returns of those beams, in the base frame."""
+        return self.origin + self.ranges[beams] * self.directions[beams]
+
+    def project(self, points: Points) -> tuple[Array, Array]:
+        """The beam numbers, with fractions, and the ranges at which fixed points would be seen."""
+        offsets = self.base.to_local(points) - self.origin
+        bearings = np.angle(offsets * complex(math.cos(self._middle), -math.sin(self._middle)))
+        return bearings / self._step + (len(self.ranges) - 1) / 2, np.abs(offsets)
+
+    def things(self, wanted: Mask, earlier: Sequence["Sweep"]) -> Points:
+        """The `wanted` returns without the strays, in the fixed frame.
+
+        Returns that adjoin make a surface. One that is thinner than `THIN` counts only if an
+        `earlier` sweep saw it too. A lone return between a near surface and a far one comes from
+        a beam that fell on both, and never counts.
+        """
+        beams = np.flatnonzero(wanted)
+        if len(beams) == 0:
+            return np.empty(0, complex)
+        ranges = self.ranges[beams]
+        widths = ranges * abs(self._step)
+        starts = np.ones(len(beams), bool)
+        steps = np.abs(ranges[1:] - ranges[:-1])
+        starts[1:] = (beams[1:] - beams[:-1] > 1) | (steps > SAME_RANGE + STEEPEST * widths[1:])
+        surfaces = starts.cumsum()
+        lone = (np.bincount(surfaces) == 1)[surfaces]
+        doubtful = np.flatnonzero(lone | (np.bincount(surfaces, widths) < THIN)[surfaces])
+        points = self.base.to_parent(self.points(beams))
+
+        weights = np.ones(len(beams))
+        if len(doubtful):
+            seen = np.zeros(len(doubtful), bool)
+            for sweep in earlier:
+                seen |= sweep._saw(points[doubtful])
+            weights[doubtful] = seen & ~(lone[doubtful] & self._between(beams[doubtful]))
+        grains = (widths.cumsum() / GRAIN).astype(np.intp)
+        starts[1:] |= grains[1:] != grains[:-1]
+        firsts = np.flatnonzero(starts)
+        counts = np.add.reduceat(weights, firsts)
+        return np.add.reduceat(points * weights, firsts)[counts > 0] / counts[counts > 0]
+
+    def _saw(self, points: Points) -> Mask:
+        beams, ranges = self.project(points)
+        around = self.ranges.take(np.rint(beams).astype(np.intp)[:, None] + NEAR_BEAMS, mode="clip")
+        return np.any(np.abs(around - ranges[:, None]) < SAME_RANGE, axis=1)
+
+    def _between(self, beams: NDArray[np.intp]) -> Mask:
+        before, own, after = (self.ranges.take(beams + shift, mode="clip") for shift in (-1, 0, 1))
+        return (np.minimum(before, after) < own) & (own < np.maximum(before, after))

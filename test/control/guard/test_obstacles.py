@@ -1,0 +1,238 @@
+"""What the laser sees slows and stops the robot, and nothing else does."""
+
+import math
+from random import Random
+
+import numpy as np
+import pytest
+from scene import LASER, NOSE, SIDE, Scene, corridor, pr2
+
+from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+
+LINE = [(0, 0), (4, 0)]
+LEG = 0.0125  # m, its radius
+COARSE = pr2(laser={"beams": 260})
+
+
+def test_it_slows_for_a_wall_waits_and_goes_on_when_it_is_gone():
+    scene = Scene(LINE, [Box(2.25, 0, 0.5, 3, until=20)])
+    scene.run(19)
+    assert (scene.command.cause, scene.stops) == ("obstacle", 1)
+    assert 0.15 < 2 - NOSE - scene.state.x < 0.25
+    slowing = scene.speeds()[20:]
+    assert np.count_nonzero((slowing > 0) & (slowing < 0.5)) > 8  # a hard stop takes 5 ticks
+    scene.arrives()
+
+
+@pytest.mark.parametrize("near", [0.15, 0.08, 0.03])
+def test_a_leg_that_comes_into_the_outline_is_not_taken_for_the_body(near):
+    leg = Disc(LASER + 0.28, 0, LEG)
+    scene = Scene(LINE, [leg])
+    assert scene.stands(2)
+    leg.x = LASER + near
+    assert scene.stands(8)
+    scene.world.obstacles.clear()
+    scene.run(3)
+    assert scene.state.v > 0.5
+
+
+@pytest.mark.parametrize("x", [NOSE + 0.002 + LEG, NOSE, LASER + 0.1])
+@pytest.mark.parametrize("y", [0, 0.04])
+def test_it_does_not_start_with_a_leg_at_its_nose(x, y):
+    assert Scene(LINE, [Disc(x, y, LEG)]).stands(3)
+
+
+@pytest.mark.parametrize("distance", [0.15, 0.2, 0.26])
+@pytest.mark.parametrize("y", [0, 0.2])
+def test_it_stops_for_good_for_a_leg_that_appears_too_near_to_miss(distance, y):
+    scene = Scene(LINE)
+    scene.run(2)
+    scene.world.obstacles.append(Disc(*scene.ahead(NOSE + distance, y), LEG))
+    assert scene.drive(0.6)[-1].linear == 0
+    assert scene.stands(5)
+
+
+@pytest.mark.parametrize("reading", [math.nan, 0.0])
+def test_a_leg_that_stops_giving_a_reading_is_still_there(reading):
+    scene = Scene(LINE, [Disc(NOSE + 0.1, 0, LEG)])
+    scene.run(1)
+    scene.set_ranges(reading, slice(400, 640))
+    assert scene.stands(8)
+
+
+def test_a_laser_that_reports_free_space_as_zero_still_sees_a_box_go():
+    scene = Scene(LINE, [Box(1.5, 0, until=5)], corridor(2))
+    scene.scan = lambda scan: scan._replace(ranges=np.where(scan.ranges > 3.5, 0.0, scan.ranges))
+    scene.arrives()
+    assert scene.stops == 1
+
+
+@pytest.mark.parametrize("localiser", [None, Localiser(1)])
+@pytest.mark.parametrize("turn", [2.5, -2.5])
+@pytest.mark.parametrize("leg", [(-0.15, 0.40), (-0.05, -0.42), (0.1, 0.40), (-0.25, -0.385)])
+def test_a_turn_does_not_swing_a_rear_corner_into_a_leg_that_has_left_the_view(
+    leg, turn, localiser
+):
+    scene = Scene([(0, 0), (1.2, 0)], [Disc(1.2 + leg[0], leg[1], LEG)], localiser=localiser)
+    scene.run(6)
+    scene.navigator.follow([(scene.state.x, scene.state.y, turn)])
+    scene.run(5)
+    assert scene.base.contacts == 0
+    assert scene.command.status != "arrived"
+
+
+def test_what_is_out_of_view_is_not_forgotten_with_time_or_moved_by_corrections():
+    scene = Scene([(0, 0), (1.2, 0)], [Disc(1.0, 0.42, LEG)], localiser=Localiser(2, scale=2))
+    scene.run(40)
+    known = scene.navigator.controller.guard.laser.obstacles()
+    truth = complex(*scene.state.pose.to_local(1.0, 0.42))
+    assert len(known) > 0
+    assert np.abs(known - truth).max() < LEG + 0.015
+
+
+@pytest.mark.parametrize("twist", ["right", "missing"])
+def test_late_scans_are_placed_where_they_were_taken(twist):
+    scene, queue = Scene([(0, 0, 0), (0.6, 0.8, 3)], [Disc(0, 0.9, LEG)]), [None, None]
+    scene.scan = lambda scan: queue.append(scan) or queue.pop(0)
+    if twist == "missing":
+        scene.odometry = lambda odometry: odometry._replace(v=0.0, omega=0.0)
+    assert scene.run(5, lambda: scene.state.omega > 0.6)
+    truth = complex(*scene.state.pose.to_local(0, 0.9))
+    scene.tick()
+    known = scene.navigator.controller.guard.laser.obstacles()
+    assert np.abs(known - truth).max() < LEG + 0.03
+
+
+@pytest.mark.parametrize("beams", [slice(0, 40), slice(250, 262), slice(700, 703)])
+def test_its_own_body_does_not_stop_it(beams):
+    scene = Scene([(0, 0), (2, 0), (0.5, 0.01)], walls=corridor(2))
+    scene.set_ranges(0.12, beams)
+    scene.arrives()
+    assert scene.stops == 0
+
+
+def test_a_part_that_rides_along_becomes_body():
+    scene = Scene([(0, 0), (2, 0), (0.5, 0.01)])
+    scene.run(1)
+    scene.set_ranges(0.3, slice(0, 20))
+    scene.arrives()
+
+
+def test_a_leg_in_front_of_a_part_of_the_body_is_not_part_of_it():
+    scene = Scene([(0, 0)])
+    scene.set_ranges(0.15, slice(280, 380))
+    scene.run(1)
+    scene.set_ranges(0.08, slice(300, 360))
+    scene.navigator.follow(LINE)
+    scene.run(3)
+    assert scene.state.x == 0
+
+
+@pytest.mark.parametrize("robot", [pr2(), COARSE])
+def test_stray_returns_do_not_stop_it(robot):
+    scene, random = Scene(LINE, walls=corridor(1.2), robot=robot), Random(0)
+
+    def with_a_stray(scan):
+        scan.ranges[random.randrange(len(scan.ranges))] = random.choice(
+            [-math.inf, random.uniform(0.05, 0.6)]
+        )
+        return scan
+
+    scene.scan = with_a_stray
+    scene.arrives()
+    assert scene.stops == 0
+    assert scene.speeds()[10:60].min() > 0.5
+
+
+def test_beams_that_graze_a_door_frame_do_not_stop_it():
+    def veiled(scan):
+        ranges = np.minimum(scan.ranges, 9.0)
+        for edge in np.flatnonzero(np.abs(np.diff(ranges)) > 1):
+            ranges[edge] = min(ranges[edge : edge + 2]) + 0.3
+        return scan._replace(ranges=ranges)
+
+    scene = Scene(LINE, walls=[(2, 0.45, 2, 3), (2, -0.45, 2, -3)])
+    scene.scan = veiled
+    scene.arrives()
+    assert scene.stops == 0
+
+
+@pytest.mark.parametrize("robot", [pr2(), COARSE])
+@pytest.mark.parametrize(("y", "radius"), [(0, 0.01), (0.3, 0.01), (-0.15, 0.005)])
+def test_a_thin_leg_stops_it(robot, y, radius):
+    scene = Scene(LINE, [Disc(1.5, y, radius)], robot=robot)
+    scene.run(6)
+    assert scene.stands(2)
+    assert scene.base.contacts == 0
+
+
+@pytest.mark.parametrize("pace", [0.15, 0.3, 0.45])
+def test_it_keeps_pace_behind_a_walker_without_a_stop(pace):
+    scene = Scene([(0, 0), (8, 0)], [Disc(1.2, 0, 0.15, velocity=(pace, 0))], corridor(1.4))
+    scene.run(16)
+    assert (scene.stops, scene.base.contacts) == (0, 0)
+    assert scene.speeds()[-50:] == pytest.approx(pace, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("plan", [[(0, 0, 0), (1, 0, math.pi)], [(0, 0), (1, 0), (0, 0)]])
+def test_it_turns_round_in_a_corridor_that_has_room_for_it(plan, seed):
+    scene = Scene(plan, walls=corridor(1.1), seed=seed)
+    scene.arrives()
+
+
+@pytest.mark.parametrize("beside", [0.015, 0.03, 0.06])
+def test_beside_a_box_it_passes_or_stands_but_does_not_flicker(beside):
+    scene = Scene(LINE, [Box(2, SIDE + beside + 0.25)])
+    scene.run(25)
+    assert scene.base.contacts == 0
+    assert scene.restarts() <= 1
+    assert scene.command.status == "arrived" or (beside < 0.05 and scene.stands(2))
+
+
+def test_it_passes_a_narrow_door_without_a_stop():
+    walls = [(2, 0.45, 2, 3), (2, -0.45, 2, -3)]
+    scene = Scene(LINE, walls=walls, localiser=Localiser(0))
+    scene.arrives(12)
+    assert scene.stops == 0
+
+
+def test_it_arrives_at_a_goal_just_short_of_a_wall():
+    Scene([(0, 0), (2, 0)], walls=[(2 + NOSE + 0.06, -2, 2 + NOSE + 0.06, 2)]).arrives()
+
+
+def backing(scene, *poses):
+    scene.navigator.plan_manager.submit(Route(np.array(poses, float), reverse=True), repeats=False)
+    scene.tick()
+
+
+def in_a_dead_end(**guard):
+    walls = [*corridor(0.9, 2.7), (2.7, -0.45, 2.7, 0.45)]
+    scene = Scene([(0, 0), (2, 0)], walls=walls, robot=pr2(guard=guard))
+    scene.arrives()
+    return scene
+
+
+def test_it_backs_out_of_a_dead_end_no_faster_than_allowed():
+    scene = in_a_dead_end(max_reverse_velocity=0.15)
+    backing(scene, (2, 0), (0, 0))
+    scene.arrives()
+    assert scene.speeds().min() == pytest.approx(-0.15, abs=0.005)
+    assert abs(scene.state.x) < 0.1
+
+
+def test_it_does_not_reverse_unless_allowed():
+    scene = in_a_dead_end()
+    backing(scene, (2, 0), (0, 0))
+    assert scene.stands(2)
+    assert "max_reverse_velocity" in scene.command.reason
+
+
+def test_it_does_not_back_onto_floor_that_it_has_not_driven():
+    scene = in_a_dead_end(max_reverse_velocity=0.3)
+    backing(scene, (2, 0), (-1.5, 0))
+    scene.run(15)
+    assert scene.stands(3)
+    assert -0.05 < scene.state.x < 0.15

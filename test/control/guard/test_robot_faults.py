@@ -1,0 +1,173 @@
+"""A fault of the robot stops it within a metre, and only evidence clears it."""
+
+import math
+from random import Random
+
+import numpy as np
+import pytest
+from scene import Scene, corridor, pr2
+
+from kernel_sarsa_nav import Scan
+
+LINE = [(0, 0), (6, 0)]
+
+
+def freeze(scene, fields, noise=0.0):
+    """Hold those fields of the odometry. Returns the distance driven by then."""
+    held, random = scene.state._asdict(), Random(0)
+    scene.odometry = lambda odometry: odometry._replace(
+        **{name: random.gauss(held[name], noise) for name in fields.split()}
+    )
+    return scene.distance
+
+
+def insist(scene, seconds, replanning=False):
+    """Send a plan each second."""
+    for second in range(seconds):
+        scene.navigator.follow([(0, 0), (6 + replanning * second, 0)])
+        scene.run(1)
+
+
+def without_laser(plan=LINE, **options):
+    scene = Scene(plan, **options)
+    scene.scan = lambda _: None
+    return scene
+
+
+@pytest.mark.parametrize("replanning", [False, True])
+@pytest.mark.parametrize(
+    ("fields", "noise"),
+    [("x y yaw v omega", 0), ("x y yaw v omega", 1e-4), ("x y yaw", 0.005), ("x y", 0.02)],
+)
+def test_frozen_odometry_stops_it_whatever_plans_come_until_it_thaws(fields, noise, replanning):
+    scene = without_laser()
+    scene.run(2)
+    before = freeze(scene, fields, noise)
+    insist(scene, 3, replanning)
+    insist(scene, 20, replanning)
+    assert scene.distance - before < 0.8
+    assert scene.stands(1)
+    assert scene.command.cause == "odometry_frozen"
+    scene.odometry = lambda odometry: odometry
+    scene.navigator.follow(LINE)
+    scene.arrives()
+
+
+@pytest.mark.parametrize("after", [0.0, 0.2, 0.3, 0.5])
+def test_odometry_that_freezes_before_it_shows_speed_is_no_licence_to_drive(after):
+    scene = without_laser()
+    scene.run(after)
+    before = freeze(scene, "x y yaw v omega", 1e-4)
+    insist(scene, 50)
+    assert scene.distance - before < 1
+    assert not any(any(command[:2]) for command in scene.drive(10))
+
+
+def test_a_frozen_heading_stops_a_turn():
+    scene = without_laser([(0, 0, 3)])
+    scene.run(0.8)
+    freeze(scene, "yaw")
+    scene.run(4)
+    assert scene.stands(5)
+    assert abs(scene.state.yaw) < 2
+
+
+def test_a_base_that_was_held_for_long_drives_the_next_plan():
+    scene = without_laser()
+    scene.base.command, obey = lambda *_: None, scene.base.command
+    insist(scene, 40)
+    assert scene.command.cause == "odometry_frozen"
+    scene.base.command = obey
+    scene.run(6)
+    scene.navigator.follow([(0, 0), (2, 0)])
+    scene.tick()
+    scene.arrives()
+
+
+@pytest.mark.parametrize("base", [{"delay": 0.5, "lag": 0.3}, {"linear_gain": 0.5}])
+def test_a_slow_base_is_not_taken_for_a_frozen_one(base):
+    scene = without_laser([(0, 0), (8, 0)], robot=pr2(base=base))
+    scene.run(8)
+    assert scene.stops == 0
+    assert scene.speeds()[10:].min() > 0.3
+
+
+@pytest.mark.parametrize("from_the_start", [False, True])
+@pytest.mark.parametrize(
+    ("value", "range_min"),
+    [
+        (0.0, 0.0),
+        (0.0, 0.03),
+        (-math.inf, 0.03),
+        (-math.inf, 0.0),
+        (0.03, 0.0),
+        (0.15, 0.03),
+        (math.nan, 0.03),
+    ],
+)
+def test_a_blind_laser_stops_it_whatever_plans_come_until_it_sees(value, range_min, from_the_start):
+    scene = Scene(LINE, walls=corridor(2))
+    scene.run(0 if from_the_start else 2)
+    before = scene.distance
+    scene.set_ranges(value, slice(10, None), range_min=range_min)
+    insist(scene, 4, replanning=True)
+    assert scene.distance - before < (1e-9 if from_the_start else 0.6)
+    assert scene.stands(1)
+    assert (scene.command.cause, "blind" in scene.command.reason) == ("scan_silent", True)
+    scene.scan = lambda scan: scan
+    scene.run(2)
+    assert scene.state.v > 0.4
+
+
+@pytest.mark.parametrize("fault", ["silent", "one stamp", "one picture"])
+def test_a_laser_that_tells_nothing_new_stops_it(fault):
+    scene = Scene(LINE, walls=corridor(2))
+    scene.run(2)
+    before, last = scene.distance, scene.base.scan()
+    scene.scan = {
+        "silent": lambda _: None,
+        "one stamp": lambda scan: scan._replace(time=last.time),
+        "one picture": lambda scan: last._replace(time=scan.time),
+    }[fault]
+    scene.run(2)
+    assert scene.stands(2)
+    assert scene.distance - before < 0.7
+    assert scene.command.cause == "scan_silent"
+
+
+def test_one_good_scan_now_and_then_is_no_evidence():
+    scene = Scene(LINE, walls=corridor(2))
+    scene.run(2)
+    scene.scan = lambda scan: scan if len(scene.commands) % 8 == 0 else None
+    scene.run(3)
+    assert scene.stands(5)
+
+
+def test_a_slow_laser_on_another_clock_will_do():
+    scene = Scene(LINE, walls=corridor(2))
+    scene.scan = lambda scan: (
+        None if len(scene.commands) % 3 else scan._replace(time=scan.time + 1e6)
+    )
+    scene.arrives()
+    assert scene.stops == 0
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"ranges": []},
+        {"ranges": None},
+        {"ranges": ["far"]},
+        {"ranges": np.ones((2, 2))},
+        {"time": math.nan},
+        {"angle_min": math.inf},
+        {"angle_increment": 0.0},
+        {"range_max": 0.0},
+        {"range_min": None},
+    ],
+)
+def test_a_scan_that_makes_no_sense_is_none(damage):
+    scene = Scene(LINE)
+    scene.scan = lambda scan: Scan(**scan._asdict() | damage)
+    assert scene.stands(1)
+    assert "make no sense" in scene.command.reason
