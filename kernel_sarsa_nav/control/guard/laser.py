@@ -20,7 +20,7 @@ MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot bef
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
 RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
-USUAL_GAPS = 0.1  # share of beams without a reading, from which that is taken to mean free space
+USUAL_GAPS = 0.02  # share of beams without a reading, from which that may mean free space
 
 SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
 MALFORMED = Fault(Cause.SCAN_SILENT, "no usable laser scan: its numbers make no sense")
@@ -53,6 +53,7 @@ class LaserWatch:
         self._sweeps: deque[Sweep] = deque(maxlen=2)  # the last usable ones
         self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
         self._gaps = math.nan  # the usual share of beams without a reading
+        self._reports_free = False
         self._trouble = SILENT  # what was wrong with the last scan
         self._age, self._seen_at = 0, 0.0  # ticks since the last usable scan; `travelled` then
         self._owed = 0  # usable scans until the fault is over
@@ -115,11 +116,15 @@ class LaserWatch:
         return np.sum(self._footprint.outside(sweep.points(beams)) > BODY_PADDING) >= least
 
     def _gaps_are_usual(self, ranges: Array) -> bool:
-        """It learns only while driving, so a dark thing that stops the robot cannot teach it."""
+        """Whether this laser has no other way to report free space than to give no reading.
+
+        It learns only while driving, so a dark thing that stops the robot cannot teach it.
+        """
+        self._reports_free = self._reports_free or bool(np.isinf(ranges).any())
         share = np.count_nonzero(np.isnan(ranges)) / len(ranges)
         driven = min(self._reckoning.travelled - self._seen_at, 1.0)
         self._gaps = share if math.isnan(self._gaps) else self._gaps + driven * (share - self._gaps)
-        return self._gaps > USUAL_GAPS
+        return self._gaps > USUAL_GAPS and not self._reports_free
 
 
 def _is_copy(ranges: Array, last: Array) -> bool:
