@@ -20,7 +20,8 @@ MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot bef
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
 RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
-USUAL_GAPS = 0.02  # share of beams without a reading, from which that may mean free space
+USUAL_GAPS = 0.01  # share of beams without a reading, from which that may mean free space
+GAPS_MEMORY = 3.0  # m of driving over which that share is averaged
 
 SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
 MALFORMED = Fault(Cause.SCAN_SILENT, "no usable laser scan: its numbers make no sense")
@@ -122,7 +123,7 @@ class LaserWatch:
         """
         self._reports_free = self._reports_free or bool(np.isinf(ranges).any())
         share = np.count_nonzero(np.isnan(ranges)) / len(ranges)
-        driven = min(self._reckoning.travelled - self._seen_at, 1.0)
+        driven = min((self._reckoning.travelled - self._seen_at) / GAPS_MEMORY, 1.0)
         self._gaps = share if math.isnan(self._gaps) else self._gaps + driven * (share - self._gaps)
         return self._gaps > USUAL_GAPS and not self._reports_free
 

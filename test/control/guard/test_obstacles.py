@@ -63,7 +63,7 @@ def test_a_leg_that_stops_giving_a_reading_is_still_there(reading):
 
 
 def test_a_laser_that_reports_free_space_as_zero_still_sees_a_box_go():
-    scene = Scene(LINE, [Box(1.5, 0, until=5)], corridor(2))
+    scene = Scene(LINE, [Box(2.5, 0, until=7)], corridor(2))
     scene.scan = lambda scan: scan._replace(ranges=np.where(scan.ranges > 3.5, 0.0, scan.ranges))
     scene.arrives()
     assert scene.stops == 1
