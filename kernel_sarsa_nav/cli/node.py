@@ -8,6 +8,7 @@ from kernel_sarsa_nav.nodes import require_ros
 CLASSES = {
     "learner": "LearnerNode",
     "waypoint_follower": "WaypointFollowerNode",
+    "planner": "PlannerNode",
     "simulator": "Simulator",
     "recorder": "Recorder",
     "ros1_link": "Ros1LinkNode",

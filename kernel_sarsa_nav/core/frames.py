@@ -106,7 +106,7 @@ class TransformTree:
         could never be reached. Any other plan stays in its frame, and moves with corrections.
         """
         frame = frame_name(frame) or self.odom_frame
-        if frame == self.odom_frame or not self._rides_on_base(frame):
+        if frame == self.odom_frame or not self.rides_on_base(frame):
             self.locate(frame, odometry)
             return poses, frame
         origin = odometry.pose.compose(self.mount(frame)[0])
@@ -140,6 +140,15 @@ class TransformTree:
         matrix, _, _ = self._lookup(self.base_frame, frame)
         return _planar(matrix), bool(matrix[2, 2] < 0)
 
+    def rides_on_base(self, frame: str) -> bool:
+        """Whether `frame` is fixed to the robot, as a sensor's is."""
+        body = [self.base_frame]
+        for name in self._ancestry(self.base_frame)[1:]:
+            if self._links[body[-1]].stamp is not None or name == self.odom_frame:
+                break
+            body.append(name)
+        return frame in self._base_names or body[-1] in self._ancestry(frame)
+
     def _knows(self, frame: str) -> bool:
         return frame in self._links or any(link.parent == frame for link in self._links.values())
 
@@ -152,14 +161,6 @@ class TransformTree:
 
     def _connected(self, first: str, second: str) -> bool:
         return not set(self._ancestry(first)).isdisjoint(self._ancestry(second))
-
-    def _rides_on_base(self, frame: str) -> bool:
-        body = [self.base_frame]
-        for name in self._ancestry(self.base_frame)[1:]:
-            if self._links[body[-1]].stamp is not None or name == self.odom_frame:
-                break
-            body.append(name)
-        return frame in self._base_names or body[-1] in self._ancestry(frame)
 
     def _lookup(self, target: str, source: str) -> tuple[Array, list[str], list[str]]:
         """`source` within `target`, and the links from each up to their common ancestor."""

@@ -2,26 +2,29 @@
 
 import math
 from collections import deque
+from typing import TYPE_CHECKING
 
 import numpy as np
 from geometry_msgs.msg import Point32, Polygon, PolygonStamped, PoseStamped
 from nav_msgs.msg import Path
-from std_msgs.msg import Header
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Phase, TrackingState
 from kernel_sarsa_nav.nodes import topics
-from kernel_sarsa_nav.nodes.messages import header, path_message, pose_message
+from kernel_sarsa_nav.nodes.messages import header, pose_message
+from kernel_sarsa_nav.nodes.paths import path_bytes
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
-from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
+
+if TYPE_CHECKING:
+    from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 
 TRAIL_SPACING = 0.1  # m
 TRAIL_POINTS = 500
-DRAWN_POINTS = 500  # a longer plan is thinned, because making a Path holds up the tick
+DRAWN_POINTS = 5000  # a longer plan is thinned
 REDRAW_SHIFT = 0.03  # m, or rad, by which a plan must have moved in TF to be drawn again
 REDRAW_PERIOD = 2.0  # s, the least time between two drawings of one plan
 
@@ -30,7 +33,10 @@ class Display:
     """Publishes the plan as it was received, and drawings in frames that RViz can find in TF."""
 
     def __init__(
-        self, node: ConfiguredNode, follower: WaypointFollower | EpisodeSampler, tree: TransformTree
+        self,
+        node: ConfiguredNode,
+        follower: "WaypointFollower | EpisodeSampler",
+        tree: TransformTree,
     ) -> None:
         self._follower, self._tree = follower, tree
         self._footprint = node.create_publisher(PolygonStamped, "footprint", 1)
@@ -42,10 +48,10 @@ class Display:
         corners = np.reshape(node.robot.guard.footprint, (-1, 2)).astype(float).tolist()
         self._outline = Polygon(points=[Point32(x=x, y=y) for x, y in corners])
         self._plan: Plan | None = None
-        self._plan_header: Header | None = None  # set while the plan is still to be published
+        self._unsent: tuple[float, str] | None = None  # time and frame of a plan to be published
         self._drawn: tuple[float, Pose] | None = None  # when it was drawn, and where its frame was
         self._frame = ""
-        self._track: deque[PoseStamped] = deque(maxlen=TRAIL_POINTS)
+        self._track: deque[Pose] = deque(maxlen=TRAIL_POINTS)
         self._last_point = (math.inf, math.inf)
 
     def show(self, guidance: TrackingState, frame: str, located: Odometry | None) -> None:
@@ -54,11 +60,11 @@ class Display:
         if self._footprint.get_subscription_count():
             self._footprint.publish(PolygonStamped(header=on_base, polygon=self._outline))
         if self._follower.plan is not self._plan:
-            self._plan, self._plan_header = self._follower.plan, header(guidance.time, frame)
+            self._plan, self._unsent = self._follower.plan, (guidance.time, frame)
             self._drawn = None
-        if self._plan_header is not None and self._received_plan.get_subscription_count():
-            self._received_plan.publish(path_message(self._plan_poses(), self._plan_header))
-            self._plan_header = None
+        if self._unsent is not None and self._received_plan.get_subscription_count():
+            self._received_plan.publish(path_bytes(self._plan_poses(), *self._unsent))
+            self._unsent = None
         try:
             frame, origin = self._tree.place_in_tf(frame, located)
         except FrameError:
@@ -67,13 +73,14 @@ class Display:
         if located is None or guidance.phase not in (Phase.TRACK, Phase.SETTLE, Phase.TURN):
             return
 
-        head = header(guidance.time, frame)
         if self._waypoint.get_subscription_count():
             waypoint = Pose(guidance.x, guidance.y, math.atan2(guidance.y, guidance.x))
             self._waypoint.publish(pose_message(waypoint, on_base))
         if self._local_plan.get_subscription_count():
-            self._local_plan.publish(_moved_path(self._follower.local_plan(), origin, head))
-        self._extend_trail(origin.compose(located.pose), head)
+            self._local_plan.publish(
+                _moved_path(self._follower.local_plan(), origin, guidance.time, frame)
+            )
+        self._extend_trail(origin.compose(located.pose), guidance.time, frame)
 
     def _plan_poses(self) -> Array:
         return self._plan.poses if self._plan else np.empty((0, 2))
@@ -89,20 +96,19 @@ class Display:
         poses = self._plan_poses()
         kept = np.linspace(0, len(poses) - 1, min(len(poses), DRAWN_POINTS)).round().astype(int)
         # A zero stamp means "now" to RViz, which may start after TF has forgotten the plan's time.
-        self._drawn_plan.publish(_moved_path(poses[kept], origin, header(0.0, frame)))
+        self._drawn_plan.publish(_moved_path(poses[kept], origin, 0.0, frame))
 
-    def _extend_trail(self, pose: Pose, head: Header) -> None:
-        if head.frame_id != self._frame:
-            self._frame = head.frame_id
+    def _extend_trail(self, pose: Pose, time: float, frame: str) -> None:
+        if frame != self._frame:
+            self._frame = frame
             self._track.clear()
         if math.dist(self._last_point, pose[:2]) >= TRAIL_SPACING:
             self._last_point = pose.x, pose.y
-            self._track.append(pose_message(pose, head))
+            self._track.append(pose)
             if self._trail.get_subscription_count():
-                self._trail.publish(Path(header=head, poses=list(self._track)))
+                self._trail.publish(path_bytes(np.array(self._track), time, frame))
 
 
-def _moved_path(poses: Array, origin: Pose, head: Header) -> Path:
-    """The line through `poses`, whose own frame lies at `origin` in the frame of `head`."""
-    points = [origin.to_parent(x, y) for x, y in poses[:, :2].tolist()]
-    return path_message(np.reshape(points, (-1, 2)), head)
+def _moved_path(poses: Array, origin: Pose, time: float, frame: str) -> bytes:
+    """The line through `poses`, whose own frame lies at `origin` in `frame`."""
+    return path_bytes(np.column_stack(origin.to_parent(*poses[:, :2].T)), time, frame)

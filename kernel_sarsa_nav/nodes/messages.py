@@ -8,13 +8,13 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import PoseStamped, TransformStamped, Twist, TwistStamped
+from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry as OdometryMessage
-from nav_msgs.msg import Path
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, Header
 
-from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
 from kernel_sarsa_nav.core.records import (
     Cause,
     Command,
@@ -24,6 +24,8 @@ from kernel_sarsa_nav.core.records import (
     Status,
     TrackingState,
 )
+from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LEVELS = {Status.STOPPED: DiagnosticStatus.WARN, Status.FAILED: DiagnosticStatus.ERROR}
 
@@ -37,11 +39,9 @@ def header(time: float, frame: str) -> Header:
     return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame)
 
 
-def yaw_of(q: Any) -> float | None:
-    """None for the all-zero quaternion, which is no orientation."""
-    if q.x == q.y == q.z == q.w == 0:
-        return None
-    return math.atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z)
+def yaw_of(q: Any) -> float:
+    """The heading of a geometry_msgs/Quaternion in rad; NaN for all zeros."""
+    return yaw_of_quaternion(q.x, q.y, q.z, q.w)
 
 
 def _fill(position: Any, orientation: Any, pose: Pose) -> None:
@@ -51,8 +51,7 @@ def _fill(position: Any, orientation: Any, pose: Pose) -> None:
 
 def read_odometry(message: OdometryMessage) -> Odometry:
     pose, twist = message.pose.pose, message.twist.twist
-    yaw = yaw_of(pose.orientation)
-    place = pose.position.x, pose.position.y, math.nan if yaw is None else yaw
+    place = pose.position.x, pose.position.y, yaw_of(pose.orientation)
     return Odometry(seconds(message.header.stamp), *place, twist.linear.x, twist.angular.z)
 
 
@@ -74,35 +73,6 @@ def transform_message(pose: Pose, head: Header, child_frame: str) -> TransformSt
     message = TransformStamped(header=head, child_frame_id=child_frame)
     _fill(message.transform.translation, message.transform.rotation, pose)
     return message
-
-
-def read_poses(stamped: list[PoseStamped], always_turn: bool) -> Array:
-    """(N, 3) if the last orientation is to be turned to, else (N, 2).
-
-    Programs that know only positions leave every orientation at its default. Unless
-    `always_turn`, such a path does not ask for a turn to yaw 0.
-    """
-    points = np.array([(item.pose.position.x, item.pose.position.y) for item in stamped])
-    orientations = [item.pose.orientation for item in stamped]
-    yaw = yaw_of(orientations[-1]) if stamped else None
-    unset = len(stamped) > 1 and all(q.z == 0 and q.w == 1 for q in orientations)
-    if yaw is None or (unset and not always_turn):
-        return points.reshape(-1, 2)
-    return np.column_stack([points, np.full(len(points), yaw)])
-
-
-def path_frame(path: Path) -> str:
-    return path.header.frame_id or (path.poses[0].header.frame_id if path.poses else "")
-
-
-def path_message(poses: Array, head: Header) -> Path:
-    """(N, 2) or (N, 3) poses, written so that `read_poses` finds the same final yaw, or none."""
-    stamped = [pose_message(Pose(*row), head) for row in poses.tolist()]
-    if poses.shape == (1, 2):
-        stamped[0].pose.orientation.w = 0.0
-    elif poses.shape[1] == 3 and len(poses) > 1 and not poses[:, 2].any():
-        stamped[-1].pose.orientation.w = -1.0  # also yaw 0, but not the default
-    return Path(header=head, poses=stamped)
 
 
 def read_scan(scan: LaserScan) -> Scan:
@@ -169,3 +139,41 @@ def read_decision(message: DiagnosticStatus) -> Decision:
     why = message.message, Cause(values["cause"])
     command = Command(*velocities, Status(message.name), *why, values["learned"] == "True")
     return Decision(float(values["time"]), int(values["episode"]), command)
+
+
+def visit_message(visit: Visit, frame: str) -> DiagnosticStatus:
+    """The place as its name, the reason as its message, and the rest as key-value pairs."""
+    x, y = visit.position or (math.nan, math.nan)
+    values = {"status": visit.status, "time": visit.time, "x": x, "y": y, "frame": frame}
+    return DiagnosticStatus(
+        level=DiagnosticStatus.WARN if visit.reason else DiagnosticStatus.OK,
+        name=visit.name,
+        message=visit.reason,
+        values=key_values(values),
+    )
+
+
+def read_visit(message: DiagnosticStatus) -> Visit:
+    """The inverse of `visit_message`."""
+    values = {pair.key: pair.value for pair in message.values}
+    position = float(values["x"]), float(values["y"])
+    return Visit(message.name, values["status"], float(values["time"]), message.message, position)
+
+
+def grid_message(grid: OccupancyGrid, frame: str) -> GridMessage:
+    """A map or a mask that lies in `frame`."""
+    message = GridMessage(header=Header(frame_id=frame), data=array("b", grid.data.tobytes()))
+    info = message.info
+    info.resolution, (info.height, info.width) = float(grid.resolution), grid.data.shape
+    _fill(info.origin.position, info.origin.orientation, grid.origin)
+    return message
+
+
+def read_grid(message: GridMessage) -> OccupancyGrid:
+    """The inverse of `grid_message`. Raises InputError for what cannot be a map."""
+    info, cells = message.info, np.frombuffer(message.data, np.int8)
+    if len(cells) != info.width * info.height:
+        raise InputError(f"it has {len(cells):,} cells, not {info.width:,} × {info.height:,}")
+    corner, q = info.origin.position, info.origin.orientation
+    origin = Pose(corner.x, corner.y, yaw_of(q) if q.z else 0.0)  # it is often left all zeros
+    return OccupancyGrid(cells.reshape(info.height, info.width), info.resolution, origin)

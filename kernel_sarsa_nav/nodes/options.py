@@ -7,12 +7,15 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.core.settings import Settings, setting
+from kernel_sarsa_nav.planning.mission_executor import MissionSettings
 
 MODES = ("drive", "train", "shadow")
 
 
 @dataclass(frozen=True)
 class RobotOption(Settings):
+    """Which robot file gives the defaults of the other parameters."""
+
     robot: str = setting("builtin", "A bundled robot's name, or a robot's YAML file")
 
 
@@ -33,6 +36,8 @@ class ControlOptions(Settings):
 
 @dataclass(frozen=True)
 class LearnerOptions(Settings):
+    """Training in the learner node."""
+
     out: str = setting("", "Where training saves; empty for policy-DATE-TIME.npz")
     steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
     learn_on_robot: bool = setting(False, "Allow mode train on a real robot")
@@ -41,12 +46,32 @@ class LearnerOptions(Settings):
 
 @dataclass(frozen=True)
 class FollowerOptions(Settings):
+    """Where the waypoint follower takes its plans from."""
+
     plan: str = setting("", "A plan file to follow from the start")
     plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
     listen_to_topics: bool = setting(True, "Follow what comes on plan and goal_pose")
     wait_for_recorder: bool = setting(False, "Hold the plan file until the recorder hears the base")
+    planner: bool = setting(False, "Follow the planner node's routes, and leave it goal_pose")
     action_name: str = setting("follow_path", "Name of the Nav2 FollowPath action")
     patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
+
+
+@dataclass(frozen=True)
+class PlannerOptions(Settings):
+    """The planner node's maps, and what it is to do from the start."""
+
+    map: str = setting("", "A map_server YAML file; empty to take the map topic, if there is one")
+    keepout: str = setting("", "A keep-out mask; empty to take keepout_filter_mask")
+    speed_mask: str = setting("", "A speed mask; empty to take speed_filter_mask")
+    map_frame: str = setting("map", "The frame of those files")
+    publish_map: bool = setting(True, "Publish the map file on map")
+    wait_for_map: bool = setting(False, "Hold every goal until there is a map")
+    mission: str = setting("", "A mission file; setting it while running replaces the mission")
+    avoid: bool = setting(False, "Take plan, and leave each plan for what is in its way")
+    plan: str = setting("", "A plan file to follow from the start")
+    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
+    wait_for_recorder: bool = setting(False, "Hold the file until the recorder hears the base")
 
 
 @dataclass(frozen=True)
@@ -68,6 +93,8 @@ class SimulatorOptions(Settings):
 
 @dataclass(frozen=True)
 class RecorderOptions(Settings):
+    """Where the recorder writes."""
+
     folder: str = setting("", "The bag to write; it must not exist yet")
 
 
@@ -98,6 +125,8 @@ ALL = (
     ControlOptions,
     LearnerOptions,
     FollowerOptions,
+    PlannerOptions,
+    MissionSettings,
     SimulatorOptions,
     SceneSettings,
     RecorderOptions,

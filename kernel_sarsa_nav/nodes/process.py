@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -25,7 +26,8 @@ except ImportError:  # Humble
 
 S = TypeVar("S", bound=Settings)
 
-CHANGEABLE = ("speed_cap",)
+CHANGEABLE = ("speed_cap", "mission")
+SWITCH_INTERVAL = 2e-4  # s for which a thread that unpacks a plan can keep a tick waiting
 SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
 
 
@@ -110,6 +112,7 @@ def _descriptor(name: str, declaration: Declaration) -> ParameterDescriptor:
 
 def run(make_node: Callable[[], ConfiguredNode], ros_arguments: Sequence[str]) -> None:
     """Spin until the node has finished or a signal comes."""
+    sys.setswitchinterval(SWITCH_INTERVAL)
     signalled = []
 
     def note_signal(number: int, frame: Any) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import PoseStamped
-from nav_msgs.msg import Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from nav_msgs.msg import Path as PathMessage
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rosbags import interfaces, rosbag2
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Bool, Empty
+from std_msgs.msg import Bool, Empty, String
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.bags import check_new
@@ -62,6 +62,10 @@ class Recorder(ConfiguredNode):
         self._record(PathMessage, topics.RECEIVED_PLAN, topics.LATCHED_HISTORY)
         self._record(PoseStamped, "waypoint")
         self._record(DiagnosticStatus, topics.DECISION)
+        self._record(String, topics.STATUS, topics.LATCHED)
+        self._record(OccupancyGrid, topics.MAP, topics.LATCHED)
+        self._record(String, topics.MISSION_PROGRESS, topics.LATCHED)
+        self._record(DiagnosticStatus, topics.MISSION_VISITS, topics.LATCHED_HISTORY)
         self._record(DiagnosticArray, "/diagnostics")
         if topics.TFMessage is not None:
             self._record(topics.TFMessage, "/tf")

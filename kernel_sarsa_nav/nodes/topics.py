@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
+from std_msgs.msg import Empty
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -20,6 +21,8 @@ RECORDING = "recording"
 ROUTE = "route"
 ROUTE_REPORT = "route_report"
 STATUS = "status"
+PLAN = "plan"
+GOAL = "goal_pose"
 MAP = "map"
 OBSTACLES = "obstacles"
 PLACES = "places"
@@ -47,15 +50,29 @@ def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> 
         node.create_subscription(TFMessage, topic, take, qos)
 
 
+def when_recording(node: Node, begin: Callable[[], None]) -> None:
+    """Call `begin` once, when the recorder hears the base and the learner."""
+
+    def take(_: Empty) -> None:
+        node.destroy_subscription(subscription)
+        begin()
+
+    subscription = node.create_subscription(Empty, RECORDING, take, LATCHED)
+
+
 class AnyPublisher:
     """Hears reliable, latched and best-effort publishers of a topic, and each message once.
 
     No one subscription can: a volatile one misses what was latched, a latched one matches no
     volatile publisher, and a best-effort one may lose a plan that is sent only once.
+    With `raw`, `callback` gets the serialised message.
     """
 
-    def __init__(self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None]) -> None:
+    def __init__(
+        self, node: Node, kind: Any, topic: str, callback: Callable[[Any], None], raw: bool = False
+    ) -> None:
         self._node, self._kind, self._topic, self._callback = node, kind, topic, callback
+        self._raw = raw
         self._subscriptions: dict[str, Any] = {}
         self._last, self._heard_by = b"", set[str]()
         self._subscribe("reliable", RELIABLE)
@@ -80,4 +97,4 @@ class AnyPublisher:
             self._heard_by.add(name)
             return
         self._last, self._heard_by = data, {name}
-        self._callback(deserialize_message(data, self._kind))
+        self._callback(data if self._raw else deserialize_message(data, self._kind))

@@ -108,8 +108,10 @@ class MissionExecutor:
         phase = MissionPhase.PAUSED if self._paused else self._phase
         return MissionProgress(phase, self._place.name, place, lap)
 
-    def start(self, mission: Mission, settings: MissionSettings | None = None) -> None:
-        """Begin `mission`, in place of any other.
+    def start(
+        self, mission: Mission, settings: MissionSettings | None = None, first: int = 0
+    ) -> None:
+        """Begin `mission` at the place with the index `first`, in place of any other.
 
         Raises:
             InputError: A place fails `check_place`. The running mission then goes on.
@@ -119,7 +121,7 @@ class MissionExecutor:
         self._waypoints, self._settings = mission.waypoints, settings or MissionSettings()
         self._legs = mission.laps * len(mission.waypoints)
         self.visits, self.counts = deque(maxlen=self._legs or VISITS_KEPT), Counter()
-        self._leg, self._failures, self._paused = 0, 0, False
+        self._leg, self._failures, self._paused = first, 0, False
         self._set_off()
 
     def pause(self) -> None:

@@ -7,18 +7,19 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry as OdometryMessage
 from nav_msgs.msg import Path
+from rclpy.serialization import deserialize_message
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Status
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import messages, paths, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 STRAIGHT = [(0.0, 0.0), (30.0, 0.0)]
 
 
 def path(poses, frame="odom"):
-    return messages.path_message(np.array(poses, dtype=float), messages.header(0.0, frame))
+    return deserialize_message(paths.path_bytes(np.array(poses, dtype=float), 0.0, frame), Path)
 
 
 class Tick(NamedTuple):

@@ -103,7 +103,7 @@ def test_long_stop_exceeds_the_patience(bench):
     assert bench.rig.set_parameter("learner", "speed_cap", 0.0).successful
     outcome = Goal(bench, STRAIGHT).outcome(lambda: bench.rig.spin(0.1) or bench.tick())
     assert bench.rig.set_parameter("learner", "speed_cap", 2.0).successful
-    assert outcome == (GoalStatus.STATUS_ABORTED, 104, "the speed cap is zero")
+    assert outcome == (GoalStatus.STATUS_ABORTED, 107, "the speed cap is zero")
 
 
 def test_shutdown_aborts_the_goal_on_an_action_of_another_name(rig, interfaces):
@@ -119,13 +119,13 @@ def test_shutdown_aborts_the_goal_on_an_action_of_another_name(rig, interfaces):
     goal = Goal(bench, STRAIGHT)
     bench.run_until(lambda: len(goal.feedback) > 10)
     rig.process("waypoint_follower").terminate()
-    assert goal.outcome(lambda: True)[:2] == (GoalStatus.STATUS_ABORTED, 100)
+    assert goal.outcome(lambda: True)[:2] == (GoalStatus.STATUS_ABORTED, 107)
     client.destroy()
 
 
 def test_result_with_humbles_fields_only_is_left_empty(interfaces):
     from std_msgs.msg import Empty
 
-    from kernel_sarsa_nav.nodes.follow_path import filled
+    from kernel_sarsa_nav.nodes.action_servers import filled
 
     assert filled(Empty(), error_code=104, error_msg="too long") == Empty()

@@ -13,7 +13,7 @@ from kernel_sarsa_nav import Navigator, Status
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.robot import BaseResponse
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import messages, paths, topics
 
 from nodes.bench import STRAIGHT, Bench, path
 from nodes.rig import Rig
@@ -249,7 +249,7 @@ def test_rviz_gets_plan_waypoint_and_trail(bench):
     waypoints = bench.rig.listen(PoseStamped, "waypoint")
     pieces, trails = bench.rig.listen(Path, "local_plan"), bench.rig.listen(Path, "trail")
     bench.rig.wait_until(lambda: bench.tick() and plans and waypoints and pieces and trails)
-    assert messages.read_poses(plans[-1].poses, always_turn=False).tolist() == [[0, 0], [30, 0]]
+    assert paths.read_poses(plans[-1].poses, always_turn=False).tolist() == [[0, 0], [30, 0]]
     assert waypoints[-1].header.frame_id == "base_footprint"
     assert waypoints[-1].pose.position.x > 0.2
     assert trails[-1].header.frame_id == "odom"

@@ -1,0 +1,188 @@
+"""The waypoint follower's usual job: plans from every source in, and their status out."""
+
+import math
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from diagnostic_msgs.msg import DiagnosticStatus
+from std_msgs.msg import String
+
+from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
+from kernel_sarsa_nav.formats.plans import read_plan
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
+from kernel_sarsa_nav.nodes.display import Display
+from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
+from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.route_topic import RouteReader
+from kernel_sarsa_nav.task.following import follower_for
+from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
+
+if TYPE_CHECKING:
+    from kernel_sarsa_nav.nodes.follow_path import FollowPathServer
+
+SURVEY_PERIOD = 2 * TICK  # s
+LEARNER_TIMEOUT = 2.0  # s
+HIGHEST_FEEDBACK = 1e6  # m/s; the field is single precision, and odometry may be broken
+
+
+class PlanFollowing:
+    """A `GuidanceSource` for a plan file, the topics, follow_path and the planner's routes.
+
+    `on_ready` is called when `ready` may have become true.
+    """
+
+    def __init__(
+        self,
+        node: ConfiguredNode,
+        tree: TransformTree,
+        control: ControlOptions,
+        options: FollowerOptions,
+        on_ready: Callable[[], None],
+    ) -> None:
+        self._node, self._tree, self._log = node, tree, node.get_logger()
+        self._lockstep, self._on_ready = control.lockstep, on_ready
+        follower = follower_for(Policy.load(control.policy or None).navigation_task(), node.robot)
+        self._plan_manager = manager = PlanManager(follower, tree, self._on_refusal)
+        self._guidance = TrackingState(math.nan)
+        self._planner = (
+            RouteReader(node, manager, tree, self._on_answer) if options.planner else None
+        )
+        if options.plan:
+            self._load_plan(options)
+        self._display = Display(node, follower, tree)
+        self._diagnostics = Diagnostics(node, self._details)
+        self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
+        self._status.publish(String(data=str(State())))
+        self._heard_at = node.now()
+        node.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
+        topics.listen_to_tf(node, tree.add, static=True)
+        topics.listen_to_tf(node, tree.add, static=False)
+        plans, goals = options.listen_to_topics, options.listen_to_topics and not options.planner
+        self._topics = PlanTopics(node, self._on_plan, self._on_bad_plan, plans, goals)
+        self._action: FollowPathServer | None = None
+        # In shadow mode the action belongs to the controller that drives.
+        if find_spec("nav2_msgs") and control.mode != "shadow":
+            from kernel_sarsa_nav.nodes import follow_path
+
+            self._action = follow_path.FollowPathServer(node, manager, options, self._take_charge)
+        node.every(SURVEY_PERIOD, self._survey)
+        no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
+        self._log.info(f"Ready for plans{no_tf if topics.TFMessage is None else ''}")
+
+    def ready(self, asked_before: bool) -> bool:
+        """Only in lockstep does a tick wait for the planner, so that a run is repeatable."""
+        if not self._lockstep or self._planner is None or self._planner.answered:
+            return True
+        if asked_before:
+            self._planner.repeat()
+        return False
+
+    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
+        """The learner's record for this sample."""
+        return self._plan_manager.tick(odometry)
+
+    def after_tick(self, odometry: Odometry, guidance: TrackingState) -> None:
+        """Tell the planner, RViz, the action's client and `status` how the tick went."""
+        manager, self._guidance = self._plan_manager, guidance
+        if self._planner is not None:
+            self._planner.report(odometry)
+        frame = manager.frame or self._tree.odom_frame
+        self._display.show(guidance, frame, manager.located)
+        if self._action is not None and manager.located is not None and odometry.finite:
+            self._action.give_feedback(guidance.remaining, min(abs(odometry.v), HIGHEST_FEEDBACK))
+        self._report()
+
+    def close(self) -> None:
+        """Abort any follow_path goal."""
+        self._topics.close()
+        if self._action is not None:
+            self._action.close()
+
+    def _load_plan(self, options: FollowerOptions) -> None:
+        file = read_plan(options.plan)
+
+        def begin() -> None:
+            self._take_charge()
+            self._plan_manager.submit(file.poses, options.plan_frame or file.frame, patient=True)
+
+        if options.wait_for_recorder:
+            topics.when_recording(self._node, begin)
+        else:
+            begin()
+
+    def _take_charge(self) -> None:
+        if self._planner is not None:
+            self._planner.take_charge()
+
+    def _on_plan(self, plan: Plan | None, frame: str) -> None:
+        if self._topics_are_heard():
+            self._take_charge()
+            if plan is None:
+                self._plan_manager.end()
+            else:
+                self._plan_manager.submit(plan, frame)
+            self._report()
+
+    def _on_bad_plan(self, reason: str) -> None:
+        if self._topics_are_heard():
+            self._plan_manager.refuse(reason)
+            self._report()
+
+    def _topics_are_heard(self) -> bool:
+        if self._action is None or not self._action.active:
+            return True
+        self._log.warning(
+            "Ignoring plan and goal_pose during a follow_path goal; "
+            "with Nav2, set listen_to_topics to false",
+            once=True,
+        )
+        return False
+
+    def _on_refusal(self, state: State) -> None:
+        if self._action is not None and self._action.active:
+            self._action.fail(state)
+        elif self._plan_manager.under_way:
+            self._log.error(f"{state.reason}; the running plan goes on")
+
+    def _on_answer(self) -> None:
+        if self._planner and self._planner.in_charge and self._action and self._action.active:
+            self._action.give_way()
+        self._report()
+        self._on_ready()
+
+    def _on_decision(self, message: DiagnosticStatus) -> None:
+        self._heard_at = self._node.now()
+        self._plan_manager.hear(messages.read_decision(message))
+        self._report()
+
+    def _survey(self) -> None:
+        node = self._node
+        waits_for_planner = self._lockstep and self._planner and not self._planner.answered
+        if waits_for_planner:
+            self._heard_at = node.now()
+        elif node.now() - self._heard_at > LEARNER_TIMEOUT:
+            silence = f"the learner is silent on {node.resolve_topic_name(topics.DECISION)}"
+            self._plan_manager.hear_nothing(silence)
+        self._report()
+
+    def _report(self) -> None:
+        if self._action is not None:
+            self._action.review()
+        state = (self._planner or self._plan_manager).state
+        if self._diagnostics.report(state):
+            self._status.publish(String(data=str(state)))
+            if state.status is Status.ARRIVED:
+                self._log.info("Arrived at the goal")
+
+    def _details(self) -> dict[str, object]:
+        return {
+            "frame": self._plan_manager.frame,
+            "remaining": self._guidance.remaining,
+            "cross_track": self._guidance.cross_track,
+        }

@@ -1,0 +1,214 @@
+"""The planner node: goals, missions, maps and scans in; routes for the waypoint follower out."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from nav_msgs.msg import OccupancyGrid as GridMessage
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import LaserScan
+
+from kernel_sarsa_nav.control.dispatcher import Dispatcher
+from kernel_sarsa_nav.control.orders import Order, OrderKind
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Status
+from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.formats.missions import read_mission
+from kernel_sarsa_nav.formats.plans import read_plan
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.mission_topics import MissionTopics
+from kernel_sarsa_nav.nodes.options import PlannerOptions
+from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD, PlanTopics
+from kernel_sarsa_nav.nodes.planner_display import PlannerDisplay
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.route_topic import RouteReport, RouteWriter
+from kernel_sarsa_nav.planning.mission_executor import MissionSettings
+from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY
+
+if TYPE_CHECKING:
+    from kernel_sarsa_nav.nodes.navigation_actions import NavigationActions
+
+GRID_TOPICS = {
+    "map": topics.MAP,
+    "keepout": "keepout_filter_mask",
+    "speed_mask": "speed_filter_mask",
+}
+
+
+class PlannerNode(ConfiguredNode):
+    """Runs a `Dispatcher` at the follower's ticks, and skips those that come during a search."""
+
+    def __init__(self) -> None:
+        super().__init__("planner", "limits", "guard", "tracking", "interface")
+        self._options = options = self.declare(PlannerOptions())
+        settings, interface = self.declare(MissionSettings()), self.robot.interface
+        self._dispatcher = dispatcher = Dispatcher(
+            self.robot, settings, self._on_visit, self.get_logger().error, options.wait_for_map
+        )
+        self._in_charge, self._tick = False, math.nan
+        self._actions: NavigationActions | None = None
+        self._connect_grids()
+        self._load_files()
+        self._missions = MissionTopics(self, dispatcher, self._cancel)
+        self._tree = TransformTree(interface.base_frame)
+        self._display = PlannerDisplay(self, dispatcher, self._tree)
+        topics.listen_to_tf(self, self._tree.add, static=True)
+        self.create_subscription(LaserScan, interface.scan_topic, self._on_scan, topics.NEWEST)
+        self._follower = RouteWriter(self, self._on_report)
+        self._topics = PlanTopics(self, self._on_plan, self._on_bad_plan, options.avoid, goals=True)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        if find_spec("nav2_msgs"):
+            from kernel_sarsa_nav.nodes import navigation_actions
+
+            self._actions = navigation_actions.NavigationActions(self, dispatcher, self._submit)
+        where = f"on {options.map}" if options.map else "with no map until one is published"
+        self.get_logger().info(f"Ready for goals, {where}")
+
+    def close(self) -> None:
+        """Tell any action client that its goal has ended."""
+        self._topics.close()
+        if self._actions is not None:
+            self._actions.close()
+
+    def _connect_grids(self) -> None:
+        options = self._options
+        for role, topic in GRID_TOPICS.items():
+            if path := getattr(options, role):
+                grid = read_map(path)
+                self._dispatcher.set_grid(role, grid, options.map_frame)
+                if role == "map" and options.publish_map:
+                    publisher = self.create_publisher(GridMessage, topic, topics.LATCHED)
+                    publisher.publish(messages.grid_message(grid, options.map_frame))
+            else:
+                source = topics.AnyPublisher(self, GridMessage, topic, partial(self._on_grid, role))
+                self.every(SURVEY_PERIOD, source.adapt)
+
+    def _load_files(self) -> None:
+        options = self._options
+        if options.mission:
+            order = self._mission_order(options.mission)
+        elif options.plan:
+            file = read_plan(options.plan)
+            order = replace(
+                _order(Plan(file.poses), options.plan_frame or file.frame), patient=True
+            )
+        else:
+            return
+        if options.wait_for_recorder:
+            topics.when_recording(self, partial(self._submit, order))
+        else:
+            self._submit(order)
+
+    def _mission_order(self, path: str) -> Order:
+        mission = read_mission(path)
+        order = Order(OrderKind.MISSION, mission.frame, mission, patient=True)
+        try:
+            self._dispatcher.check(order)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        return order
+
+    def _submit(self, order: Order, repeats: bool = False) -> None:
+        self._in_charge = True
+        self._dispatcher.submit(order, repeats)
+
+    def _cancel(self, reason: str = "cancelled") -> None:
+        self._end_action(reason)
+        self._dispatcher.cancel()
+
+    def _end_action(self, reason: str = "replaced by a new goal") -> None:
+        if self._actions is not None:
+            self._actions.abort(reason)
+
+    def _on_plan(self, plan: Plan | None, frame: str) -> None:
+        if plan is None:
+            self._in_charge = True
+            self._cancel()
+            return
+        order = _order(plan, frame)
+        try:
+            self._dispatcher.check(order)
+        except InputError as error:
+            self._on_bad_plan(str(error))
+        else:
+            self._end_action()
+            self._submit(order, repeats=True)
+
+    def _on_bad_plan(self, reason: str) -> None:
+        self._dispatcher.refuse("goal", reason)
+
+    def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            for parameter in parameters:
+                if parameter.name == "speed_cap":
+                    raise InputError("speed_cap is changed on the learner")
+                if parameter.name == "mission":
+                    self._replace_mission(self._options.updated({"mission": parameter.value}))
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _replace_mission(self, options: PlannerOptions) -> None:
+        if options.mission:
+            order = self._mission_order(options.mission)
+            self._end_action()
+            self._submit(order)
+        else:
+            self._cancel()
+
+    def _on_grid(self, role: str, message: GridMessage) -> None:
+        frame = message.header.frame_id or self._options.map_frame
+        topic = self.resolve_topic_name(GRID_TOPICS[role])
+        try:
+            self._dispatcher.set_grid(role, messages.read_grid(message), frame)
+        except InputError as error:
+            self.get_logger().error(f"Ignoring a grid on {topic}: {error}")
+        else:
+            self.get_logger().info(f"Using the grid on {topic}", throttle_duration_sec=60.0)
+
+    def _on_scan(self, message: LaserScan) -> None:
+        try:
+            mount = self._tree.mount(message.header.frame_id)
+        except FrameError:  # the learner warns of it
+            mount = Pose(*self.robot.interface.laser_pose), False
+        self._dispatcher.see(messages.read_scan(message), *mount)
+
+    def _on_visit(self, visit: Visit) -> None:
+        self._missions.show_visit(visit)
+        if self._actions is not None:
+            self._actions.note(visit)
+
+    def _on_report(self, report: RouteReport) -> None:
+        dispatcher, where = self._dispatcher, report.where
+        if self._follower.superseded(report):
+            self._in_charge = False
+            self._cancel("replaced by a plan")
+        if where.odometry.time != self._tick:
+            self._tick = where.odometry.time
+            self._tree.name_odometry(where.odom_frame, report.base_frame)
+            dispatcher.update(where, self._follower.heard(report))
+        state = dispatcher.state
+        # A refusal is for `status` to show, unless the follower is busy with a plan of its own.
+        if state.status is Status.FAILED and not self._in_charge:
+            self._in_charge = report.state.status not in UNDER_WAY
+            if not self._in_charge:
+                dispatcher.cancel()
+        route = dispatcher.planner.route
+        self._follower.answer(report, dispatcher.frames, state if self._in_charge else None, route)
+        self._missions.show_progress()
+        if self._actions is not None:
+            self._actions.review()
+
+
+def _order(plan: Plan, frame: str) -> Order:
+    """A plan of one pose is a goal."""
+    if len(plan.poses) == 1:
+        return Order.to_places(OrderKind.GOAL, list(plan.poses), frame)
+    return Order(OrderKind.PLAN, frame, poses=plan.poses)
