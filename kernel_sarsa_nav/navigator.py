@@ -113,9 +113,19 @@ class Navigator:
         omega: float,
         scan: Scan | None = None,
     ) -> Command:
-        """The next command, from an odometry sample and its stamp. Brakes on a bad sample.
+        """The next command. Call it once every 0.1 s, with or without a plan.
 
-        `scan` is a new sweep of the laser at the robot file's `laser_pose`, or None.
+        Args:
+            time: The stamp of the pose and speeds, in s on any clock.
+            x, y, yaw: The base's pose in the map's or the plan's frame, in m and rad.
+            v, omega: Its forward and turning speeds, in m/s and rad/s.
+            scan: The newest sweep of the laser at the robot file's `laser_pose`, or None if there
+                is no new one. From the first scan on, or from the start with `require_scan`,
+                the robot slows and stops for what it sees, and stops when the scans do.
+
+        Returns:
+            Speeds that are finite and within the limits, with the status. Bad input raises
+            nothing: the robot brakes, and the command's `reason` says why.
         """
         odometry = Odometry(*map(_number, (time, x, y, yaw, v, omega)))
         if scan is not None:
