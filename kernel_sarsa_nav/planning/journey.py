@@ -20,6 +20,7 @@ PATIENCE = 30.0  # s without a way, after which the journey fails
 HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
 RETRY_PERIOD = 1.0  # s between searches that find nothing
 EASING_PERIOD = 0.5  # s
+LOOKING_PERIOD, LOOKING_STEP = 0.15, 0.12  # s or m between two checks of the course
 URGENT = 2.0  # m, and one second's driving; what is nearer is avoided at once
 LINGERING = 1.0  # s for which something farther off must stay, or stay away, to change the course
 STUCK = 3.0  # s of being held by the guard, after which the robot makes room
@@ -56,6 +57,7 @@ class Journey:
         self._on_course = False  # `route` is the course, and not a move to make room
         self._former: deque[tuple[Course, float]] = deque(maxlen=FORMER_COURSES)  # last blocked
         self._clock = self._next_search = self._next_easing = self._next_review = 0.0
+        self._unlooked = 0.0  # the share of a looking period or step since the last check
         self._far_block: tuple[Array, float] | None = None  # where, and since when
         self._nearest = math.inf  # m of course that were left when it last had to wait
         self._reason = ""
@@ -92,7 +94,10 @@ class Journey:
         if self.route is None:
             self._set_off()
         elif self._on_course:
-            self._look_ahead()
+            self._unlooked += elapsed * max(1 / LOOKING_PERIOD, odometry.v / LOOKING_STEP)
+            if self._unlooked >= 1:
+                self._unlooked = 0.0
+                self._look_ahead()
         if self.state.status is Status.FAILED:
             return
         if self.route is None and self._reason:

@@ -59,8 +59,9 @@ class ObstacleLayer:
         returns = scan_points(scan, laser, upside_down)
         if returns is None:
             return
-        returns = self._footprint.without_body(returns)
-        returns = returns[np.hypot(*returns.T) < MARKING_RANGE]
+        # Close by, many beams in a row hit one cell, and the first of them will do.
+        returns = returns[np.diff(_cells(returns), prepend=math.nan) != 0]
+        returns = self._footprint.without_body(returns[np.hypot(*returns.T) < MARKING_RANGE])
         ranges = np.hypot(*returns.T)
         new = in_map_frame(returns, np.array(pose))
         error = POSITION_ERROR + HEADING_ERROR * ranges
@@ -72,8 +73,7 @@ class ObstacleLayer:
         kept &= self._footprint.clearance(in_base_frame(old, np.array(pose))) > -POSITION_ERROR
         points = np.concatenate([new, old[kept]])
         times = np.concatenate([np.full(len(new), time), self._times[kept]])
-        cells = np.floor(points / CELL) @ np.array([1, 1j])
-        newest = np.sort(np.unique(cells, return_index=True)[1])[:MAX_MARKS]
+        newest = np.sort(np.unique(_cells(points), return_index=True)[1])[:MAX_MARKS]
         self._store(points[newest], times[newest])
 
     def forget(self, before: float) -> None:
@@ -84,6 +84,12 @@ class ObstacleLayer:
 
     def _store(self, points: Array, times: Array) -> None:
         self.marks, self._times = cKDTree(points, balanced_tree=False), times
+
+
+def _cells(points: Array) -> Array:
+    """(k,) numbers, equal for (k, 2) points that share a cell."""
+    x, y = np.floor(points / CELL).T
+    return x * 2**24 + y
 
 
 def _in_view(points: Array, scan: Scan, upside_down: bool) -> NDArray[np.bool_]:
