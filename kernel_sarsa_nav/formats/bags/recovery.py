@@ -4,26 +4,30 @@ Each yields topic, type, receive time in ns and data, and may raise anything at 
 """
 
 import io
+import os
+import shutil
 import sqlite3
 import struct
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from rosbags.rosbag1.reader import Header, RecordType, decompressors
 from rosbags.rosbag2.storage_mcap import DECOMPRESSORS, read_string
 from rosbags.typesys.msg import normalize_msgtype
 
-from kernel_sarsa_nav.formats.bags.sqlite_pages import message_rows
-
 Records = Iterator[tuple[str, str, int, bytes]]
 MAX_RECORD = 1 << 30  # bytes; a larger length is damage
+TABLE_LEAF = b"\x0d"  # the first byte of an SQLite page that holds rows
+TABLES_AT_ONCE = 200
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 SCHEMA, CHANNEL, MESSAGE, CHUNK, DATA_END = 0x03, 0x04, 0x05, 0x06, 0x0F
 
 
 def scan_sqlite(path: Path) -> Records:
+    """The messages that SQLite can reach, and then those that it cannot."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         # Otherwise SQLite refuses a file that is shorter than its header says.
         database.execute("PRAGMA writable_schema = ON")
@@ -35,9 +39,41 @@ def scan_sqlite(path: Path) -> Records:
                 yield (*topics[topic], received, data)
                 last = row_id
         except (sqlite3.DatabaseError, KeyError):
-            for _, topic, received, data in message_rows(path, last):
-                if topic in topics:
+            for row_id, topic, received, data in _rows_of_leaves(path):
+                if row_id > last and topic in topics and isinstance(data, bytes):
                     yield (*topics[topic], received, data)
+
+
+def _rows_of_leaves(path: Path) -> Iterator[tuple[int, int, int, bytes | None]]:
+    """The top of a growing table moves to the end of the file, and is lost when that is cut off.
+
+    Its leaves are intact. In a copy, each is declared a table of its own, for SQLite to read.
+    """
+    with TemporaryDirectory() as folder:
+        copy = shutil.copyfile(path, Path(folder, path.name))
+        with closing(sqlite3.connect(copy, isolation_level=None)) as database:
+            database.executescript("PRAGMA writable_schema = ON; PRAGMA synchronous = OFF")
+            (size,) = database.execute("PRAGMA page_size").fetchone()
+            with path.open("rb", buffering=0) as stream:
+                starts = range(0, path.stat().st_size - size + 1, size)  # of whole pages
+                leaves = [
+                    at // size + 1
+                    for at in starts
+                    if os.pread(stream.fileno(), 1, at) == TABLE_LEAF
+                ]
+            for first in range(0, len(leaves), TABLES_AT_ONCE):
+                pages = leaves[first : first + TABLES_AT_ONCE]
+                tables = ", ".join(
+                    f"('table', 'p{page}', 'p{page}', {page}, 'CREATE TABLE p{page}(a, b, c, d)')"
+                    for page in pages
+                )
+                database.executescript(
+                    f"DELETE FROM sqlite_master; INSERT INTO sqlite_master VALUES {tables};"
+                    "PRAGMA writable_schema = RESET; PRAGMA writable_schema = ON"
+                )
+                for page in pages:
+                    with suppress(sqlite3.DatabaseError):
+                        yield from database.execute(f"SELECT rowid, b, c, d FROM p{page}")
 
 
 def scan_mcap(path: Path) -> Records:
