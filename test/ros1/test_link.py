@@ -166,7 +166,7 @@ def test_however_the_node_ends_the_base_is_stopped_and_nothing_is_left(rig, robo
 
 
 def test_listening_only_it_relays_the_present_controller_and_advertises_nothing(rig, robot):
-    link(rig, robot, listen_only=True, scan_topic="chatter", odom_topic="base_odometry/odom")
+    link(rig, robot, listen_only=True, scan_topic="chatter")
     robot.start()
     commands, plans = rig.listen(Twist, "base_controller/command"), rig.listen(Path, "plan")
     robot.do("plan", "move_base_node/NavfnROS/plan", [(0.01 * n, 1.0) for n in range(5000)])
