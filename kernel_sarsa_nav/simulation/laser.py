@@ -28,7 +28,7 @@ class PlanarLaser:
         field_of_view = min(model.field_of_view, math.tau * (1 - 1 / model.beams))
         self._first, self._step = -field_of_view / 2, field_of_view / (model.beams - 1)
         angles = self._first + self._step * np.arange(model.beams)
-        self._cos, self._sin = np.cos(angles), np.sin(angles)
+        self._onto_beams = np.exp(-1j * angles)  # turns each beam onto the x axis
         self._random = np.random.default_rng(seed)
 
     def scan(self, world: World, pose: Pose, time: float) -> Scan:
@@ -55,7 +55,7 @@ class PlanarLaser:
         beams, hit = self._beams_between(*np.arctan2(faces.imag.copy(), faces.real.copy()))
         # The ray r·u meets the line through a and b where r = (a × b) / (u × (b − a)).
         along = ((faces[1] - faces[0]) / area[facing]).take(hit)
-        return beams, 1 / np.abs(self._cos[beams] * along.imag - self._sin[beams] * along.real)
+        return beams, 1 / np.abs((self._onto_beams.take(beams) * along).imag)
 
     def _disc_hits(self, centres: Points, radii: Array) -> tuple[Indices, Array]:
         """Beams and their ranges to discs in the laser's frame. From inside one, all are 0."""
@@ -66,21 +66,22 @@ class PlanarLaser:
         edges = (np.array([bearings - half, bearings + half]) + math.pi) % math.tau - math.pi
         beams, hit = self._beams_between(*edges)
         # With p the centre's distance along the ray, r = p − √(p² − |c|² + radius²).
-        centres = centres[hit]
-        ahead = self._cos[beams] * centres.real + self._sin[beams] * centres.imag
+        ahead = (self._onto_beams.take(beams) * centres.take(hit)).real
         return beams, ahead - np.sqrt(np.abs(ahead**2 - (distances**2 - radii**2)[hit]))
 
     def _beams_between(self, start: Array, end: Array) -> tuple[Indices, Indices]:
         """Every pair of a beam and a shape that spans it, from bearings in [−π, π]."""
         behind = (end < start - math.pi / 2).nonzero()[0]  # these span ±π, and are cut in two
-        first, last = (
-            np.ceil((bearings - self._first) / self._step).astype(np.intp)
-            for bearings in (start, end)
-        )
-        first = np.concatenate([np.maximum(first, 0), np.zeros_like(behind)])
-        last = np.minimum(np.concatenate([last, last[behind]]), self.model.beams)
-        last[behind] = self.model.beams
-        counts = np.maximum(last - first, 0)
-        shapes = np.concatenate([np.arange(len(start)), behind]).repeat(counts)
+        bearings = np.array([start, end])
+        first, last = np.ceil((bearings - self._first) / self._step).astype(np.intp)
+        shapes = np.arange(len(start))
+        if len(behind):
+            shapes = np.concatenate([shapes, behind])
+            first = np.concatenate([first, np.zeros_like(behind)])
+            last = np.concatenate([last, last[behind]])
+            last[behind] = self.model.beams
+        first = np.maximum(first, 0)
+        counts = np.maximum(np.minimum(last, self.model.beams) - first, 0)
+        shapes = shapes.repeat(counts)
         beams = np.arange(len(shapes)) + (first + counts - counts.cumsum()).repeat(counts)
         return beams, shapes

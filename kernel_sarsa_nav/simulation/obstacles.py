@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +35,11 @@ class Obstacle(ABC):
         self.x += self.velocity[0] * seconds
         self.y += self.velocity[1] * seconds
 
+    @property
+    @abstractmethod
+    def reach(self) -> float:
+        """The radius of the circle round it, in m."""
+
     @abstractmethod
     def outline(self) -> Array:
         """(K, 2) m: a polygon round its centre, to draw it by."""
@@ -44,6 +50,11 @@ class Disc(Obstacle):
     """A round obstacle, such as the leg of a chair."""
 
     radius: float = 0.02  # m
+
+    @property
+    def reach(self) -> float:
+        """Its radius."""
+        return self.radius
 
     def outline(self) -> Array:
         """(16, 2) m: points on its rim, from its centre."""
@@ -59,6 +70,11 @@ class Box(Obstacle):
     width: float = BOX_SIZE  # m
     yaw: float = 0.0  # rad
 
+    @property
+    def reach(self) -> float:
+        """Half of its diagonal."""
+        return math.hypot(self.length, self.width) / 2
+
     def outline(self) -> Array:
         """(4, 2) m: its corners, from its centre."""
         corners = self.faces()[0] - complex(self.x, self.y)
@@ -66,13 +82,15 @@ class Box(Obstacle):
 
     def faces(self) -> Points:
         """(2, 4) starts and ends of its sides, as seen from outside."""
-        centre, turn = complex(self.x, self.y), cmath.rect(0.5, self.yaw)
-        left, right = (
-            turn * complex(self.length, self.width),
-            turn * complex(self.length, -self.width),
-        )
-        corners = [centre + left, centre + right, centre - left, centre - right]
-        return np.array([corners, corners[1:] + corners[:1]])
+        return _sides(self.x, self.y, self.length, self.width, self.yaw)
+
+
+@lru_cache(maxsize=256)
+def _sides(x: float, y: float, length: float, width: float, yaw: float) -> Points:
+    centre, turn = complex(x, y), cmath.rect(0.5, yaw)
+    left, right = turn * complex(length, width), turn * complex(length, -width)
+    corners = [centre + left, centre + right, centre - left, centre - right]
+    return np.array([corners, corners[1:] + corners[:1]])
 
 
 class PassingBox(Box):

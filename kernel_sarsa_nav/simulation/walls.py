@@ -4,6 +4,8 @@ A point is the complex number x + iy, so that turning many points is one multipl
 is one side of a wall: a pair of points that runs anticlockwise round whoever can see it.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,6 +15,7 @@ from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
 Points = NDArray[np.complex128]
 
 SLACK = 0.5  # m that a query may move before its neighbourhood is gathered again
+CLEARING = 1.5  # m within which the nearest wall is looked for, at least
 
 
 class Walls:
@@ -33,11 +36,24 @@ class Walls:
         self.faces: Points = np.hstack([ends, ends[::-1], *outlines])  # (2, F) starts and ends
         self.posts: Array = np.asarray(posts, dtype=float).reshape(-1, 3)
         self.grid = grid
+        self._clearing = (0j, 0.0)  # the centre and radius of a circle that is known to be empty
         self._neighbourhoods: dict[float, tuple[complex, Points, Array]] = {}
 
     def contain(self, x: float, y: float) -> bool:
         """Whether the point, in m, lies in an occupied cell of the map."""
         return self.grid is not None and bool(self.grid.values_at((x, y)) >= OCCUPIED)
+
+    def are_beyond(self, point: complex, reach: float) -> bool:
+        """Whether every wall and post is further than `reach` metres from `point`."""
+        centre, room = self._clearing
+        if room - abs(point - centre) <= reach:
+            limit = max(reach, CLEARING) + SLACK
+            faces, posts = self.near(point, math.ceil(limit))
+            room = distances_to_faces(point, faces).min(initial=limit)
+            if len(posts):
+                room = distances_to_discs(point, posts).min(initial=room)
+            self._clearing = centre, room = point, float(room)
+        return room - abs(point - centre) > reach
 
     def near(self, point: complex, reach: float) -> tuple[Points, Array]:
         """The faces and posts within `reach` metres of `point`, and some beyond.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Obstacle
+from kernel_sarsa_nav.simulation.obstacles import Box, Obstacle
 from kernel_sarsa_nav.simulation.walls import Points, Walls
 
 
@@ -33,16 +33,23 @@ class World:
             obstacle.advance(seconds, robot, robot_radius)
         self.time = round(self.time + seconds, 9)
 
+    def is_clear(self, point: complex, reach: float) -> bool:
+        """Whether nothing is within `reach` metres of `point`. If in doubt, false."""
+        return self.walls.are_beyond(point, reach) and all(
+            abs(complex(each.x, each.y) - point) > reach + each.reach for each in self.present()
+        )
+
     def shapes_near(self, point: complex, reach: float) -> tuple[Points, Array]:
         """(2, F) faces and (M, 3) discs: all within `reach` metres of `point`, and some beyond."""
         faces, discs = self.walls.near(point, reach)
         boxes, round_ones = [], []
         for each in self.present():
-            distance = abs(complex(each.x, each.y) - point)
-            if isinstance(each, Disc) and distance < reach + each.radius:
-                round_ones.append((each.x, each.y, each.radius))
-            elif isinstance(each, Box) and distance < reach + (each.length + each.width) / 2:
+            if abs(complex(each.x, each.y) - point) >= reach + each.reach:
+                continue
+            if isinstance(each, Box):
                 boxes.append(each.faces())
+            else:
+                round_ones.append((each.x, each.y, each.reach))
         if boxes:
             faces = np.concatenate([faces, *boxes], axis=1)
         if round_ones:

@@ -80,6 +80,10 @@ class WorldBase(BuiltinBase):
 
     def _move(self, substeps: int) -> None:
         poses = [self._pose]
+        reach = self._body.radius + self._greatest_speed() * substeps * SUBSTEP
+        if not self._walled_in and self.world.is_clear(complex(*self._pose[:2]), reach):
+            super().advance(substeps * SUBSTEP)
+            return
         for _ in range(substeps):
             super().advance(SUBSTEP)
             poses.append(self._pose)
@@ -96,6 +100,12 @@ class WorldBase(BuiltinBase):
             self._pose, self._speeds = poses[pressing[0]], (0.0, 0.0)
         was_clear = gaps[0] >= 0
         self._note_touch(at_fault=bool((closing > np.where(was_clear, 0.0, CREEP)).any()))
+
+    def _greatest_speed(self) -> float:
+        """m/s that the base frame cannot pass before the next command."""
+        speeds = [self._speeds, self._target, *(pending[1:] for pending in self._pending)]
+        offset = abs(self.response.pivot_offset)
+        return max(abs(v) + offset * abs(w) for v, w in speeds) * (1 + 8 * self.response.noise)
 
     def _gaps(self, poses: list[tuple[float, ...]]) -> Array | None:
         """From each pose to each shape that is within reach of them, or None if none is."""

@@ -65,8 +65,7 @@ class Props:
 def _shape(obstacle: Obstacle) -> str:
     if isinstance(obstacle, Box):
         return f"<box><size>{obstacle.length} {obstacle.width} {BOX_SIZE}</size></box>"
-    radius = obstacle.outline().max()
-    return f"<cylinder><radius>{radius}</radius><length>{DISC_HEIGHT}</length></cylinder>"
+    return f"<cylinder><radius>{obstacle.reach}</radius><length>{DISC_HEIGHT}</length></cylinder>"
 
 
 def _model(name: str, shape: str, colour: str, pose: Pose, z: float) -> ET.Element:
