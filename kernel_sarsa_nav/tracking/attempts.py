@@ -59,9 +59,8 @@ class Attempts:
         old, tracking = self.progress.plan, self._robot.tracking
         turn = wrap_angle((plan.final_yaw or 0.0) - (old.final_yaw or 0.0))
         moved = math.dist(plan.points[-1], old.points[-1])
-        return (
-            max(moved / tracking.xy_goal_tolerance, abs(turn) / tracking.yaw_goal_tolerance) < 0.5
-        )
+        xy, yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
+        return moved < xy / 2 and abs(turn) < yaw / 2
 
     def retry(self) -> None:
         """Begin a new attempt at what is left of the plan in force."""

@@ -5,10 +5,12 @@ import math
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.jumps import pose_jump
 from kernel_sarsa_nav.core.records import Odometry
+from kernel_sarsa_nav.tracking.hairpins import Hairpins
 from kernel_sarsa_nav.tracking.plan import SAME_PLAN, Plan
 
 NEAR_PLAN = 1.0  # m; from farther away, nothing of the plan counts as driven
 STOP_TOLERANCE = 0.10  # m from a stop at which it has been visited
+HAIRPIN_LOOKAHEAD = 0.15  # m
 JUMP_DOUBT = 20  # ticks for which a pose that jumped may prove to be a glitch
 
 
@@ -18,15 +20,17 @@ class Progress:
     `s` is the point that the robot has reached, `horizon` is where the plan leaves a circle of
     radius `lookahead` round it, and `stop` is the next point that it must visit: a cusp, or the
     end. `s` moves only forward and only up to the horizon, so a plan may cross or repeat itself.
+    The horizon waits at the entry of a hairpin, and leads through it at a short distance.
     """
 
     def __init__(self, plan: Plan, lookahead: float, guard: GuardSettings) -> None:
         self.plan, self._lookahead, self._guard = plan, lookahead, guard
         self.s = self.horizon = self.stop = 0.0
         self.cross_track = 0.0  # m from the plan; 0 for a point goal
+        self._hairpins = Hairpins(plan)
         self._last: Odometry | None = None
         self._doubt = 0  # ticks left
-        self._before_jump = (0.0, 0.0, 0.0)
+        self._before_jump = (0.0, 0.0)  # s and stop
 
     @property
     def final(self) -> bool:
@@ -45,19 +49,19 @@ class Progress:
     def begin_at(self, s: float, stop: float) -> None:
         """Count the plan as driven up to `s`, with `stop` to be visited next."""
         self.s, self.horizon, self.stop = s, s, stop
+        self._hairpins = Hairpins(self.plan, s)
 
     def shift(self, plan: Plan) -> None:
         """Carry the progress over to a plan that is nearly the same."""
         stretch = plan.length / self.plan.length if self.plan.length else 0.0
 
-        def carried(s: float, stop: float) -> tuple[float, float, float]:
+        def carried(s: float, stop: float) -> tuple[float, float]:
             s = min(s * stretch, plan.length)
             # A cusp just passed stays passed, and a start still to be visited stays so.
-            return s, s, plan.next_stop(s + SAME_PLAN) if stop else 0.0
+            return s, plan.next_stop(s + SAME_PLAN) if stop else 0.0
 
-        self.s, self.horizon, self.stop = carried(self.s, self.stop)
-        self._before_jump = carried(self._before_jump[0], self._before_jump[2])
-        self.plan = plan
+        self.plan, self._before_jump = plan, carried(*self._before_jump)
+        self.begin_at(*carried(self.s, self.stop))
 
     def advance(self, odometry: Odometry) -> None:
         """Take a finite pose in the plan's frame."""
@@ -65,10 +69,15 @@ class Progress:
         plan, x, y = self.plan, odometry.x, odometry.y
         while True:
             reach = min(max(self.horizon, self.s + self._lookahead), self.stop)
+            hairpin = self._hairpins.next_between(self.s, reach + self._lookahead)
+            reach = min(reach, max(hairpin, self.horizon, self.s + HAIRPIN_LOOKAHEAD))
             nearest, distance = plan.nearest(x, y, self.s, reach)
             if distance <= NEAR_PLAN:
                 self.s = nearest
             self.horizon = plan.leaves_circle(x, y, self._lookahead, self.s, self.stop)
+            if self.horizon > hairpin:
+                near = plan.leaves_circle(x, y, HAIRPIN_LOOKAHEAD, self.s, self.stop)
+                self.horizon = max(hairpin, near)
             at_stop = (
                 self.horizon == self.stop < plan.length
                 and math.dist(plan.point_at(self.stop), (x, y)) < STOP_TOLERANCE
@@ -85,5 +94,5 @@ class Progress:
             self._doubt = max(self._doubt - 1, 0)
             return
         if self._doubt:
-            self.s, self.horizon, self.stop = self._before_jump
-        self._before_jump, self._doubt = (self.s, self.horizon, self.stop), JUMP_DOUBT
+            self.begin_at(*self._before_jump)
+        self._before_jump, self._doubt = (self.s, self.stop), JUMP_DOUBT
