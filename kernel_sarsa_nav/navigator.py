@@ -14,7 +14,6 @@ from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY, PlanManager
 
 MapSource = str | Path | OccupancyGrid | None
@@ -91,7 +90,7 @@ class Navigator:
             InputError: The plan is not finite or not of that shape, or with `avoid` its end
                 fails `check_place`. It is a `ValueError`. The running plan goes on.
         """
-        plan = Plan(poses)
+        plan = self.plan_manager.as_plan(poses)
         if avoid:
             self.planner.follow(plan.poses)
         else:

@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav import Navigator
+from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Command
-from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.experiments.campaign.faults import FaultyBase, InjectedFault
+
+POLICY = Policy.load()
 
 
 def assert_within_limits(before, command):
@@ -20,12 +23,13 @@ def assert_within_limits(before, command):
 
 
 class Rig:
-    def __init__(self, plan, start=(0, 0, 0), seed=0, **response):
-        self.navigator = Navigator.load()
+    def __init__(self, plan, start=(0, 0, 0), seed=0, tracking=None, **response):
+        self.robot = Robot(tracking=tracking or TrackingSettings())
+        self.navigator = Navigator(POLICY, self.robot)
         self.base = FaultyBase(response=BaseResponse(**response), seed=seed)
         self.base.reset(Pose(*start))
         self.command = Command()
-        self.commands, self.positions = [], []
+        self.commands, self.positions, self.yaws = [], [], []
         self.navigator.follow(plan)
 
     @property
@@ -51,6 +55,7 @@ class Rig:
             assert_within_limits(before, self.command)
             self.commands.append(self.command)
             self.positions.append(self.state[1:3])
+            self.yaws.append(self.state.yaw)
             self.base.command(*self.command[:2])
             self.base.advance(TICK)
         return self.commands[first:]
@@ -65,10 +70,16 @@ class Rig:
     def arrive_at(self, goal, seconds=60):
         self.run_until(lambda: self.command.status in ("arrived", "failed"), seconds)
         assert self.command.status == "arrived", self.command.reason
-        assert math.dist(self.state[1:3], goal[:2]) < 0.10
+        assert math.dist(self.state[1:3], goal[:2]) < self.robot.tracking.xy_goal_tolerance
         assert abs(self.state.v) < 0.05
         if len(goal) == 3:
-            assert abs(math.remainder(self.state.yaw - goal[2], math.tau)) < 0.10
+            error = math.remainder(self.state.yaw - goal[2], math.tau)
+            assert abs(error) < self.robot.tracking.yaw_goal_tolerance
+
+    @property
+    def turned(self):
+        """Radians that the base has turned in all, either way."""
+        return np.abs(np.diff(np.unwrap(self.yaws))).sum()
 
     def visits(self, corners, within=0.3):
         """Whether it passed each of them, in this order."""

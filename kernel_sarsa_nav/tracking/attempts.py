@@ -7,8 +7,11 @@ from kernel_sarsa_nav.core.records import Odometry, Phase
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.tracking.goal_checker import GoalChecker
 from kernel_sarsa_nav.tracking.joining import Trail, join
+from kernel_sarsa_nav.tracking.pivot import PivotEstimator
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
+
+MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
 
 
 class Attempts:
@@ -18,13 +21,14 @@ class Attempts:
     """
 
     def __init__(self, lookahead: float, robot: Robot) -> None:
-        self._lookahead, self._robot = lookahead, robot
+        self._lookahead, self._guard, self._tracking = lookahead, robot.guard, robot.tracking
         self.episode = 0
         self.progress: Progress | None = None
-        self.goal_checker = GoalChecker(None)
+        self.goal_checker = GoalChecker(None, robot.tracking)
         self.remaining = 0.0  # m to the plan's end
         self.gained = 0.0  # m since the attempt began
-        self._trail = Trail()
+        self._trail, self._pivot = Trail(), PivotEstimator()
+        self._comebacks = 0
         self._joined = False
         self._initial_remaining: float | None = None
         self._time: float | None = None
@@ -43,7 +47,7 @@ class Attempts:
 
     def begin(self, plan: Plan) -> None:
         """Begin an attempt at the whole of `plan`."""
-        self.progress = Progress(plan, self._lookahead, self._robot.guard)
+        self.progress = Progress(plan, self._lookahead, self._guard)
         self._joined = False
         self.retry()
 
@@ -56,7 +60,7 @@ class Attempts:
     def ends_as(self, plan: Plan) -> bool:
         """Whether `plan` ends where the one in force does, as near as the tolerances tell."""
         assert self.progress is not None
-        old, tracking = self.progress.plan, self._robot.tracking
+        old, tracking = self.progress.plan, self._tracking
         turn = wrap_angle((plan.final_yaw or 0.0) - (old.final_yaw or 0.0))
         moved = math.dist(plan.points[-1], old.points[-1])
         xy, yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
@@ -66,8 +70,13 @@ class Attempts:
         """Begin a new attempt at what is left of the plan in force."""
         if self.progress is not None:
             self.episode += 1
-            self.goal_checker = GoalChecker(self.progress.plan.final_yaw)
+            self.goal_checker = GoalChecker(self.progress.plan.final_yaw, self._tracking)
+            self._comebacks = 0
             self._initial_remaining = self._time = None
+
+    def give_up(self) -> None:
+        """The attempt has failed. Progress is still kept, but only a `retry` can arrive."""
+        self.goal_checker.phase = Phase.EXPIRED
 
     def cancel(self) -> None:
         """Drop the plan."""
@@ -76,24 +85,46 @@ class Attempts:
     def update(self, progress: Progress, odometry: Odometry) -> Odometry:
         """Advance the plan in force by a finite sample in its frame.
 
-        Returns the sample from which the goal is to be placed.
+        Returns the sample from which the goal is to be placed. Near the end, its position is
+        the one that the final turn will leave the base in.
         """
         x, y = odometry.x, odometry.y
         if not self._joined:
             self._joined = True
             progress.begin_at(*join(progress.plan, x, y, self._trail))
         progress.advance(odometry)
-        self.remaining = progress.remaining(x, y)
+        knew_pivot = bool(self._pivot.offset)
+        self._pivot.update(odometry)
+
+        checker, final_yaw = self.goal_checker, progress.plan.final_yaw
+        ending = progress.final or checker.phase is not Phase.TRACK
+        margin = 0.0  # m by which a yaw inside its tolerance may still move the frame
+        if ending and final_yaw is not None and self._pivot.offset:
+            odometry = self._pivot.after_turn(odometry, final_yaw)
+            yaw_error = abs(wrap_angle(final_yaw - odometry.yaw))
+            margin = abs(self._pivot.offset) * min(yaw_error, self._tracking.yaw_goal_tolerance)
+        self.remaining = progress.remaining(odometry.x, odometry.y)
+
+        fresh, self._time = odometry.time != self._time, odometry.time
+        near = ending or self.remaining < self._tracking.xy_goal_tolerance
+        if fresh and near and not progress.in_doubt:
+            self._check_goal(self.remaining + margin, odometry, not knew_pivot and margin > 0)
         if self._initial_remaining is None:
             self._initial_remaining = self.remaining
         self.gained = self._initial_remaining - self.remaining
-
-        checker = self.goal_checker
-        fresh, self._time = odometry.time != self._time, odometry.time
-        if fresh and not progress.in_doubt and (progress.final or checker.phase is not Phase.TRACK):
-            checker.update(self.remaining, odometry)
-        if checker.phase is Phase.ARRIVED:
+        if self.arrived:
             self._trail.clear()
         else:
             self._trail.add(x, y)
         return odometry
+
+    def _check_goal(self, distance: float, odometry: Odometry, found_pivot: bool) -> None:
+        checker = self.goal_checker
+        was_there = checker.phase is not Phase.TRACK
+        if found_pivot:
+            checker.reconsider(distance)
+        checker.update(distance, odometry)
+        # Coming back takes two more turns, for which the guard's progress timer must start anew.
+        if was_there and checker.phase is Phase.TRACK and self._comebacks < MAX_COMEBACKS:
+            self._comebacks += 1
+            self.episode += 1

@@ -54,7 +54,8 @@ class WaypointFollower:
             return TrackingState(odometry.time, attempts.episode)
         checker, reverse = attempts.goal_checker, progress.plan.reverse
         if not (located and odometry.finite):
-            phase = Phase.ARRIVED if checker.phase is Phase.ARRIVED else Phase.UNLOCATED
+            over = checker.phase in (Phase.ARRIVED, Phase.EXPIRED)
+            phase = checker.phase if over else Phase.UNLOCATED
             return TrackingState(odometry.time, attempts.episode, phase, reverse=reverse)
 
         odometry = attempts.update(progress, odometry)

@@ -1,5 +1,6 @@
 """The end of a plan: come to rest at the goal, turn to the final yaw, and stay arrived."""
 
+from collections import deque
 from statistics import fmean
 
 from kernel_sarsa_nav.core.geometry import wrap_angle
@@ -8,78 +9,106 @@ from kernel_sarsa_nav.core.limits import (
     ARRIVAL_LINEAR_SPEED,
     GOAL_TOLERANCE,
     YAW_TOLERANCE,
-    meets_timing_rule,
 )
 from kernel_sarsa_nav.core.records import Odometry, Phase
+from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 
-# Aim inside the tolerances, so that noise in the pose cannot decide the outcome.
-AIM_DISTANCE = 0.08  # m
-AIM_YAW = 0.04  # rad
-GOOD_YAW = 0.9 * YAW_TOLERANCE
-PUSHED_AWAY = 0.25  # m from the goal at which the final turn is given up
+# Shares of the tolerances. Aiming inside them keeps noise in the pose from deciding the outcome.
+AIM_DISTANCE = 0.8
+AIM_YAW = 0.4
+GOOD_YAW = 0.9
+PUSHED_AWAY = 0.15  # m beyond the tolerance at which the final turn is given up
 REST_LINEAR_SPEED = 0.02  # m/s
 REST_ANGULAR_SPEED = 0.04  # rad/s
+COASTING = 0.5  # s for which a slow base may keep its speed after the commands have ended
+SETTLING = 6  # ticks before any verdict, in which the commands on their way take effect
 SAMPLES_AVERAGED = 3  # poses behind each verdict
 STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
 
 
 def at_rest(odometry: Odometry) -> bool:
+    """Whether both speeds are as low as those of a standing base."""
     return abs(odometry.v) < REST_LINEAR_SPEED and abs(odometry.omega) < REST_ANGULAR_SPEED
 
 
 class GoalChecker:
-    """TRACK → SETTLE → (TURN → SETTLE →) ARRIVED; a miss goes back to TRACK."""
+    """TRACK → SETTLE → (TURN → SETTLE →) ARRIVED; a miss goes back to TRACK.
 
-    def __init__(self, final_yaw: float | None) -> None:
+    Args:
+        final_yaw: The heading to end with, in rad, or None for any.
+        tracking: Holds the tolerances. Wide ones are accepted, but it still aims as usual.
+    """
+
+    def __init__(self, final_yaw: float | None, tracking: TrackingSettings) -> None:
         self.phase = Phase.TRACK
         self.yaw_error = 0.0  # rad
         self.final_yaw = final_yaw
-        self._standing = 0  # ticks
-        self._crawl: list[tuple[float, float]] = []  # distance and yaw error, tick by tick
+        self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
+        self._ticks = 0  # of standing; while settling, of crawling
+        self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
     def update(self, distance: float, odometry: Odometry) -> None:
         """Take one fresh sample, `distance` metres from the goal."""
+        before = self.yaw_error
         if self.final_yaw is not None:
-            error = self.final_yaw - odometry.yaw
             # Unwrapped while turning: near half a turn, noise must not flip the direction.
-            previous = self.yaw_error if self.phase is Phase.TURN else 0.0
-            self.yaw_error = previous + wrap_angle(error - previous)
+            near = before if self.phase is Phase.TURN else 0.0
+            self.yaw_error = near + wrap_angle(self.final_yaw - odometry.yaw - near)
 
         if self.phase is Phase.TRACK:
-            on_the_spot = distance < GOAL_TOLERANCE and abs(odometry.v) < REST_LINEAR_SPEED
-            self._standing = self._standing + 1 if on_the_spot else 0
-            timed = meets_timing_rule(distance, odometry.v, odometry.omega)
-            if self._standing > STANDING or (
-                timed and (distance < AIM_DISTANCE or at_rest(odometry))
-            ):
-                self._enter(Phase.SETTLE)
+            self._track(distance, odometry)
         elif self.phase is Phase.TURN:
-            self._standing = self._standing + 1 if at_rest(odometry) else 0
-            # A base with a deadband may stall short of the aim.
-            aim = GOOD_YAW if self._standing > STANDING else AIM_YAW
-            if distance > PUSHED_AWAY:
-                self._enter(Phase.TRACK)
-            elif abs(self.yaw_error) < aim:
-                self._enter(Phase.SETTLE)
+            self._turn(distance, odometry, overshot=before * self.yaw_error < 0)
         elif self.phase is Phase.SETTLE:
             self._settle(distance, odometry)
 
-    def _settle(self, distance: float, odometry: Odometry) -> None:
-        if abs(odometry.v) > ARRIVAL_LINEAR_SPEED or abs(odometry.omega) > ARRIVAL_ANGULAR_SPEED:
-            self._crawl.clear()
-            return
-        self._crawl.append((distance, abs(self.yaw_error)))
-        if len(self._crawl) < (SAMPLES_AVERAGED if at_rest(odometry) else PATIENCE):
-            return
-        distances, yaw_errors = zip(*self._crawl[-SAMPLES_AVERAGED:], strict=True)
-        if max(distance, fmean(distances)) >= GOAL_TOLERANCE:
+    def reconsider(self, distance: float) -> None:
+        """Give the final turn up at once if it is now known to end `distance` m off, too far."""
+        if self.phase is Phase.TURN and distance >= AIM_DISTANCE * self._xy:
             self._enter(Phase.TRACK)
-        elif max(abs(self.yaw_error), fmean(yaw_errors)) >= GOOD_YAW:
+
+    def _track(self, distance: float, odometry: Odometry) -> None:
+        speed, aimed = abs(odometry.v), min(self._xy, GOAL_TOLERANCE)
+        inside = distance < self._xy
+        self._ticks = self._ticks + 1 if inside and speed < REST_LINEAR_SPEED else 0
+        slow = (
+            speed < ARRIVAL_LINEAR_SPEED * (aimed / GOAL_TOLERANCE)
+            and abs(odometry.omega) < ARRIVAL_ANGULAR_SPEED
+        )
+        there = distance < AIM_DISTANCE * aimed or (inside and at_rest(odometry))
+        if self._ticks > STANDING or (slow and there):
+            self._enter(Phase.SETTLE)
+
+    def _turn(self, distance: float, odometry: Odometry, overshot: bool) -> None:
+        self._ticks = self._ticks + 1 if at_rest(odometry) else 0
+        stalled = self._ticks > STANDING
+        aim = GOOD_YAW * self._yaw if stalled else AIM_YAW * min(self._yaw, YAW_TOLERANCE)
+        if distance > self._xy + PUSHED_AWAY:
+            self._enter(Phase.TRACK)
+        elif overshot or abs(self.yaw_error) < aim:
+            self._enter(Phase.SETTLE)
+
+    def _settle(self, distance: float, odometry: Odometry) -> None:
+        speed, turning = abs(odometry.v), abs(odometry.omega)
+        if speed > ARRIVAL_LINEAR_SPEED or turning > ARRIVAL_ANGULAR_SPEED:
+            self._ticks = 0
+            return
+        self._ticks += 1
+        self._errors.append((distance, abs(self.yaw_error)))
+        if self._ticks < (SETTLING if at_rest(odometry) else PATIENCE):
+            return
+        distance, yaw_error = (
+            max(errors[-1], fmean(errors)) for errors in zip(*self._errors, strict=True)
+        )
+        if distance >= self._xy:
+            self._enter(Phase.TRACK)
+        elif yaw_error >= GOOD_YAW * self._yaw:
             self._enter(Phase.TURN)
-        else:
+        elif self._ticks >= PATIENCE or (
+            distance + COASTING * speed < self._xy and yaw_error + COASTING * turning < self._yaw
+        ):
             self._enter(Phase.ARRIVED)
 
     def _enter(self, phase: Phase) -> None:
-        self.phase, self._standing = phase, 0
-        self._crawl.clear()
+        self.phase, self._ticks = phase, 0

@@ -9,6 +9,7 @@ from kernel_sarsa_nav.tracking.plan import CUSP_SPAN, Plan
 CHORD = 0.1  # m; headings are taken over chords, which the jitter of a taught route hardly turns
 HAIRPIN_ANGLE = math.radians(150)
 HAIRPIN_CHORDS = 9  # within which a hairpin makes that turn
+MAX_ARC = 1.5 * CHORD  # m of plan along one chord; a right angle has 1.41, and jitter more
 STRAIGHT = 0.9  # least share of a straight leg's length that lies between its ends
 
 
@@ -29,30 +30,29 @@ class Hairpins:
 
         Infinite if there is none up to `end`. `start` must not fall from call to call.
         """
-        while self._read < self._plan.length and not self._has_read(end):
+        while self._read < min(end + HAIRPIN_CHORDS * MAX_ARC, self._plan.length):
             self._read_chord()
         while self._found and self._found[0][1] <= start:
             self._found.popleft()
         return self._found[0][0] if self._found else math.inf
 
-    def _has_read(self, s: float) -> bool:
-        return len(self._chords) == HAIRPIN_CHORDS and self._chords[0][0] > s
-
     def _read_chord(self) -> None:
         plan, start = self._plan, self._read
         x, y = plan.point_at(start)
-        self._read = plan.leaves_circle(x, y, CHORD, start, plan.length)
+        end = min(start + MAX_ARC, plan.length)
+        self._read = min(plan.leaves_circle(x, y, CHORD, start, end), end)
         next_x, next_y = plan.point_at(self._read)
-        if math.hypot(next_x - x, next_y - y) < CHORD / 2:
-            return  # the plan's last scrap
+        if math.hypot(next_x - x, next_y - y) < 0.99 * CHORD:
+            self._chords.clear()  # jitter, a tip, or the plan's last scrap
+            return
         last = self._chords[-1][1] if self._chords else 0.0
         heading = last + wrap_angle(math.atan2(next_y - y, next_x - x) - last)
-        for end, earlier in reversed(self._chords):
+        for entry, earlier in reversed(self._chords):
             if abs(heading - earlier) >= HAIRPIN_ANGLE:
-                if self._is_cusp(end, start):
+                if self._is_cusp(entry, start):
                     self._chords.clear()
                 else:
-                    self._found.append((end, start))
+                    self._found.append((entry, start))
                 break
         self._chords.append((self._read, heading))
 

@@ -10,8 +10,8 @@ from kernel_sarsa_nav.tracking.progress import NEAR_PLAN
 
 AT_START = 0.25  # m from the first point; no less than a robot drives while a plan is on its way
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
-LAST_STRETCH = 3.0  # m at most, and
-LAST_SHARE = 0.25  # this share of the plan's length
+LAST_STRETCH = 3.0  # m of a loop, which may also end this far short of its start, but
+LOOP_GAP = 0.25  # by no more than this share of its length
 CRUMB_SPACING = 0.1  # m
 CRUMBS = 400
 RECALLED = 10.0  # m of a plan behind the robot that are compared with its trail
@@ -47,7 +47,7 @@ def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
     """
     to_start = math.dist(plan.point_at(0.0), (x, y))
     if to_start > AT_START and plan.length > 0:
-        arcs, distances = plan.project(x, y)
+        arcs, distances = plan.project(x, y, JOIN_MARGIN)
         first_near = int(np.argmax(distances <= distances.min() + JOIN_MARGIN))
         s, on_plan = float(arcs[first_near]), distances.min() <= NEAR_PLAN
         if plan.length - s < _last_stretch(plan) and not trail.leads_along(plan, s):
@@ -59,6 +59,6 @@ def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
 
 def _last_stretch(plan: Plan) -> float:
     """Its length in m. A loop's is longer, because a robot waits there to begin the next lap."""
-    stretch = max(NEAR_PLAN, min(LAST_STRETCH, LAST_SHARE * plan.length))
-    is_loop = math.dist(plan.point_at(0.0), plan.point_at(plan.length)) < stretch
-    return min(LAST_STRETCH if is_loop else stretch, plan.length / 2)
+    gap = max(NEAR_PLAN, min(LAST_STRETCH, LOOP_GAP * plan.length))
+    is_loop = math.dist(plan.point_at(0.0), plan.point_at(plan.length)) < gap
+    return min(LAST_STRETCH if is_loop else NEAR_PLAN, plan.length / 2)

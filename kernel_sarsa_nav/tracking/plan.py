@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from hashlib import blake2b
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +20,8 @@ TURN_BACK = 0.15  # m by which a plan must come back towards the robot to count 
 SAME_PLAN = 0.05  # m or rad; a plan sent again may have been through a localiser's transform
 CUSP_ANGLE = math.radians(125)  # a sharper turn is driven to its tip, not rounded
 CUSP_SPAN = 0.25  # m each side of a point over which its turn is measured
+BLOCK = 256  # segments that a search over the whole plan rules out at once
+PROBES = 2000  # poses by which two plans are compared first
 
 
 class Plan:
@@ -26,6 +29,8 @@ class Plan:
 
     `route` is a `Route`, or its poses alone: (N, 2) points, or (N, 3) poses of which only the
     last yaw counts. N = 1 is a point goal. Raises InputError, naming the cause, for anything else.
+
+    The work that grows with N is done here, so that a plan can be made outside the control tick.
     """
 
     def __init__(self, route: Route | ArrayLike) -> None:
@@ -44,18 +49,28 @@ class Plan:
         self._x, self._y, self._s = (_scalars(column) for column in (*self.points.T, self.arcs))
         self.length = self._s[-1]
         self._stops = [*self._cusps(), self.length]
+        self._digest = _digest(self.poses, self.tolerances, self.speed_limits)
 
     def matches(self, other: "Plan") -> bool:
         """Whether `other` is this plan, but for a move of up to SAME_PLAN."""
         if self.poses.shape != other.poses.shape or self.reverse != other.reverse:
             return False
         turn = wrap_angle((self.final_yaw or 0.0) - (other.final_yaw or 0.0))
-        return max(np.abs(self.poses[:, :2] - other.poses[:, :2]).max(), abs(turn)) <= SAME_PLAN
+        if self._digest == other._digest:
+            return True
+        return abs(turn) <= SAME_PLAN and all(
+            np.abs(self.poses[::step, :2] - other.poses[::step, :2]).max() <= SAME_PLAN
+            for step in sorted({len(self.poses) // PROBES + 1, 1}, reverse=True)
+        )
 
     def equals(self, other: "Plan") -> bool:
         """Whether `other` is exactly this plan, with the same tolerances and speed limits."""
-        parts = ("poses", "reverse", "tolerances", "speed_limits")
-        return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
+        return self._digest == other._digest and self.reverse == other.reverse
+
+    def is_made_of(self, poses: ArrayLike) -> bool:
+        """Whether `Plan(poses)` would be this plan. For an array, that is far quicker to tell."""
+        plain = not self.reverse and self.tolerances is None and self.speed_limits is None
+        return plain and isinstance(poses, np.ndarray) and np.array_equal(poses, self.poses)
 
     def point_at(self, s: float) -> tuple[float, float]:
         """The point at an arc length of 0 or more; the end for any beyond it."""
@@ -116,14 +131,24 @@ class Plan:
             i += 1
         return end
 
-    def project(self, x: float, y: float) -> tuple[Array, Array]:
-        """For every segment, the arc length and the distance of its point nearest to (x, y)."""
-        offsets = np.array([x, y]) - self.points
-        if len(offsets) == 1:
-            return self.arcs, np.hypot(*offsets.T)
-        steps, lengths = np.diff(self.points, axis=0), np.diff(self.arcs)
-        t = np.clip((offsets[:-1] * steps).sum(axis=1) / lengths**2, 0.0, 1.0)
-        return self.arcs[:-1] + t * lengths, np.hypot(*(offsets[:-1] - t[:, None] * steps).T)
+    def project(self, x: float, y: float, margin: float = math.inf) -> tuple[Array, Array]:
+        """Segment by segment, the arc length and the distance of the point nearest to (x, y).
+
+        Segments that are over `margin` m farther away than the nearest one may be left out.
+        """
+        count = len(self.points) - 1
+        if count == 0:
+            return self.arcs, np.hypot(*((x, y) - self.points).T)
+        firsts = np.arange(0, count, BLOCK)
+        to_firsts = np.hypot(*((x, y) - self.points[firsts]).T)
+        spans = np.diff(self.arcs[firsts], append=self.length)  # no point of a block is farther
+        near = firsts[to_firsts - spans <= to_firsts.min() + margin]
+        rows = np.add.outer(near, np.arange(BLOCK)).ravel()
+        rows = rows[rows < count]
+        offsets, steps = (x, y) - self.points[rows], self.points[rows + 1] - self.points[rows]
+        lengths = self.arcs[rows + 1] - self.arcs[rows]
+        t = np.clip((offsets * steps).sum(axis=1) / lengths**2, 0.0, 1.0)
+        return self.arcs[rows] + t * lengths, np.hypot(*(offsets - t[:, None] * steps).T)
 
     def _segment(self, s: float) -> int:
         return bisect_right(self._s, s) - 1
@@ -169,6 +194,15 @@ def _checked(poses: ArrayLike) -> Array:
         row = int(np.argmin(usable))
         raise InputError(f"pose {row} of the plan is not finite or is out of range: {array[row]}")
     return array
+
+
+def _digest(*arrays: Array | None) -> bytes:
+    digest = blake2b()
+    for array in arrays:
+        digest.update(repr(np.shape(array)).encode())
+        if array is not None:
+            digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
 
 
 def _scalars(column: Array) -> Sequence[float]:

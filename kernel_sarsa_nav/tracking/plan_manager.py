@@ -21,6 +21,7 @@ from kernel_sarsa_nav.core.records import (
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.repeats import Repeats
+from kernel_sarsa_nav.tracking.twist import TwistRepair
 
 FRAME_PATIENCE = 20  # ticks that a new plan waits for its frame to appear in TF
 UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
@@ -52,6 +53,7 @@ class PlanManager:
         self.state = State()
         self.frame = ""
         self.located: Odometry | None = None  # the last odometry, in `frame`
+        self.twist = TwistRepair(follower.robot.limits)
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
         self._frame_error = ""
@@ -68,6 +70,17 @@ class PlanManager:
         """Whether there is a plan in force that has neither arrived nor failed."""
         return self.follower.plan is not None and self.state.status in UNDER_WAY
 
+    def as_plan(self, plan: Plan | Route | ArrayLike) -> Plan:
+        """`plan` as a `Plan`, at little cost if it is the one in force. May raise InputError."""
+        if isinstance(plan, Plan):
+            return plan
+        known = self.follower.plan
+        return (
+            known
+            if known and not isinstance(plan, Route) and known.is_made_of(plan)
+            else Plan(plan)
+        )
+
     def submit(
         self,
         plan: Plan | Route | ArrayLike,
@@ -81,7 +94,7 @@ class PlanManager:
         publishing it again and again, and does not mean each copy to be driven.
         Raises InputError for what cannot be a plan; the running one then goes on.
         """
-        plan = plan if isinstance(plan, Plan) else Plan(plan)
+        plan = self.as_plan(plan)
         ticks = math.inf if patient else FRAME_PATIENCE
         if self._waiting is not None and self._waiting.frame == frame:
             ticks = min(ticks, self._waiting.ticks_left)  # sending it again buys no time
@@ -108,6 +121,7 @@ class PlanManager:
     def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
         """From a sample in the odometry's frame, the two arguments of `Controller.step`."""
         self._repeats.tick()
+        odometry = self.twist.repair(odometry)
         if self._waiting is not None and odometry.finite:
             self._take_up(self._waiting, odometry)
         self.located, self._frame_error = None, ""
@@ -116,9 +130,7 @@ class PlanManager:
         except FrameError as error:
             self._frame_error = str(error)
         tracking = self.follower.update(self.located or odometry, self.located is not None)
-        if self.state.status is Status.FAILED and tracking.phase is not Phase.IDLE:
-            tracking = tracking._replace(phase=Phase.EXPIRED)
-        elif self._waiting is not None and tracking.phase is Phase.ARRIVED:
+        if self._waiting is not None and tracking.phase is Phase.ARRIVED:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
         return odometry, tracking
 
@@ -132,6 +144,8 @@ class PlanManager:
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self._frame_error
             self.state = State(command.status, command.cause, unlocated or command.reason)
+            if command.status is Status.FAILED:  # a restarted controller must not drive on
+                self.follower.attempts.give_up()
 
     def hear_nothing(self, reason: str) -> None:
         """The controller has gone silent, for a `reason` that the status is to give."""
