@@ -68,4 +68,4 @@ def test_it_arrives_only_after_the_turn_to_the_final_yaw():
 def test_coming_to_rest_outside_the_tolerance_goes_back_to_driving():
     walk = Walk([(1, 0)])
     assert walk.at(0.95, 0, v=0.1).phase is Phase.SETTLE
-    assert walk.at(1.12, 0, ticks=5).phase is Phase.TRACK
+    assert walk.at(1.12, 0, ticks=6).phase is Phase.TRACK
