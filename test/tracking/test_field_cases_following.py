@@ -38,12 +38,13 @@ def left_out(rig, plan):
 
 def u_turn(width, square):
     out = np.column_stack([np.arange(0, 1.5, 0.05), np.zeros(30)])
+    back = np.column_stack([out[::-1, 0], np.full(30, width)])
     if square:
         bend = 1j * np.arange(0, width + 1e-9, 0.05)
     else:
         angles = np.linspace(0, math.pi, round(math.pi * width / 0.1) + 1)
         bend = 0.5j * width * (1 - np.exp(1j * angles))
-    return np.vstack([out, np.column_stack([1.5 + bend.real, bend.imag]), out[::-1] + (0, width)])
+    return np.vstack([out, np.column_stack([1.5 + bend.real, bend.imag]), back])
 
 
 @pytest.mark.parametrize(("plan", "period"), [(OPEN_LOOP, 1.0), (SQUARE, 0.1), (SQUARE, 5.0)])
