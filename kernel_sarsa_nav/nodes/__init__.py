@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from kernel_sarsa_nav.core.errors import KsnavError
 
 LAUNCHER = "KSNAV_LAUNCHER"  # the variable that names the process which a node must not outlive
+FOLLOWER_READY = "Ready for plans"  # in the log, where a launch waits for it
 
 
 def node_environment() -> dict[str, str]:
@@ -15,6 +16,7 @@ def node_environment() -> dict[str, str]:
 
 
 def require_ros() -> None:
+    """Raise `KsnavError`, with the remedy, if rclpy is missing."""
     if find_spec("rclpy") is None:
         raise KsnavError(
             "this needs ROS 2: source its setup.bash, or use ./run in a checkout, "

@@ -1,6 +1,7 @@
 """The learner node: guidance in, velocity commands out."""
 
 import math
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -97,6 +98,10 @@ class LearnerNode(ConfiguredNode):
         self._run_stop = topics.AnyPublisher(
             self, Bool, interface.run_stop_topic, self._on_run_stop
         )
+        if find_spec("nav2_msgs"):
+            from nav2_msgs.msg import SpeedLimit
+
+            self.create_subscription(SpeedLimit, "speed_limit", self._on_limit, topics.RELIABLE)
         self._tree = TransformTree(interface.base_frame)
         if self.robot.guard.require_scan:
             topics.listen_to_tf(self, self._tree.add, static=True)
@@ -188,6 +193,10 @@ class LearnerNode(ConfiguredNode):
         self._controller.run_stop(message.data)
         if message.data:
             self._act()
+
+    def _on_limit(self, message: Any) -> None:
+        top_speed = self.robot.limits.max_linear_velocity
+        self._controller.limit_speed(messages.read_speed_limit(message, top_speed))
 
     def _on_enable(self, request: SetBool.Request, response: SetBool.Response) -> SetBool.Response:
         enabled = self._controller.enable(request.data)

@@ -102,6 +102,11 @@ def read_velocities(message: Twist | TwistStamped) -> tuple[float, float]:
     return twist.linear.x, twist.angular.z
 
 
+def read_speed_limit(message: Any, top_speed: float) -> float:
+    """A nav2_msgs/SpeedLimit in m/s. A percentage is of `top_speed`, and 0 means no limit."""
+    return message.speed_limit * (top_speed / 100 if message.percentage else 1.0) or math.inf
+
+
 def guidance_message(odometry: Odometry, guidance: TrackingState) -> Float64MultiArray:
     """The odometry travels with its guidance, so that the learner never has to pair them."""
     return Float64MultiArray(data=array("d", (*odometry, *guidance)))

@@ -11,7 +11,7 @@ from std_msgs.msg import String
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import FOLLOWER_READY, messages, topics
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
@@ -73,7 +73,7 @@ class PlanFollowing:
             self._action = follow_path.FollowPathServer(node, manager, options, self._take_charge)
         node.every(SURVEY_PERIOD, self._survey)
         no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
-        self._log.info(f"Ready for plans{no_tf if topics.TFMessage is None else ''}")
+        self._log.info(f"{FOLLOWER_READY}{no_tf if topics.TFMessage is None else ''}")
 
     def ready(self, asked_before: bool) -> bool:
         """Only in lockstep does a tick wait for the planner, so that a run is repeatable."""

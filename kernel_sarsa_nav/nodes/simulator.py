@@ -22,6 +22,7 @@ from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import SimulatorOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.simulated_amcl import SimulatedAmcl
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.robots import open_base
@@ -51,6 +52,8 @@ class Simulator(ConfiguredNode):
         self._open_base(settings)
         self._contacts = 0
         self._advertise()
+        if options.map_frame:
+            SimulatedAmcl(self, self._base, options.map_frame)
         if hasattr(self._base, "place_box"):
             self._offer_box(self._base)
         if options.lockstep:
@@ -169,8 +172,8 @@ class Simulator(ConfiguredNode):
     def _advance(self, seconds: float) -> None:
         self._base.advance(seconds)
         self._publish()
-        if self._base.contacts > self._contacts:
-            self._contacts = self._base.contacts
+        before, self._contacts = self._contacts, self._base.contacts  # an initial pose resets it
+        if self._contacts > before:
             self._log_contact()
 
     def _log_contact(self) -> None:

@@ -14,10 +14,11 @@ from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, NodeSpec, Wiring, wire
+from kernel_sarsa_nav.nodes.bringup.specs import NodeSpec, Wiring
+from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
 DOMAINS = range(215, 233)
-TIMEOUT = 60.0  # s; only a failing test waits this long
+TIMEOUT = 180.0  # s; only a failing test waits this long, even on a loaded machine
 
 
 def claim_domain(stack):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.nodes import node_environment
-from kernel_sarsa_nav.nodes.bringup.wiring import NodeSpec, Wiring
+from kernel_sarsa_nav.nodes.bringup.specs import NodeSpec, Wiring
 
 KSNAV = "import sys; from kernel_sarsa_nav.cli.main import main; sys.exit(main())"
 STOP_TIME = 20.0  # s for a node to save and end, before it is killed

@@ -1,168 +1,202 @@
-"""From launch arguments to the list of nodes. The launch file and the demo both start it."""
+"""From launch arguments to the list of nodes. The launch files and the demo all start it."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import CONFIG, WORLDS, find_plan
 from kernel_sarsa_nav.core.robot import Robot, load_robot
-from kernel_sarsa_nav.core.settings import Settings, setting
-from kernel_sarsa_nav.evaluation.drive import start_pose
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.formats.maps import image_of_map
+from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
+from kernel_sarsa_nav.nodes.bringup import nav2_nodes
+from kernel_sarsa_nav.nodes.bringup.arguments import MAP_TOPIC, OUR_SIMULATORS, LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.params_file import check_params_file
-from kernel_sarsa_nav.nodes.options import MODES, Ros1LinkOptions
+from kernel_sarsa_nav.nodes.bringup.specs import PACKAGE, NodeSpec, Wiring
+from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
+from kernel_sarsa_nav.simulation.scene import start_pose
 
-PACKAGE = "kernel_sarsa_nav"
-
-
-@dataclass(frozen=True)
-class LaunchArguments(Settings):
-    robot: str = setting("builtin", "builtin, gazebo, gazebo_classic, pr2, or a robot's YAML file")
-    mode: str = setting("drive", "Drive frozen, learn, or only report", choices=MODES)
-    policy: str = setting("", "Policy to drive with or learn on from; in training, may be new")
-    plan: str = setting("", "A plan to follow: a file, or a bundled name such as corners")
-    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
-    world: str = setting("", "A Gazebo world; empty for open floor")
-    params_file: str = setting("", "ROS parameters for the nodes, which override all others")
-    namespace: str = setting("", "Namespace of the nodes, their topics and TF")
-    rviz: bool = setting(False, "Start RViz")
-    gui: bool = setting(False, "Show Gazebo's window")
-    record: str = setting("", "A new folder to record a bag in")
-    out: str = setting("", "Where training saves; empty for policy-DATE-TIME.npz")
-    steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
-    seed: int = setting(0, "Seed of training and simulation", "", (0, 2**31))
-    learn_on_robot: bool = setting(False, "Allow mode:=train on a real robot")
-    ros1_master: str = setting("", "For a ROS 1 robot, its master: a host, or http://HOST:PORT")
-
-    @classmethod
-    def from_text(cls, words: Mapping[str, str]) -> "LaunchArguments":
-        """As `ros2 launch` gives them."""
-        flags = [name for name, item in cls.declarations().items() if type(item.default) is bool]
-        truth = {"true": True, "1": True, "false": False, "0": False}
-        return cls().updated(
-            {k: truth.get(text.lower(), text) if k in flags else text for k, text in words.items()}
-        )
+MAP_FRAME = "map"
 
 
-@dataclass(frozen=True)
-class NodeSpec:
-    executable: str
-    parameters: dict[str, Any] = field(default_factory=dict)
-    package: str = PACKAGE
-    arguments: tuple[str, ...] = ()
-    essential: bool = True  # when it ends, all end
+def wire(arguments: LaunchArguments, lockstep: bool = False, nav2: str = "") -> Wiring:
+    """The processes that `arguments` ask for.
 
+    Args:
+        lockstep: Simulated time waits for each decision. Simulated training always has it, except
+            in Gazebo Classic.
+        nav2: The ROS distribution whose Nav2 is to do the planning; empty for none.
 
-@dataclass(frozen=True)
-class Wiring:
-    nodes: list[NodeSpec]
-    namespace: str = ""
-    params_file: str = ""
-    classic_world: Path | None = None  # for gazebo_ros' own launch file
-
-    @property
-    def remappings(self) -> list[tuple[str, str]]:
-        """TF goes into the namespace, as Nav2 has it; but Classic's plugins do not put it there."""
-        moved = self.namespace and self.classic_world is None
-        return [("/tf", "tf"), ("/tf_static", "tf_static")] if moved else []
-
-    def ros_arguments(self, node: NodeSpec) -> list[str]:
-        """What starts `node` without `ros2 launch`."""
-        words = ["--ros-args"]
-        for name, value in node.parameters.items():
-            words += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-        namespace = [("__ns", f"/{self.namespace}")] if self.namespace else []
-        for old, new in namespace + self.remappings:
-            words += ["-r", f"{old}:={new}"]
-        return words + (["--params-file", self.params_file] if self.params_file else [])
-
-
-def wire(arguments: LaunchArguments, lockstep: bool = False) -> Wiring:
-    """`lockstep` asks it of a drive too; simulated training always has it, except in Classic."""
+    Raises:
+        InputError: The arguments do not go together, or a file cannot be used.
+    """
     robot = load_robot(arguments.robot)
-    _check(arguments, robot)
-    simulated, training = robot.simulator != "none", arguments.mode == "train"
-    ours = robot.simulator in ("builtin", "gazebo")
-    classic = robot.simulator == "gazebo_classic"
-    recorded = bool(arguments.record)
-    lockstep = ours and (lockstep or training)
-    plan_file = str(find_plan(arguments.plan)) if arguments.plan else ""
-    plan = read_plan(plan_file) if plan_file else None
-    plan_frame = arguments.plan_frame or (plan.frame if plan else "")
-    start = start_pose(plan.poses) if plan else Pose()
-
-    policy, out = arguments.policy, arguments.out
-    if training and simulated and policy and not out and not Path(policy).expanduser().exists():
-        policy, out = "", policy
-    common: dict[str, Any] = {"robot": arguments.robot}
-    # In lockstep the two nodes have no use for a clock, and following one slows training.
-    control = common | {"use_sim_time": simulated and not lockstep, "lockstep": lockstep}
-    control |= {"mode": arguments.mode, "policy": policy, "seed": arguments.seed}
-    learner = {"out": out, "steps": arguments.steps, "learn_on_robot": arguments.learn_on_robot}
-    laser = robot.guard.require_scan and robot.simulator != "builtin" and not lockstep
-    learner["require_scan"] = laser
-    if arguments.mode == "shadow" or (training and simulated):
-        learner["start_enabled"] = True
-    follower = {"plan": plan_file, "plan_frame": plan_frame, "wait_for_recorder": recorded}
-    nodes = [_node("learner", control | learner), _node("waypoint_follower", control | follower)]
-
-    if arguments.ros1_master:
-        master = Ros1LinkOptions(arguments.ros1_master).master_uri
-        link = {"ros1_master": master, "listen_only": arguments.mode == "shadow"}
-        nodes.append(_node("ros1_link", common | link))
-    if recorded:
-        recorder = {"use_sim_time": simulated, "folder": arguments.record}
-        nodes.append(_node("recorder", common | recorder))
-    local = ("", "odom", robot.interface.tf_odom_frame, robot.interface.base_frame, "base_link")
-    map_frame = plan_frame if plan_frame not in local else "map" if ours and arguments.rviz else ""
-    if ours:
-        simulator = {
-            "lockstep": lockstep,
-            "real_time_factor": 0.0 if lockstep and not arguments.gui else 1.0,
-            "start": list(start),
-            "world": arguments.world,
-            "gui": arguments.gui,
-            "laser": laser,
-            "vary": training,
-            "seed": arguments.seed,
-            "map_frame": map_frame,
-        }
-        nodes.append(_node("simulator", common | simulator))
-    if arguments.rviz:
-        nodes.append(_rviz(robot, map_frame or robot.interface.tf_odom_frame))
-
-    namespace = arguments.namespace.strip("/")
-    classic_world = None
-    if classic:
+    arguments.check(robot)
+    if nav2:
+        nav2_nodes.check(arguments)
+    launch = _Launch(arguments, robot, lockstep, nav2)
+    nodes = launch.nodes()
+    namespace, classic_world = arguments.namespace.strip("/"), None
+    if robot.simulator == "gazebo_classic":
         classic_world = world_path(arguments.world or None)
-        nodes.append(_classic_spawner(start, namespace))
+        nodes.append(_classic_spawner(Pose(*launch.start), namespace))
     params_file = str(Path(arguments.params_file).expanduser()) if arguments.params_file else ""
     if params_file:
-        names = [node.executable for node in nodes if node.package == PACKAGE]
+        configurable = [node for node in nodes if node.package == PACKAGE or node.defaults_file]
+        names = [node.name or node.executable for node in configurable]
         check_params_file(Path(params_file), namespace, names)
     return Wiring(nodes, namespace, params_file, classic_world)
 
 
-def _check(arguments: LaunchArguments, robot: Robot) -> None:
-    """What can be refused before any process starts."""
-    if not robot.simulator.startswith("gazebo") and (arguments.world or arguments.gui):
-        raise InputError("world:= and gui:= need robot:=gazebo; to watch others, use rviz:=true")
-    if arguments.ros1_master and robot.simulator != "none":
-        raise InputError(f"ros1_master:= needs a real robot, such as robot:=pr2, not {robot.name}")
-    if arguments.mode == "train" and robot.simulator == "none" and not arguments.learn_on_robot:
-        raise InputError(
-            f"{robot.name} is a real robot, and learning explores; train in simulation, "
-            "or add learn_on_robot:=true"
+class _Launch:
+    """What follows from the arguments, and each node's parameters."""
+
+    def __init__(self, arguments: LaunchArguments, robot: Robot, lockstep: bool, nav2: str) -> None:
+        self._arguments, self._robot, self._nav2 = arguments, robot, nav2
+        self._simulated, self._training = robot.simulator != "none", arguments.mode == "train"
+        self._ours = robot.simulator in OUR_SIMULATORS
+        self._lockstep = self._ours and (lockstep or self._training)
+        self._planned = arguments.plans_routes and not nav2
+        if arguments.map_file:
+            image_of_map(Path(arguments.map_file).expanduser())  # refuses what is no map
+
+        self._plan_file = str(find_plan(arguments.plan)) if arguments.plan else ""
+        plan = read_plan(self._plan_file) if self._plan_file else None
+        self._plan_frame = arguments.plan_frame or (plan.frame if plan else "")
+        self.start = list(arguments.start or (start_pose(plan.poses) if plan else ()))
+        mission_frame = read_mission(arguments.mission).frame if arguments.mission else ""
+        self._map_frame = self._choose_map_frame(mission_frame or self._plan_frame)
+        if plan and arguments.map:
+            self._plan_frame = self._plan_frame or self._map_frame
+
+        sees = robot.guard.require_scan and robot.simulator != "builtin" and not self._lockstep
+        scenery = arguments.plans_routes or arguments.has_obstacles or bool(nav2)
+        self._laser = sees or (self._ours and scenery)
+
+    def nodes(self) -> list[NodeSpec]:
+        """Ours first, and of those the simulator last."""
+        arguments, robot = self._arguments, self._robot
+        nodes = [self._learner(), self._follower()]
+        if self._planned:
+            nodes.append(self._planner())
+        if arguments.ros1_master:
+            master = Ros1LinkOptions(arguments.ros1_master).master_uri
+            nodes.append(
+                self._node("ros1_link", ros1_master=master, listen_only=arguments.mode == "shadow")
+            )
+        if arguments.record:
+            nodes.append(
+                self._node("recorder", use_sim_time=self._simulated, folder=arguments.record)
+            )
+        if self._ours:
+            nodes.append(self._simulator())
+        if arguments.amcl or (self._nav2 and arguments.map_file):
+            nodes += nav2_nodes.localisation(robot, arguments.map_file, arguments.amcl)
+        if self._nav2:
+            nodes += nav2_nodes.navigation(robot, self._nav2)
+        if arguments.rviz:
+            nodes.append(_rviz(robot, self._map_frame or robot.interface.tf_odom_frame))
+        return nodes
+
+    def _choose_map_frame(self, named: str) -> str:
+        """The frame above the odometry's, if any. A simulator makes up one that a file names."""
+        arguments, interface = self._arguments, self._robot.interface
+        local = ("", "odom", interface.tf_odom_frame, interface.base_frame, "base_link")
+        if arguments.amcl or self._nav2 or (arguments.map and not self._ours):
+            return MAP_FRAME
+        if named not in local:
+            return named
+        wanted = arguments.map or arguments.rviz or arguments.localiser_error
+        return MAP_FRAME if self._ours and (wanted or (self._planned and not named)) else ""
+
+    def _node(self, executable: str, **parameters: Any) -> NodeSpec:
+        given = {name: value for name, value in parameters.items() if value not in ("", [])}
+        return NodeSpec(executable, {"robot": self._arguments.robot} | given)
+
+    def _files(self) -> tuple[str, str]:
+        """The policy to start from, and where training saves. A new policy:= means the latter."""
+        policy, out = self._arguments.policy, self._arguments.out
+        new = policy and not out and not Path(policy).expanduser().exists()
+        return ("", policy) if self._training and self._simulated and new else (policy, out)
+
+    def _control(self) -> dict[str, Any]:
+        return {
+            # In lockstep the two nodes have no use for a clock, and following one slows training.
+            "use_sim_time": self._simulated and not self._lockstep,
+            "lockstep": self._lockstep,
+            "mode": self._arguments.mode,
+            "policy": self._files()[0],
+            "seed": self._arguments.seed,
+        }
+
+    def _plan(self) -> dict[str, Any]:
+        return {"plan": self._plan_file, "plan_frame": self._plan_frame}
+
+    def _learner(self) -> NodeSpec:
+        arguments = self._arguments
+        harmless = arguments.mode == "shadow" or (self._training and self._simulated)
+        return self._node(
+            "learner",
+            **self._control(),
+            out=self._files()[1],
+            steps=arguments.steps,
+            learn_on_robot=arguments.learn_on_robot,
+            require_scan=self._laser,
+            **({"start_enabled": True} if harmless else {}),
         )
 
+    def _follower(self) -> NodeSpec:
+        arguments = self._arguments
+        node = self._node(
+            "waypoint_follower",
+            **self._control(),
+            **({"listen_to_topics": False} if arguments.avoid else self._plan()),
+            planner=self._planned,
+            wait_for_recorder=bool(arguments.record),
+        )
+        if not self._nav2:
+            return node
+        parameters = node.parameters | nav2_nodes.FOLLOWER_PARAMETERS
+        return replace(node, name=nav2_nodes.FOLLOWER_NAME, parameters=parameters)
 
-def _node(executable: str, parameters: dict[str, Any]) -> NodeSpec:
-    return NodeSpec(executable, {name: value for name, value in parameters.items() if value != ""})
+    def _planner(self) -> NodeSpec:
+        arguments = self._arguments
+        return self._node(
+            "planner",
+            map=arguments.map_file,
+            keepout=arguments.keepout,
+            speed_mask=arguments.speed_mask,
+            map_frame=self._map_frame,
+            publish_map=not arguments.amcl,
+            wait_for_map=arguments.map == MAP_TOPIC,
+            mission=arguments.mission,
+            avoid=arguments.avoid,
+            **(self._plan() if arguments.avoid else {}),
+            wait_for_recorder=bool(arguments.record),
+        )
+
+    def _simulator(self) -> NodeSpec:
+        arguments = self._arguments
+        scene = {name: arguments.as_dict()[name] for name in SceneSettings.declarations()}
+        return self._node(
+            "simulator",
+            lockstep=self._lockstep,
+            real_time_factor=0.0 if self._lockstep and not arguments.gui else 1.0,
+            start=self.start,
+            map=arguments.map_file,
+            mission=arguments.mission,
+            plan=self._plan_file,
+            world=arguments.world,
+            gui=arguments.gui,
+            laser=self._laser,
+            vary=self._training,
+            seed=arguments.seed,
+            map_frame="" if arguments.amcl else self._map_frame,
+            **scene,
+        )
 
 
 def _rviz(robot: Robot, fixed_frame: str) -> NodeSpec:
