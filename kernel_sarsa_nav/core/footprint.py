@@ -1,6 +1,7 @@
 """The robot's outline, and how far points are from it."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from kernel_sarsa_nav.core.records import Scan
 
 BODY_PADDING = 0.015  # m; range noise puts returns from the body just outside its outline
 
-Points = NDArray[np.complex128]  # x + iy, in m
+Points = NDArray[np.complexfloating[Any, Any]]  # x + iy, in m
 
 
 def scan_ranges(scan: Scan) -> Array | None:
@@ -74,6 +75,8 @@ class Footprint:
             raise InputError("footprint must be convex, in order, and surround the base frame")
         self.corners: Points = corners @ np.array([1, 1j])
         self.radius = float(np.abs(self.corners).max())
+        x, y = corners.T
+        self._extents = float(-x.min()), float(x.max()), float(np.abs(y).max())
         # A line across each sharp corner keeps the clearance there within 8% of the distance.
         sides = normals @ np.array([1, 1j])
         before = np.roll(sides, 1)
@@ -102,3 +105,23 @@ class Footprint:
         """(N,) `clearances` of points in the base frame."""
         beyond = (self._directions.conj()[:, None] * points).real - self._supports[:, None]
         return beyond.max(axis=0)
+
+    def exit_ranges(self, origin: complex, directions: Points, padding: float) -> Array:
+        """(N,) m beyond which rays along unit `directions` are more than `padding` outside."""
+        normals = self._directions.conj()[:, None]
+        room = self._supports[:, None] + padding - (normals * origin).real
+        closing = (normals * directions).real
+        return np.where(closing > 0, room / np.maximum(closing, 1e-12), np.inf).min(axis=0)
+
+    def near_path(self, points: Points, length: float, turn: float, margin: float) -> Points:
+        """The points within a box round all paths of that length, in m, and turn, in rad.
+
+        Both may be negative. The box is `margin` wider than the outline on any such path.
+        """
+        swing = min(abs(turn), 1.0)
+        back, front, side = (min(e + self.radius * swing, self.radius) for e in self._extents)
+        either_way = abs(length) if abs(turn) > math.pi / 2 else 0.0
+        back = -back - max(-length, either_way) - margin
+        front += max(length, either_way) + margin
+        side += abs(length) * swing + margin
+        return points[(np.abs(points.imag) < side) & (points.real > back) & (points.real < front)]

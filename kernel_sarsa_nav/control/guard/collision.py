@@ -1,6 +1,7 @@
 """The rule for obstacles: no faster than the base can stop from, along the arc that it drives."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -48,13 +49,11 @@ class CollisionCheck:
         self, wanted: Velocities, measured: Velocities, obstacles: Points, state: TrackingState
     ) -> Velocities | Fault:
         """The speeds to make for in place of `wanted`, among `obstacles` in the base frame."""
-        obstacles = obstacles[np.abs(obstacles) < self.reach]
-        clearances = self._footprint.outside(obstacles)
         v, omega = wanted
-        share = self._safe_share(v, omega, obstacles, clearances, state.remaining)
+        share = self._safe_share(v, omega, obstacles, state.remaining)
         bearing = math.atan2(state.y, state.x)
         if share == 0 and v and omega * bearing > 0 and abs(bearing) > ASIDE:
-            v, share = 0.0, self._safe_share(0.0, omega, obstacles, clearances, 0.0)
+            v, share = 0.0, self._safe_share(0.0, omega, obstacles, 0.0)
         self._update_cap(share * abs(v), slowed=share < 1 or v != wanted[0])
 
         if share == 0:
@@ -63,56 +62,60 @@ class CollisionCheck:
             self._waiting -= 1
         if self._waiting:
             return Fault(Cause.OBSTACLE, "an obstacle is in the way")
-        if not self._can_stop(*measured, obstacles, clearances):
+        if not self._can_stop(*measured, obstacles):
             return 0.0, 0.0
         return wanted if (share * v, share * omega) == wanted else (share * v, share * omega)
 
-    def _safe_share(
-        self, v: float, omega: float, obstacles: Points, clearances: Array, remaining: float
-    ) -> float:
+    def _safe_share(self, v: float, omega: float, obstacles: Points, remaining: float) -> float:
         """The greatest share of both speeds from which it could stop; 0 if below a crawl."""
         speed = abs(v) + self._footprint.radius * abs(omega)
         if speed < 1e-9:
             return 1.0
-        least = CRAWL / speed
-        shares = least + SHARES * max(1 - least, 0.0)
-        # At a share s, the base has stopped where it would be after s·reaction + s²·braking / 2
-        # seconds at the whole speeds.
-        stops = shares * (self._settings.reaction_time + shares * self._braking_time(v, omega) / 2)
-        margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins)
-        gap = self._settings.obstacle_gap
+        gap, extra = self._settings.obstacle_gap, 0.0
         if self._waiting:
-            gap, margins = gap + RESTART_GAP, margins + RESTART_MARGIN
-        if v:  # The gap lies ahead, so a turn needs less of it, and it ends where the plan does.
-            to_end = remaining / max(abs(v), 1e-9)
-            stops = np.maximum(stops, np.minimum(stops + gap * abs(v) / speed**2, to_end))
+            gap, extra = gap + RESTART_GAP, RESTART_MARGIN
+        # These are seconds at the whole speeds. The gap lies ahead, so a turn needs less of it,
+        # and it ends where the plan does.
+        reaction, braking = self._settings.reaction_time, self._braking_time(v, omega)
+        gap, to_end = gap * abs(v) / speed**2, remaining / max(abs(v), 1e-9)
 
-        travel = speed * stops[-1]
-        count = pose_count(travel)
-        times = np.arange(1, count + 1) * (stops[-1] / count)
-        room = self._room(*arc(v, omega, times), obstacles, clearances, travel + margins[-1])
-        safe = np.interp(stops, times, np.minimum.accumulate(room)) >= margins
-        return min(float(shares[safe][-1]), 1.0) if safe[0] else 0.0
+        def needed(share: Any) -> Any:
+            stop = share * (reaction + share * braking / 2)
+            return np.maximum(stop, np.minimum(stop + gap, to_end))
 
-    def _can_stop(self, v: float, omega: float, obstacles: Points, clearances: Array) -> bool:
+        least = CRAWL / speed
+        horizon = float(needed(max(least, 1.0)))
+        obstacles = self._footprint.near_path(
+            obstacles, v * horizon, omega * horizon, self._margins[1] + extra
+        )
+        if len(obstacles) == 0:
+            return 1.0
+        count = pose_count(speed * horizon)
+        times = np.arange(1, count + 1) * (horizon / count)
+        room = np.minimum.accumulate(self._room(*arc(v, omega, times), obstacles))
+        shares = least + SHARES * max(1 - least, 0.0)
+        margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins) + extra
+        safe = np.interp(needed(shares), times, room) >= margins
+        return 1.0 if safe[-1] else float(shares[safe].max(initial=0.0))
+
+    def _can_stop(self, v: float, omega: float, obstacles: Points) -> bool:
         """Whether the base, which trails its commands, could brake from its own speeds."""
         radius, margin = self._footprint.radius, self._margins[0] / 2
         if abs(v) + radius * abs(omega) < CRAWL:
             return True
         reaction = max(self._settings.reaction_time - TICK / 2, 0.0)
-        origins, yaws = stopping_path(v, omega, self._limits, reaction, radius)
-        reach = np.abs(origins).max() + radius * abs(yaws[-1]) + margin
-        return bool(self._room(origins, yaws, obstacles, clearances, reach).min() >= margin)
+        horizon = reaction + self._braking_time(v, omega) / 2
+        obstacles = self._footprint.near_path(obstacles, v * horizon, omega * horizon, margin)
+        if len(obstacles) == 0:
+            return True
+        path = stopping_path(v, omega, self._limits, reaction, radius)
+        return bool(self._room(*path, obstacles).min() >= margin)
 
-    def _room(
-        self, origins: Points, yaws: Array, obstacles: Points, clearances: Array, reach: float
-    ) -> Array:
-        """At each pose, the clearance of the nearest point that has come closer, up to `reach`."""
-        near = clearances < reach
-        along = self._footprint.clearances(obstacles[near], origins, yaws)
-        return np.where(along < clearances[near] - APPROACH, along, reach).min(
-            axis=1, initial=reach
-        )
+    def _room(self, origins: Points, yaws: Array, obstacles: Points) -> Array:
+        """At each pose, the clearance in m of the nearest point that has come closer."""
+        along = self._footprint.clearances(obstacles, origins, yaws)
+        closer = along < self._footprint.outside(obstacles) - APPROACH
+        return np.where(closer, along, self.reach).min(axis=1)
 
     def _braking_time(self, v: float, omega: float) -> float:
         limits = self._limits

@@ -98,7 +98,7 @@ class LaserWatch:
             return BLIND
 
         # Drivers vary their angles a little from scan to scan.
-        beams = len(ranges), upside_down, np.round([*laser, scan.angle_min], 1).tolist()
+        beams = len(ranges), upside_down, [round(a, 1) for a in (*laser, scan.angle_min)]
         if self._body is None or self._body[0] != beams:
             self._body = beams, BodyFilter(self._footprint, sweep)
         body = self._body[1].match(sweep, self._reckoning.travelled)
@@ -114,7 +114,7 @@ class LaserWatch:
         if np.count_nonzero(ranges > self._footprint.radius + abs(sweep.origin) + COVERED) >= least:
             return True
         beams = np.flatnonzero(np.isfinite(ranges) & (ranges > max(sweep.range_min, COVERED)))
-        return np.sum(self._footprint.outside(sweep.points(beams)) > BODY_PADDING) >= least
+        return bool(np.sum(self._footprint.outside(sweep.points(beams)) > BODY_PADDING) >= least)
 
     def _gaps_are_usual(self, ranges: Array) -> bool:
         """Whether this laser has no other way to report free space than to give no reading.
@@ -122,10 +122,12 @@ class LaserWatch:
         It learns only while driving, so a dark thing that stops the robot cannot teach it.
         """
         self._reports_free = self._reports_free or bool(np.isinf(ranges).any())
-        share = np.count_nonzero(np.isnan(ranges)) / len(ranges)
+        if self._reports_free:
+            return False
+        share = int(np.count_nonzero(np.isnan(ranges))) / len(ranges)
         driven = min((self._reckoning.travelled - self._seen_at) / GAPS_MEMORY, 1.0)
         self._gaps = share if math.isnan(self._gaps) else self._gaps + driven * (share - self._gaps)
-        return self._gaps > USUAL_GAPS and not self._reports_free
+        return self._gaps > USUAL_GAPS
 
 
 def _is_copy(ranges: Array, last: Array) -> bool:
@@ -133,4 +135,4 @@ def _is_copy(ranges: Array, last: Array) -> bool:
     if ranges.tobytes() != last.tobytes():
         return False
     bends = np.diff(ranges[np.isfinite(ranges)], 2)
-    return np.count_nonzero(bends[1:] * bends[:-1] < -1e-8) > len(ranges) / 8
+    return bool(np.count_nonzero(bends[1:] * bends[:-1] < -1e-8) > len(ranges) / 8)

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from kernel_sarsa_nav.control.guard.sweep import SAME_RANGE, Mask, Sweep
+from kernel_sarsa_nav.control.guard.sweep import SAME_RANGE, Beams, Mask, Sweep
 from kernel_sarsa_nav.core.footprint import Points
 
 CELL = 0.01  # m; of the points in one cell, the newest is kept
-RADIUS = 3.0  # m beyond the reach of the checks, at which a point is left behind
+RADIUS = 2.0  # m beyond the reach of the checks, at which a point is left behind
 MAX_POINTS = 4000
+THINNING_PERIOD = 10  # sweeps
 PASSES = 2  # sweeps that must pass through a point, as one may miss a dark or thin thing
 EMPTY_READING = 0.1  # of such a pass, where a laser reports free space as no reading
 
@@ -23,8 +24,9 @@ class ObstacleMemory:
         self._radius = reach + RADIUS
         self.points: Points = np.empty(0, complex)
         self._passes = np.empty(0)
+        self._sweeps = 0
 
-    def keep(self, kept: Mask) -> None:
+    def keep(self, kept: Mask | Beams) -> None:
         """Forget the points but those."""
         self.points, self._passes = self.points[kept], self._passes[kept]
 
@@ -36,7 +38,7 @@ class ObstacleMemory:
         beams, expected = sweep.project(self.points)
         ranges = np.where(body, 0.0, sweep.ranges)
         in_view = (beams > -0.5) & (beams < len(ranges) - 0.5)
-        left = np.floor(beams).astype(np.intp)
+        left = beams.astype(np.intp)
         one, other = ranges.take(left, mode="clip"), ranges.take(left + 1, mode="clip")
         seen = np.fmin(one, other)
         again = in_view & (np.abs(seen - expected) <= SAME_RANGE)  # `things` has it anew
@@ -46,11 +48,15 @@ class ObstacleMemory:
             self._passes += EMPTY_READING * (in_view & unread)
         self.keep(~again & (self._passes < PASSES) & (expected < self._radius))
 
-        points = np.concatenate([things, self.points])  # the newest first
-        passes = np.concatenate([np.zeros(len(things)), self._passes])
-        cells = np.rint(points.real / CELL) * 2**20 + np.rint(points.imag / CELL)
-        firsts = np.sort(np.unique(cells, return_index=True)[1])
-        if len(firsts) > MAX_POINTS:
-            distances = np.abs(points[firsts] - sweep.base.origin)
-            firsts = np.sort(firsts[np.argpartition(distances, MAX_POINTS)[:MAX_POINTS]])
-        self.points, self._passes = points[firsts], passes[firsts]
+        self.points = np.concatenate([things, self.points])  # the newest first
+        self._passes = np.concatenate([np.zeros(len(things)), self._passes])
+        self._sweeps += 1
+        if self._sweeps % THINNING_PERIOD == 0:
+            self._thin(sweep.base.origin)
+
+    def _thin(self, robot: complex) -> None:
+        cells = np.rint(self.points.real / CELL) * 2**20 + np.rint(self.points.imag / CELL)
+        kept = np.unique(cells, return_index=True)[1]
+        if len(kept) > MAX_POINTS:
+            kept = kept[np.argpartition(np.abs(self.points[kept] - robot), MAX_POINTS)[:MAX_POINTS]]
+        self.keep(np.sort(kept))

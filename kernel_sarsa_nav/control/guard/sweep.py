@@ -1,6 +1,6 @@
 """One scan, placed where it was taken, and which of its returns are things."""
 
-import math
+import cmath
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -20,6 +20,7 @@ GRAIN = 0.012  # m; returns are averaged over this width, which takes out most o
 NEAR_BEAMS = np.arange(-3, 4)  # how far a thin thing may seem to move between two scans
 
 Mask = NDArray[np.bool_]
+Beams = NDArray[np.intp]
 
 
 @lru_cache(maxsize=4)
@@ -48,19 +49,21 @@ class Sweep:
         sign = -1 if upside_down else 1
         self._step = sign * float(scan.angle_increment)
         first = laser.yaw + sign * float(scan.angle_min)
-        self._middle = first + self._step * (len(ranges) - 1) / 2
         self.ranges, self.base, self.origin = ranges, base, complex(laser.x, laser.y)
         self.directions = _directions(first, self._step, len(ranges))
         self.range_min = float(scan.range_min)
+        middle = first + self._step * (len(ranges) - 1) / 2
+        position = base.origin + self.origin * cmath.rect(1.0, base.yaw)
+        self._middle_beam = Placement(position, base.yaw + middle)
 
-    def points(self, beams: NDArray[np.intp]) -> Points:
+    def points(self, beams: Beams) -> Points:
         """The returns of those beams, in the base frame."""
         return self.origin + self.ranges[beams] * self.directions[beams]
 
     def project(self, points: Points) -> tuple[Array, Array]:
         """The beam numbers, with fractions, and the ranges at which fixed points would be seen."""
-        offsets = self.base.to_local(points) - self.origin
-        bearings = np.angle(offsets * complex(math.cos(self._middle), -math.sin(self._middle)))
+        offsets = self._middle_beam.to_local(points)
+        bearings = np.arctan2(offsets.imag, offsets.real)
         return bearings / self._step + (len(self.ranges) - 1) / 2, np.abs(offsets)
 
     def things(self, wanted: Mask, earlier: Sequence["Sweep"]) -> Points:
@@ -70,36 +73,35 @@ class Sweep:
         `earlier` sweep saw it too. A lone return between a near surface and a far one comes from
         a beam that fell on both, and never counts.
         """
-        beams = np.flatnonzero(wanted)
+        beams = wanted.nonzero()[0]
         if len(beams) == 0:
             return np.empty(0, complex)
-        ranges = self.ranges[beams]
+        ranges, points = self.ranges[beams], self.base.to_parent(self.points(beams))
         widths = ranges * abs(self._step)
-        starts = np.ones(len(beams), bool)
-        steps = np.abs(ranges[1:] - ranges[:-1])
-        starts[1:] = (beams[1:] - beams[:-1] > 1) | (steps > SAME_RANGE + STEEPEST * widths[1:])
-        surfaces = starts.cumsum()
-        lone = (np.bincount(surfaces) == 1)[surfaces]
-        doubtful = np.flatnonzero(lone | (np.bincount(surfaces, widths) < THIN)[surfaces])
-        points = self.base.to_parent(self.points(beams))
+        starts = np.empty(len(beams), bool)
+        steps = np.abs(ranges[1:] - ranges[:-1]) - STEEPEST * widths[1:]
+        starts[0], starts[1:] = True, (beams[1:] - beams[:-1] > 1) | (steps > SAME_RANGE)
+        surfaces = starts.cumsum() - 1
+        lone = np.bincount(surfaces) == 1
+        doubtful = (lone | (np.bincount(surfaces, widths) < THIN))[surfaces].nonzero()[0]
 
-        weights = np.ones(len(beams))
-        if len(doubtful):
-            seen = np.zeros(len(doubtful), bool)
-            for sweep in earlier:
-                seen |= sweep._saw(points[doubtful])
-            weights[doubtful] = seen & ~(lone[doubtful] & self._between(beams[doubtful]))
-        grains = (widths.cumsum() / GRAIN).astype(np.intp)
+        grains = (widths.cumsum() * (1 / GRAIN)).astype(np.intp)
         starts[1:] |= grains[1:] != grains[:-1]
-        firsts = np.flatnonzero(starts)
-        counts = np.add.reduceat(weights, firsts)
-        return np.add.reduceat(points * weights, firsts)[counts > 0] / counts[counts > 0]
+        if len(doubtful):
+            stray = np.ones(len(doubtful), bool)
+            for sweep in earlier:
+                stray &= ~sweep._saw(points[doubtful])
+            stray |= lone[surfaces[doubtful]] & self._between(beams[doubtful])
+            points[doubtful[stray]] = np.nan
+        means = np.add.reduceat(points, starts.nonzero()[0]) / np.bincount(starts.cumsum())[1:]
+        kept: Points = means[~np.isnan(means)]
+        return kept
 
     def _saw(self, points: Points) -> Mask:
         beams, ranges = self.project(points)
         around = self.ranges.take(np.rint(beams).astype(np.intp)[:, None] + NEAR_BEAMS, mode="clip")
         return np.any(np.abs(around - ranges[:, None]) < SAME_RANGE, axis=1)
 
-    def _between(self, beams: NDArray[np.intp]) -> Mask:
+    def _between(self, beams: Beams) -> Mask:
         before, own, after = (self.ranges.take(beams + shift, mode="clip") for shift in (-1, 0, 1))
         return (np.minimum(before, after) < own) & (own < np.maximum(before, after))

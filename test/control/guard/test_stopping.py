@@ -45,3 +45,11 @@ def test_a_clearance_is_the_distance_or_up_to_8_percent_less(px, py, x, y, yaw):
     point, origin = np.array([complex(px, py)]), np.array([complex(x, y)])
     clearance = Footprint(PR2_FOOTPRINT).clearances(point, origin, np.array([yaw])).item()
     assert min(distance, 0.92 * distance) - 1e-9 <= clearance <= distance + 1e-9
+
+
+@given(place, st.floats(-4, 4))
+def test_the_box_round_a_path_holds_all_that_the_path_comes_near(v, omega):
+    footprint, axis = Footprint(PR2_FOOTPRINT), np.linspace(-1.6, 1.6, 41)
+    points = (axis[:, None] + 1j * axis).ravel()
+    near = footprint.clearances(points, *arc(v, omega, np.linspace(0, 1, 20))).min(axis=0) < 0.04
+    assert len(footprint.near_path(points[near], v, omega, 0.045)) == near.sum()
