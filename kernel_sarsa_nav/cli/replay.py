@@ -20,6 +20,7 @@ from kernel_sarsa_nav.evaluation.replay.summary import (
     with_all_stops,
 )
 from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
 from kernel_sarsa_nav.task.policy import Policy
 
@@ -33,6 +34,7 @@ COLUMNS = {  # heading: figure, and its factor to the unit shown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's flags."""
     parser.add_argument("bag", type=Path, help="a ROS 2 bag folder, or a .bag, .db3 or .mcap file")
     parser.add_argument("--robot", default="builtin", help="its limits and guard: a name or a file")
     parser.add_argument("--policy", type=Path, metavar="FILE", help="default: the shipped policy")
@@ -50,7 +52,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         topics.add_argument(f"--{role}-topic", metavar="TOPIC")
     output = parser.add_argument_group("output")
     output.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
-    output.add_argument("--map", type=Path, metavar="FILE", help="a map_server map for the report")
+    output.add_argument(
+        "--map",
+        type=Path,
+        metavar="FILE",
+        help="a map for the report, whose walls are solid in --closed-loop",
+    )
     output.add_argument("--csv", type=Path, metavar="FILE", help="write a row for each run")
     output.add_argument("--fit", type=Path, metavar="FILE", help="write the fitted robot's file")
     add_json_flag(parser)
@@ -58,21 +65,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Returns the exit status: 1 if a recorded run misses a threshold."""
     _check_outputs(args)
+    grid = read_map(args.map) if args.map else None
     robot = load_robot(args.robot)
     policy, notes = _policy_for(robot, args.policy)
     plan = _plan(args.plan, args.plan_frame)
     asked = Asked(args.odom_topic, args.command_topic, args.plan_topic, args.scan_topic)
-    result = replay(args.bag, robot, policy, plan, asked, on_map=args.map is not None)
+    result = replay(args.bag, robot, policy, plan, asked, grid is not None, watch=bool(args.report))
     result.notes.extend(notes)
     fitted = fitted_robot(robot, result.fit)
-    driven = list(drive_again(result.runs, fitted, policy)) if args.closed_loop else []
+    driven = list(drive_again(result.runs, fitted, policy, grid)) if args.closed_loop else []
 
     found = findings(result, robot.limits, driven)
     parts = sections(found)
     if driven:
         base = "fitted base" if result.fit.response else f"base of the robot {robot.name}"
-        text = f"In the runs below, each route is driven again on the simulated {base}."
+        text = f"In the runs below, each route is driven again on the simulated {base}"
+        text += ", among the map's walls." if grid else "."
         parts.append(Section("Closed loop", text))
     if args.json:
         print_json(found)
@@ -85,7 +95,7 @@ def run(args: argparse.Namespace) -> int:
 
         title = f"Replay of {args.bag.resolve().name}"
         runs = with_all_stops(result) + driven
-        write_report(args.report, runs, policy, args.map, title, robot.limits, parts)
+        write_report(args.report, runs, policy, grid or result.map, title, robot.limits, parts)
         note(f"Wrote {args.report}")
     if args.fit:
         if result.fit.response is None:
@@ -99,12 +109,8 @@ def _check_outputs(args: argparse.Namespace) -> None:
     """Before the bag is read, which may take a while."""
     inputs = (args.bag, args.plan, args.policy, args.map, args.robot)
     check_destinations((args.report, args.csv, args.fit), inputs)
-    if args.map and not args.report:
-        raise InputError("--map is drawn in the report; add --report FILE")
-    if args.map:
-        from kernel_sarsa_nav.evaluation.report import read_map
-
-        read_map(args.map)
+    if args.map and not (args.report or args.closed_loop):
+        raise InputError("--map has no use without --report FILE or --closed-loop")
 
 
 def _plan(path: Path | None, frame: str | None) -> PlanFile | None:
@@ -145,4 +151,5 @@ def _print(found: dict[str, Any], parts: Sequence[Section]) -> None:
 
 def _cells(row: dict[str, Any]) -> list[str]:
     figures = ["–" if row[key] is None else f"{row[key] * by:.1f}" for key, by in COLUMNS.values()]
-    return [row["plan"], row["controller"], row["status"], *figures]
+    status = row["status"] + (f", {row['contacts']} contacts" if row.get("contacts") else "")
+    return [row["plan"], row["controller"], status, *figures]

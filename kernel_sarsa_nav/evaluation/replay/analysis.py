@@ -9,6 +9,7 @@ from kernel_sarsa_nav.core.frames import frame_name
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
+from kernel_sarsa_nav.evaluation.replay.footage import Footage, recorded_map
 from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
 from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
 from kernel_sarsa_nav.evaluation.replay.ticks import ticks_of
@@ -17,6 +18,7 @@ from kernel_sarsa_nav.formats.bags import topics
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage, Recording, read_recording
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic, open_bag
 from kernel_sarsa_nav.formats.plans import PlanFile
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy
@@ -35,12 +37,16 @@ class Asked(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Replay:
+    """A bag's runs, and what the policy and the fit make of them."""
+
     topics: dict[str, str | None]  # by the fields of `Asked`
     recording: Recording
     runs: list[Run]  # their stops are where the guard would have stopped
     shadow: Shadow | None  # None without a policy or without a plan
     fit: Fit
     notes: list[str]
+    footage: Footage | None = None  # only where it was asked for
+    map: OccupancyGrid | None = None  # the bag's own, with the footage
 
 
 def replay(
@@ -50,15 +56,30 @@ def replay(
     plan: PlanFile | None = None,
     asked: Asked | None = None,
     on_map: bool = False,
+    watch: bool = False,
 ) -> Replay:
-    """`plan` takes the place of any in the bag. `on_map` locates runs without a plan in `map`."""
+    """Read a bag, cut it into runs, and play it to the policy.
+
+    Args:
+        path: A ROS 2 bag's folder, or a .bag, .db3 or .mcap file.
+        robot: Its limits, guard and topic names.
+        policy: None leaves out the comparison with a policy.
+        plan: Takes the place of any in the bag.
+        asked: Topics that are not to be looked for.
+        on_map: Locate runs without a plan in `map`.
+        watch: Also keep the footage for a report, and without `on_map` the bag's map.
+
+    Raises:
+        InputError: The bag cannot be read, a topic is in doubt, or `plan` is in no known frame.
+    """
     asked, interface = asked or Asked(), robot.interface
     with open_bag(path) as bag:
         odometry = topics.odometry_topic(bag, interface, asked.odometry)
         commands = topics.command_topic(bag, interface, asked.commands, odometry)
         planner = None if plan else topics.plan_topic(bag, asked.plans, odometry)
         decisions = topics.topic_named(bag, "decision", topics.STATUS, odometry)
-        recording = read_recording(bag, odometry, commands, planner, decisions)
+        visits = None if plan else topics.topic_named(bag, topics.VISITS, topics.STATUS, odometry)
+        recording = read_recording(bag, odometry, commands, planner, decisions, visits)
         plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
 
         shadow, laser, streamed = None, None, []
@@ -67,29 +88,42 @@ def replay(
             shadow = Shadow(policy, robot.limits, unattended(robot, laser is not None).guard)
             run_stop = topics.topic_named(bag, interface.run_stop_topic, topics.BOOL, odometry)
             streamed = [topic for topic in (laser, run_stop) if topic]
+        grid, map_frame = None, MAP_FRAME if on_map else ""
+        if watch and not on_map:
+            grid, map_frame = recorded_map(bag, odometry)
+        shown = _laser_to_show(bag, robot, asked, odometry) if watch and not laser else None
+        streamed += [shown] if shown else []
         own_frames = {"", frame_name(recording.frames[0])}
-        if laser or on_map or any(frame_name(message.frame) not in own_frames for message in plans):
+        if (
+            laser
+            or shown
+            or map_frame
+            or any(frame_name(message.frame) not in own_frames for message in plans)
+        ):
             streamed += topics.transform_topics(bag, odometry)
 
         surroundings = Surroundings(bag, streamed, recording, interface)
         task = policy.navigation_task() if policy else NavigationTask()
-        tracker = Tracker(
-            plans, surroundings.tree, follower_for(task, robot), MAP_FRAME if on_map else ""
-        )
-        runs = _play(recording, tracker, surroundings, shadow)
+        footage = Footage(recording, surroundings, robot) if watch else None
+        follower = follower_for(task, robot)
+        tracker = Tracker(plans, surroundings.tree, follower, map_frame, recording.visits)
+        runs = _play(recording, tracker, surroundings, shadow, footage)
         problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
         if not runs:  # no plan or frame could be used, so report what needs none
             shadow, tracker = None, Tracker([], surroundings.tree, follower_for(task, robot))
-            runs = _play(recording, tracker, surroundings, None)
-        if on_map and (others := sorted(tracker.frames - {MAP_FRAME})):
-            problems.append(f"paths in the frame {others[0]!r} are drawn as if it were the map's")
+            runs = _play(recording, tracker, surroundings, None, None)
+        if others := sorted(tracker.frames - {map_frame}):
+            grid = None
+            if on_map:
+                problems.append(f"the frame {others[0]!r} of the paths is taken to be the map's")
 
     used = (odometry, commands, planner, laser)
     names = {role: topic and topic.name for role, topic in zip(Asked._fields, used, strict=True)}
     notes = list(dict.fromkeys([*bag.notes, *problems]))
-    return Replay(names, recording, runs, shadow, fit_base(recording, robot.base), notes)
+    fit = fit_base(recording, robot.base)
+    return Replay(names, recording, runs, shadow, fit, notes, footage, grid)
 
 
 def unattended(robot: Robot, laser: bool = False) -> Robot:
@@ -107,11 +141,28 @@ def _laser(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | Non
     return laser
 
 
+def _laser_to_show(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | None:
+    try:
+        laser = topics.scan_topic(bag, robot.interface, asked.scans, odometry)
+    except InputError as error:
+        bag.notes.append(f"the report shows no laser: {error}")
+        return None
+    if laser or asked.scans:
+        return laser
+    return topics.topic_named(bag, topics.SAMPLED_SCANS, topics.SCAN, odometry)
+
+
 def _play(
-    recording: Recording, tracker: Tracker, surroundings: Surroundings, shadow: Shadow | None
+    recording: Recording,
+    tracker: Tracker,
+    surroundings: Surroundings,
+    shadow: Shadow | None,
+    footage: Footage | None,
 ) -> list[Run]:
     for tick in ticks_of(recording):
-        surroundings.catch_up(tick.received, shadow)
+        surroundings.catch_up(tick.received)
+        if footage is not None:
+            footage.add(tick)
         if shadow is not None and shadow.was_overruled(tick):
             tracker.retry()
         begun = tracker.begun
@@ -120,7 +171,7 @@ def _play(
             if tracker.begun > begun:
                 shadow.restart()
                 tick = tick._replace(missed=0)
-            shadow.step(tick, guidance)
+            shadow.step(tick, guidance, surroundings)
     runs = tracker.runs(recording.commands)
     if shadow is not None:
         runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]

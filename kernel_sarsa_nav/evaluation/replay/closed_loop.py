@@ -17,7 +17,11 @@ from kernel_sarsa_nav.evaluation.replay.analysis import unattended
 from kernel_sarsa_nav.evaluation.replay.fit import Fit
 from kernel_sarsa_nav.formats.bags.recording import route_of
 from kernel_sarsa_nav.navigator import Navigator
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.walls import Walls
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
 from kernel_sarsa_nav.task.policy import Policy
 
 
@@ -40,8 +44,14 @@ def write_robot(path: Path, robot: Robot) -> None:
         stream.write((text + yaml.safe_dump(content, sort_keys=False)).encode())
 
 
-def drive_again(recorded: Sequence[Run], robot: Robot, policy: Policy | None) -> Iterator[Run]:
-    """Each run's plan, or else the route that it took, from where it began."""
+def drive_again(
+    recorded: Sequence[Run], robot: Robot, policy: Policy | None, grid: OccupancyGrid | None = None
+) -> Iterator[Run]:
+    """Each run's plan, or else the route that it took, from where it began.
+
+    The walls of `grid` are solid, and the laser sees them.
+    """
+    walls = grid and Walls(grid=grid)
     for run in recorded:
         plan = route_of(run.states) if run.plan is None else run.plan
         start = Pose(*run.states[0, 1:4].tolist())
@@ -49,4 +59,5 @@ def drive_again(recorded: Sequence[Run], robot: Robot, policy: Policy | None) ->
         if policy is not None:
             drivers = {"kernel_sarsa": Navigator(policy, unattended(robot)), **drivers}
         for name, driver in drivers.items():
-            yield drive(driver, BuiltinBase(robot.base), plan, robot.limits, run.name, name, start)
+            base = WorldBase(robot, World(walls)) if walls else BuiltinBase(robot.base)
+            yield drive(driver, base, plan, robot.limits, run.name, name, start)

@@ -8,7 +8,6 @@ import numpy as np
 
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
-from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import (
@@ -16,11 +15,11 @@ from kernel_sarsa_nav.core.records import (
     Command,
     Odometry,
     Phase,
-    Scan,
     Status,
     TrackingState,
 )
 from kernel_sarsa_nav.core.run import Stop
+from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings, Sweep
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.task.navigation_task import Velocities
@@ -56,33 +55,32 @@ class _WatchedDriver(GreedyAgent):
 
 
 class Shadow:
+    """The nodes' own controller, fed a recording. It checks the laser if `guard` requires one."""
+
     def __init__(self, policy: Policy, limits: Limits, guard: GuardSettings) -> None:
         self._driver = _WatchedDriver(policy)
         self._controller = Controller(self._driver, limits, guard)
-        self._scan: tuple[Scan, Pose, bool] | None = None
+        self._sweep: Sweep | None = None
         self._halted = False
         self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
         self._stops: list[Stop] = []
         self._cause = Cause.NONE
 
-    def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
-        self._scan = scan, laser, upside_down
-        self._controller.see(*self._scan)
-
-    def run_stop(self, halted: bool) -> None:
-        self._halted = halted
-        self._controller.run_stop(halted)
-        self._controller.enable(True)  # as the operator must have, if the robot drove on
-
     def restart(self) -> None:
         """For a new run: that the robot was put back before it is no fault."""
         last = self._controller
         self._controller = Controller(self._driver, last.limits, last.settings)
-        self.run_stop(self._halted)
-        if self._scan is not None:
-            self.see(*self._scan)
+        self._run_stop(self._halted)
+        if self._sweep is not None:
+            self._controller.see(*self._sweep)
 
-    def step(self, tick: Tick, guidance: TrackingState) -> None:
+    def step(self, tick: Tick, guidance: TrackingState, surroundings: Surroundings) -> None:
+        """Decide on one tick, and note how that differs from the recorded answer."""
+        for halted in surroundings.halts:
+            self._run_stop(halted)
+        if self._controller.settings.require_scan and (sweep := surroundings.sweep()):
+            self._sweep = sweep
+            self._controller.see(*sweep)
         for _ in range(min(tick.missed, MAX_MISSES)):
             self._note(self._controller.miss("odometry"), tick.time)
         applied = tick.sent
@@ -97,9 +95,11 @@ class Shadow:
             self._rows.append((tick.time, dv, domega, self._driver.last_coverage))
 
     def stops(self, start: float = -math.inf, end: float = math.inf) -> tuple[Stop, ...]:
+        """Where the guard would have stopped, between two times in s."""
         return tuple(stop for stop in self._stops if start <= stop.time <= end + INSTANT)
 
     def comparison(self, start: float = -math.inf, end: float = math.inf) -> Comparison:
+        """The figures between two times in s."""
         first, last = (bisect_left(self._rows, (time,)) for time in (start, end + INSTANT))
         rows = np.array(self._rows[first:last]).reshape(-1, 4)
         differences = np.abs(rows[np.isfinite(rows[:, 1:3]).all(axis=1), 1:3])
@@ -123,6 +123,11 @@ class Shadow:
         if math.isnan(tick.answer[0]):
             return abs(tick.odometry.v) > 5 * AGREEING
         return math.dist(tick.answer, self._controller.limits.ramp(tick.sent, 0.0, 0.0)) > AGREEING
+
+    def _run_stop(self, halted: bool) -> None:
+        self._halted = halted
+        self._controller.run_stop(halted)
+        self._controller.enable(True)  # as the operator must have, if the robot drove on
 
     def _note(self, command: Command, time: float) -> None:
         cause = command.cause if command.status in (Status.STOPPED, Status.FAILED) else Cause.NONE

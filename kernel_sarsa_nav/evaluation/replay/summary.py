@@ -1,5 +1,6 @@
 """A replay's findings: as plain data for scripts, and from that data in words."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,6 +27,7 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
     recording, topics, shadow, fit = replay.recording, replay.topics, replay.shadow, replay.fit
     runs = [run_row(run, limits) | {"start_s": float(run.states[0, 0])} for run in replay.runs]
     for row, run in zip(runs, replay.runs, strict=True):
+        row["plan_changes"] = max(len(run.routes) - 1, 0)
         row |= shadow.comparison(*run.states[[0, -1], 0])._asdict() if shadow else {}
     commands = command_figures(recording, limits)
     return {
@@ -33,6 +35,10 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
         "commands": topics["commands"] and {"topic": topics["commands"], **commands},
         "plans": topics["plans"] and {"topic": topics["plans"], "messages": len(recording.plans)},
         "runs": runs,
+        "visits": [
+            {"name": name, "status": status, "time_s": time, "reason": reason}
+            for name, status, time, reason, _ in recording.visits
+        ],
         "recorded_stops": _stops(recording.stops),
         "policy": shadow
         and {
@@ -47,25 +53,26 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
             "explained": fit.explained,
             "remark": fit.remark,
         },
-        "closed_loop": [run_row(run, limits) for run in driven],
+        "closed_loop": [run_row(run, limits) | {"contacts": run.contacts} for run in driven],
         "notes": replay.notes,
     }
 
 
 def run_row(run: Run, limits: Limits) -> dict[str, Any]:
+    """One run's figures, for JSON and CSV."""
     figures = score(run, limits)._asdict() | {"limit_breaches": breach_count(run.commands, limits)}
     return {"plan": run.name, "controller": run.controller, "status": run.status, **figures}
 
 
 def with_all_stops(replay: Replay) -> list[Run]:
     """The runs for the report, with the stops that happened told from those that would have."""
-    runs = []
-    for run in replay.runs:
+    runs, foreseen = [], replay.shadow.stops() if replay.shadow else ()
+    for run in replay.footage.runs(replay.runs) if replay.footage else replay.runs:
         start, end = run.states[[0, -1], 0]
         stops = [stop for stop in replay.recording.stops if start <= stop.time <= end]
         real = [stop.time for stop in stops]
-        for time, reason in run.stops:
-            if all(abs(time - other) > SAME_STOP for other in real):
+        for time, reason in foreseen:
+            if start <= time <= end and all(abs(time - other) > SAME_STOP for other in real):
                 stops.append(Stop(time, f"the guard would have stopped: {reason}"))
         runs.append(replace(run, stops=tuple(sorted(stops))))
     return runs
@@ -76,6 +83,7 @@ def _stops(stops: Sequence[Stop]) -> list[dict[str, Any]]:
 
 
 def sections(found: dict[str, Any]) -> list[Section]:
+    """The `findings` in words."""
     return [
         Section("The recording", rows=list(_recording(found))),
         _policy(found["policy"]),
@@ -101,6 +109,11 @@ def _recording(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Breaches", ", ".join(breaches) or "none"
     if plans:
         yield "Plans", f"{plans['topic']}: {plans['messages']:,} received"
+    if visits := found["visits"]:
+        counts = Counter(visit["status"] for visit in visits)
+        yield "Visits", ", ".join(f"{count} {status}" for status, count in counts.items())
+        for visit in [visit for visit in visits if visit["reason"]][:STOPS_LISTED]:
+            yield f"Visit at {visit['time_s']:.1f} s", "{name}: {status}, {reason}".format(**visit)
     for stop in found["recorded_stops"][:STOPS_LISTED]:
         yield f"Stopped at {stop['time_s']:.1f} s", stop["reason"]
     yield from (("Note", note) for note in found["notes"])

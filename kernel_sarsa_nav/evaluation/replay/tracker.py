@@ -10,7 +10,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
 from kernel_sarsa_nav.core.records import TrackingState
-from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage
@@ -26,6 +26,7 @@ class Tracker:
     """A plan begins a new run if the last is over, or if a standing robot gets another goal.
 
     Any other plan is a change within the run. Without plans, each jump begins a new run.
+    On a mission, the way to each place is one run.
     """
 
     def __init__(
@@ -34,9 +35,10 @@ class Tracker:
         tree: TransformTree,
         follower: WaypointFollower,
         frame: str = "",
+        visits: Sequence[Visit] = (),
     ) -> None:
         """`frame` is for runs without a plan; the others are in the frame of theirs."""
-        self._frame = frame
+        self._frame, self._visits = frame, visits
         self._legs: list[Leg] = []
         self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
         self._planned = bool(plans)
@@ -53,6 +55,7 @@ class Tracker:
 
     @property
     def frames(self) -> set[str]:
+        """Those that the runs are in."""
         return {frame_name(leg.frame) or self._tree.odom_frame for leg in self._legs}
 
     def retry(self) -> None:
@@ -60,6 +63,7 @@ class Tracker:
         self._follower.attempts.retry()
 
     def step(self, tick: Tick) -> TrackingState:
+        """Take up the plans that are due, and give the follower's answer to the tick."""
         if all(map(math.isfinite, tick.sent)):
             self._follower.note_command(*tick.sent)
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
@@ -90,7 +94,8 @@ class Tracker:
         for previous, leg in zip([None, *self._legs], self._legs, strict=False):
             # A plan that is sent again to a robot standing at its end is no run.
             idle = previous is not None and not leg.moved and _same_goal(previous, leg)
-            if not idle and (run := leg.run(f"run {len(runs) + 1}", commands)):
+            name = f"run {len(runs) + 1}" + (f", to {leg.visit.name}" if leg.visit else "")
+            if (leg.visit or not idle) and (run := leg.run(name, commands)):
                 runs.append(run)
         return runs
 
@@ -106,7 +111,9 @@ class Tracker:
     def _take(self, message: PlanMessage, tick: Tick) -> None:
         if len(message.poses) == 0:
             self._waiting = None
-            self._end()
+            self._follower.cancel()
+            if not (self._leg and self._leg.awaits_visit(tick.time)):
+                self._end()
             return
         try:
             poses, frame = self._tree.anchor(message.poses, message.frame, tick.odometry)
@@ -115,9 +122,10 @@ class Tracker:
             if leg is None or leg.plan is None or self._is_new(leg, goal, frame, tick):
                 Plan(poses)  # a plan that is refused must leave the running one alone
                 self._follower.cancel()
-                leg = self._begin(Leg(frame))
+                leg = self._begin(Leg(frame, self._visit_at(goal, tick.time)))
             self._follower.follow(poses)
-            leg.adopt(self._follower.plan)
+            assert self._follower.plan is not None
+            leg.adopt(tick.time, self._follower.plan)
         except FrameError as error:
             self._waiting_for = str(error)
             return
@@ -127,8 +135,16 @@ class Tracker:
 
     def _is_new(self, leg: Leg, goal: Array, frame: str, tick: Tick) -> bool:
         assert leg.plan is not None
+        if leg.visit is not None and frame == leg.frame:
+            return not leg.awaits_visit(tick.time)
         elsewhere = math.dist(goal, leg.plan.points[-1]) > NEAR_GOAL
         return frame != leg.frame or leg.finished or (elsewhere and at_rest(tick.odometry))
+
+    def _visit_at(self, goal: Array, time: float) -> Visit | None:
+        """The mission's next visit, if a route to `goal` leads to it."""
+        visit = next((visit for visit in self._visits if visit.time > time + INSTANT), None)
+        near = visit and visit.position and math.dist(goal, visit.position) < NEAR_GOAL
+        return visit if near else None
 
     def _give_up_waiting(self) -> None:
         if self._waiting is not None and self._waiting_for:

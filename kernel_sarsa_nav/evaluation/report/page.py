@@ -57,7 +57,7 @@ def write_report(
     path: str | Path,
     runs: Sequence[Run],
     policy: Policy | None = None,
-    map_file: str | Path | None = None,
+    map_file: str | Path | OccupancyGrid | None = None,
     title: str = "Kernel-SARSA(λ) navigation",
     limits: Limits | None = None,
     sections: Sequence[Section] = (),
@@ -68,7 +68,7 @@ def write_report(
         path: The file to write.
         runs: Those of one name are drawn together. Of many names, only the worst are drawn.
         policy: Its learning curve and value function are drawn.
-        map_file: A map_server YAML file, in the frame of the runs.
+        map_file: A map_server YAML file or a grid, in the frame of the runs.
         title: The page's heading.
         limits: What counts as a breach; by default, the policy's limits.
         sections: Findings in words, which go above the runs' figures.
@@ -76,7 +76,7 @@ def write_report(
     Raises:
         InputError: The map cannot be read, or the file cannot be written.
     """
-    backdrop = None if map_file is None else read_map(map_file)
+    backdrop = read_map(map_file) if isinstance(map_file, str | Path) else map_file
     limits = limits or (policy.navigation_task().limits if policy else Limits())
     scores = [score(run, limits) for run in runs]
     names = _names_to_draw(runs, scores)

@@ -1,6 +1,7 @@
 """What a bag says of a drive: odometry, commands and plans, as arrays on one clock."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,16 +11,19 @@ from numpy.typing import NDArray
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import yaw_of_quaternion
-from kernel_sarsa_nav.core.run import Stop
+from kernel_sarsa_nav.core.run import Stop, Visit
 from kernel_sarsa_nav.formats.bags.columns import BATCH, Columns
 from kernel_sarsa_nav.formats.bags.decisions import read_decision, timed_by, times_made
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic
 from kernel_sarsa_nav.formats.bags.timeline import Timeline, pose_jumps
+from kernel_sarsa_nav.formats.messages import read_visit
 
 ROUTE_SPACING = 0.05  # m; finer than this, a route is only the jitter of a standing robot
 
 
 class PlanMessage(NamedTuple):
+    """A Path, at its time on the recording's clock."""
+
     time: float  # s
     frame: str
     poses: Array  # (N, 2) or (N, 3); none at all cancels the plan
@@ -27,6 +31,8 @@ class PlanMessage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recording:
+    """Times are seconds from the first odometry sample, as `Timeline` counts them."""
+
     messages: int  # of odometry, with those that are left out below
     frames: tuple[str, str]  # the odometry's frame, and its child frame
     odometry: Array  # (T, 6): time, x, y, yaw, v, ω; finite, and rising in time
@@ -40,8 +46,10 @@ class Recording:
     plans: list[PlanMessage]
     decisions: Array  # s; the ticks of our own learner node, if it ran
     stops: list[Stop]  # and when it stopped
+    visits: list[Visit]  # of our own missions
 
     def distance(self) -> float:
+        """Metres driven, without the jumps of the pose."""
         steps = np.hypot(*np.diff(self.odometry[:, 1:3], axis=0).T)
         return float(np.delete(steps, self.pose_jumps - 1).sum())
 
@@ -52,11 +60,14 @@ def read_recording(
     commands: Topic | None = None,
     plans: Topic | None = None,
     decisions: Topic | None = None,
+    visits: Topic | None = None,
 ) -> Recording:
     """One pass over those topics. It keeps about 100 bytes for each odometry sample."""
     columns = {topic: Columns(bag, topic) for topic in (odometry, commands) if topic}
-    paths, decided = [], []
-    for topic, received, data in bag.messages([*columns, *filter(None, (plans, decisions))]):
+    paths, decided, visited = [], [], []
+    for topic, received, data in bag.messages(
+        [*columns, *filter(None, (plans, decisions, visits))]
+    ):
         if (target := columns.get(topic)) is not None:
             target.received.append(received)
             target.pending.append(data)
@@ -66,6 +77,10 @@ def read_recording(
             stamp = message.header.stamp
             times = (*divmod(received, 10**9), stamp.sec, stamp.nanosec)
             paths.append((times, message.header.frame_id, poses_of_path(message)))
+        elif message and topic == visits:
+            with suppress(KeyError, ValueError):
+                if math.isfinite((visit := read_visit(message)).time):
+                    visited.append(((*divmod(received, 10**9), visit.time, 0), visit))
         elif message and (decision := read_decision(message)):
             decided.append(((*divmod(received, 10**9), decision.stamp, 0), decision))
 
@@ -81,10 +96,11 @@ def read_recording(
     x, y, qx, qy, qz, qw, v, omega = rows[:, 4:].T
     states = np.column_stack([timeline.times, x, y, _yaw(qx, qy, qz, qw), v, omega])
     sent = columns[commands].finish() if commands else np.empty((0, 6))
-    heard = np.reshape([times for times, _ in decided], (-1, 4))
-    arrivals, plan_times, ticks = (
-        timeline.place(*clocks(table))
-        for table in (sent, np.reshape([path[0] for path in paths], (-1, 4)), heard)
+    heard, planned, ended = (
+        np.reshape([item[0] for item in items], (-1, 4)) for items in (decided, paths, visited)
+    )
+    arrivals, plan_times, ticks, visit_times = (
+        timeline.place(*clocks(table)) for table in (sent, planned, heard, ended)
     )
     made_at = times_made(ticks, timeline.on_arrival(clocks(heard)[0]))
     made = np.column_stack([made_at, np.reshape([each[1:3] for _, each in decided], (-1, 2))])
@@ -105,6 +121,9 @@ def read_recording(
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],
         decisions=ticks,
         stops=[Stop(float(made_at[n]), reasons[n + 1]) for n in began],
+        visits=[
+            v._replace(time=t) for t, (_, v) in zip(visit_times.tolist(), visited, strict=True)
+        ],
     )
 
 

@@ -11,12 +11,17 @@ ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 PATH, STATUS = "nav_msgs/msg/Path", "diagnostic_msgs/msg/DiagnosticStatus"
 SCAN, BOOL = "sensor_msgs/msg/LaserScan", "std_msgs/msg/Bool"
+GRID = "nav_msgs/msg/OccupancyGrid"
+VISITS = "mission/visits"
+SAMPLED_SCANS = "sampled_scan"  # of a simulated run: enough to watch, but too few for the guard
 NONE = "none"  # as a flag's value: ignore every topic of that kind
-# Where a robot has been, a piece of its plan, or a drawing of it.
-NOT_PLANS = ("trail", "local_plan", "drawn_plan", "trajectory")
+# Where a robot has been, or a piece, drawing or sample of the real thing: never chosen unasked.
+SIDE_TOPICS = ("trail", "local_plan", "drawn_plan", "trajectory", SAMPLED_SCANS)
 
 
 class Role(NamedTuple):
+    """A kind of topic that is looked for."""
+
     what: str
     flag: str
     types: tuple[str, ...]
@@ -24,6 +29,11 @@ class Role(NamedTuple):
 
 
 def odometry_topic(bag: Bag, interface: Interface, asked: str | None) -> Topic:
+    """The topic that was `asked` for, or else the likeliest. The other roles are found near it.
+
+    Raises:
+        InputError: There is none, or several are equally likely. It lists what the bag has.
+    """
     usual = (interface.odom_topic, "odom", "base_odometry/odom")
     topic = _choose(bag, Role("odometry", "--odom-topic", (ODOMETRY,), usual), asked, None)
     if topic is None:
@@ -39,17 +49,20 @@ def odometry_topic(bag: Bag, interface: Interface, asked: str | None) -> Topic:
 
 
 def command_topic(bag: Bag, interface: Interface, asked: str | None, near: Topic) -> Topic | None:
+    """The velocity commands of the robot whose odometry is `near`, if the bag has them."""
     usual = (interface.command_topic, "cmd_vel", "base_controller/command")
     role = Role("command", "--command-topic", (TWIST, TWIST_STAMPED), usual)
     return _choose(bag, role, asked, near)
 
 
 def plan_topic(bag: Bag, asked: str | None, near: Topic | None) -> Topic | None:
+    """The plans of the robot whose odometry is `near`, if the bag has them."""
     usual = ("received_plan", "plan", "global_plan")
     return _choose(bag, Role("plan", "--plan-topic", (PATH,), usual), asked, near)
 
 
 def scan_topic(bag: Bag, interface: Interface, asked: str | None, near: Topic) -> Topic | None:
+    """The laser of the robot whose odometry is `near`, if the bag has it."""
     usual = (interface.scan_topic, "scan", "base_scan")
     return _choose(bag, Role("laser", "--scan-topic", (SCAN,), usual), asked, near)
 
@@ -80,7 +93,7 @@ def _choose(bag: Bag, role: Role, asked: str | None, near: Topic | None) -> Topi
             return max(named, key=bag.counts.__getitem__)
         choices = f"choose from {_names(fitting)}" if fitting else "it has none of that type"
         raise InputError(f"{role.flag}: {asked} is no {role.what} topic of {bag.path}; {choices}")
-    fitting = [topic for topic in fitting if topic.name.rpartition("/")[2] not in NOT_PLANS]
+    fitting = [topic for topic in fitting if topic.name.rpartition("/")[2] not in SIDE_TOPICS]
     if near is not None:
         fitting = [topic for topic in fitting if not _of_another_robot(bag, topic, near)]
     for name in role.usual:

@@ -13,13 +13,22 @@ from rosbags import rosbag2
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.interface import Interface
-from kernel_sarsa_nav.core.records import TICK
-from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.core.records import TICK, Scan
+from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.formats.bags.storage import TF, standard_types
-from kernel_sarsa_nav.formats.bags.topics import ODOMETRY, PATH, TWIST, TWIST_STAMPED
+from kernel_sarsa_nav.formats.bags.topics import (
+    ODOMETRY,
+    PATH,
+    SAMPLED_SCANS,
+    SCAN,
+    STATUS,
+    TWIST,
+    TWIST_STAMPED,
+    VISITS,
+)
 
 START = 1.0  # s; to ROS, a time of zero means "unset"
-FRAME = "odom"
+FRAME, LASER_FRAME = "odom", "laser"
 NO_COVARIANCE = np.zeros(36)
 
 
@@ -48,8 +57,15 @@ def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tupl
         seen = run.states if run.odometry is None else run.odometry
         shift = start - seen[0, 0]
         messages = []
-        if run.plan is not None:
-            messages.append((start, "plan", path_message(start, FRAME, run.plan)))
+        # The routes of a planner are what the follower was given, in place of any plan.
+        for time, poses in run.routes or ([] if run.plan is None else [(seen[0, 0], run.plan)]):
+            messages.append((time + shift, "plan", path_message(time + shift, FRAME, poses)))
+        for scan in run.scans:
+            scan = scan._replace(time=scan.time + shift)
+            messages.append((scan.time, SAMPLED_SCANS, scan_message(scan, LASER_FRAME)))
+        if run.scans:
+            mount = transform_message(start, interface.base_frame, LASER_FRAME, run.laser_pose)
+            messages.append((start, "tf_static", mount))
         for time, *state in seen.tolist():
             odometry = odometry_message(time + shift, FRAME, interface.base_frame, state)
             messages.append((time + shift, interface.odom_topic, odometry))
@@ -60,6 +76,9 @@ def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tupl
             if interface.stamped_commands:
                 command = _new(TWIST_STAMPED, _header(time + shift, interface.base_frame), command)
             messages.append((time + shift, interface.command_topic, command))
+        for visit in run.visits:
+            visit = visit._replace(time=visit.time + shift)
+            messages.append((visit.time, VISITS, visit_message(visit, FRAME)))
         yield from sorted(messages, key=lambda message: round(message[0], 6))
         start = seen[-1, 0] + shift + TICK
 
@@ -72,10 +91,12 @@ def odometry_message(time: float, frame: str, child_frame: str, state: Sequence[
 
 
 def twist_message(linear: float, angular: float) -> Any:
+    """From m/s and rad/s."""
     return _new(TWIST, _vector(linear, 0.0, 0.0), _vector(0.0, 0.0, angular))
 
 
 def transform_message(time: float, frame: str, child_frame: str, pose: Sequence[float]) -> Any:
+    """A TFMessage that puts `child_frame` at x, y, yaw in `frame`."""
     x, y, yaw = pose
     transform = _new("geometry_msgs/msg/Transform", _vector(x, y, 0.0), _quaternion(yaw))
     header = _header(time, frame)
@@ -83,6 +104,7 @@ def transform_message(time: float, frame: str, child_frame: str, pose: Sequence[
 
 
 def path_message(time: float, frame: str, plan: Array) -> Any:
+    """From (N, 2) x y or (N, 3) x y yaw, so that `poses_of_path` tells the two apart."""
     header = _header(time, frame)
     poses = [_pose(*pose) for pose in plan.tolist()]
     if plan.shape[1] == 3 and len(plan) > 1 and not plan[:, 2].any():
@@ -90,6 +112,22 @@ def path_message(time: float, frame: str, plan: Array) -> Any:
     if plan.shape == (1, 2):
         poses[-1].orientation.w = 0.0  # and a single pose says "no yaw" by all zeros
     return _new(PATH, header, [_new("geometry_msgs/msg/PoseStamped", header, p) for p in poses])
+
+
+def scan_message(scan: Scan, frame: str) -> Any:
+    """A LaserScan without intensities."""
+    ranges, step = np.asarray(scan.ranges, np.float32), scan.angle_increment
+    angles = scan.angle_min, scan.angle_min + step * (len(ranges) - 1), step
+    span = scan.range_min, scan.range_max
+    return _new(SCAN, _header(scan.time, frame), *angles, 0.0, 0.0, *span, ranges, ranges[:0])
+
+
+def visit_message(visit: Visit, frame: str) -> Any:
+    """As the planner node publishes it."""
+    x, y = visit.position or (math.nan, math.nan)
+    values = {"status": visit.status, "time": visit.time, "x": x, "y": y, "frame": frame}
+    pairs = [_new("diagnostic_msgs/msg/KeyValue", key, str(value)) for key, value in values.items()]
+    return _new(STATUS, int(bool(visit.reason)), visit.name, visit.reason, "", pairs)
 
 
 def _new(kind: str, *fields: Any) -> Any:
