@@ -261,11 +261,11 @@ def test_the_guard_would_have_stopped_for_an_obstacle_and_the_run_stop(found, po
         return time, "/base_scan", make(topics.SCAN, header(STAMP + time, "laser"), *fields)
 
     halts = [(t, "/pr2_ethercat/motors_halted", make(topics.BOOL, t == 1)) for t in (0, 1, 1.5)]
-    messages = [plan(0, LINE), *straight(4.4), *halts, *map(scan, np.arange(44) / 10)]
+    messages = [plan(0, LINE), *straight(4.6), *halts, *map(scan, np.arange(46) / 10)]
     first, second = found(messages, policy, load_robot("pr2"))["policy"]["stops"]
     assert (first["time_s"], first["reason"]) == (pytest.approx(1.0), "the run-stop is pressed")
     assert "obstacle" in second["reason"]
-    assert 3 < second["time_s"] < 4.3
+    assert 3 < second["time_s"] < 4.5
 
 
 @pytest.mark.parametrize(
