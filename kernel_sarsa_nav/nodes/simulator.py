@@ -9,7 +9,7 @@ from geometry_msgs.msg import PointStamped
 from nav_msgs.msg import Odometry as OdometryMessage
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Int32
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav.core.errors import InputError
@@ -94,6 +94,7 @@ class Simulator(ConfiguredNode):
         self._clock_topic = self.create_publisher(Clock, "/clock", 10)
         self._odometry = self.create_publisher(OdometryMessage, interface.odom_topic, 10)
         self._scans = self.create_publisher(LaserScan, interface.scan_topic, 10)
+        self._contact_count = self.create_publisher(Int32, topics.CONTACTS, topics.LATCHED)
         self._scan_time = self._tf_due = -math.inf
         if self.robot.guard.require_run_stop:
             run_stop = self.create_publisher(Bool, interface.run_stop_topic, topics.LATCHED)
@@ -178,6 +179,7 @@ class Simulator(ConfiguredNode):
 
     def _log_contact(self) -> None:
         _, x, y, *_ = self._base.true_state()
+        self._contact_count.publish(Int32(data=self._contacts))
         blame = ""
         if isinstance(self._base, WorldBase):
             at_fault = self._base.contact_log[-1].at_fault

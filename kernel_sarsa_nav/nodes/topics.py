@@ -15,6 +15,7 @@ except ImportError:
     TFMessage = None
 
 GUIDANCE = "guidance"
+CONTACTS = "contacts"
 DECISION = "decision"
 RECEIVED_PLAN = "received_plan"
 RECORDING = "recording"

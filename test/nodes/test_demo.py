@@ -14,11 +14,13 @@ def demo(folder, *words):
     return subprocess.run(command, capture_output=True, text=True, timeout=900)
 
 
-def test_demo_learns_from_nothing_and_drives_corners_through_the_nodes(tmp_path):
+def test_demo_learns_from_nothing_and_patrols_the_office_through_the_nodes(tmp_path):
     done = demo(tmp_path)
     assert done.returncode == 0, done.stderr
     result = json.loads(done.stdout)
     assert result["status"] == "arrived"
+    assert [visit["status"] for visit in result["visits"]] == ["arrived"] * 4
+    assert result["contacts"] == 0
     assert result["cross_track_rms_m"] < 0.05
     assert len(Policy.load(result["policy"]).expansion.samples) <= 1000
     assert "learning" in Path(result["report"]).read_text(encoding="utf-8").lower()

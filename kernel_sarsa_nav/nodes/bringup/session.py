@@ -1,4 +1,4 @@
-"""One drive along a plan file through the real nodes, watched from outside over their topics."""
+"""One plan or mission driven through the real nodes, and watched from outside."""
 
 import os
 import time
@@ -10,83 +10,76 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import rclpy
-from diagnostic_msgs.msg import DiagnosticStatus
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
-from std_msgs.msg import Float64MultiArray
 
-from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import KsnavError
-from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Phase, Status, TrackingState
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Command, Status
 from kernel_sarsa_nav.core.robot import load_robot
-from kernel_sarsa_nav.core.run import Run, Stop
-from kernel_sarsa_nav.evaluation.drive import TIMEOUT, start_pose, time_limit
+from kernel_sarsa_nav.core.run import ObstacleTrack, Run
+from kernel_sarsa_nav.evaluation.drive import TIMEOUT, mission_status, time_limit
+from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
+from kernel_sarsa_nav.nodes.bringup.watcher import Watcher
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.scene import start_pose
 
 SILENCE_LIMIT = 120.0  # s of wall time; Gazebo can be slow to start
-QUEUE = 1000
-
-
-class Watcher(Node):
-    """Collects each tick's odometry, guidance and command."""
-
-    def __init__(self, namespace: str) -> None:
-        super().__init__("watcher", namespace=namespace)
-        self.records: dict[float, tuple[Odometry, TrackingState]] = {}
-        self.commands: dict[float, Command] = {}
-        self.heard_at = time.monotonic()
-        self.create_subscription(Float64MultiArray, topics.GUIDANCE, self._on_guidance, QUEUE)
-        self.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, QUEUE)
-
-    def connected(self) -> bool:
-        names = map(self.resolve_topic_name, (topics.GUIDANCE, topics.DECISION))
-        return all(map(self.count_publishers, names))
-
-    def ending(self, max_ticks: float) -> str | None:
-        last = next(reversed(self.commands.values()), Command())
-        if last.status in (Status.ARRIVED, Status.FAILED):
-            return str(last.status)
-        return TIMEOUT if len(self.commands) > max_ticks else None
-
-    def _on_guidance(self, message: Float64MultiArray) -> None:
-        odometry, guidance = messages.read_guidance(message)
-        self.records[odometry.time] = odometry, guidance
-
-    def _on_decision(self, message: DiagnosticStatus) -> None:
-        decision = messages.read_decision(message)
-        self.commands[decision.time], self.heard_at = decision.command, time.monotonic()
 
 
 def drive_through_nodes(arguments: LaunchArguments, progress: Callable[[float], None]) -> Run:
-    """In lockstep, on a network of its own. `progress` takes the metres driven."""
-    plan = read_plan(arguments.plan).poses
-    max_ticks = time_limit(plan, start_pose(plan), load_robot(arguments.robot).limits) / TICK
+    """Drive the mission that `arguments` name, or else their plan. An endless one ends after a lap.
+
+    The nodes run in lockstep, on a network of their own. `progress` takes the metres driven.
+
+    Raises:
+        KsnavError: A node fails, or they do not hear each other.
+    """
+    robot, plan, visits = load_robot(arguments.robot), None, 0
+    if arguments.mission:
+        mission = read_mission(arguments.mission)
+        places = mission.waypoints * max(mission.laps, 1)
+        seconds = time_limit(np.array([(p.x, p.y) for p in places]), Pose(), robot.limits)
+        seconds, visits = seconds + sum(place.wait for place in places), len(places)
+    else:
+        plan = read_plan(arguments.plan).poses
+        seconds = time_limit(plan, start_pose(plan), robot.limits)
+
     wiring = wire(replace(arguments, namespace=f"demo_{uuid.uuid4().hex[:8]}"), lockstep=True)
     with TemporaryDirectory() as logs:
         os.environ.update(private_network(), ROS_LOG_DIR=logs)
         rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
         try:
-            watcher = Watcher(wiring.namespace)
+            watcher = Watcher(wiring.namespace, robot, mission=plan is None)
             with NodeProcesses(wiring, Path(logs)) as nodes:
-                status = _watch(watcher, nodes, max_ticks, progress)
+                status = _watch(watcher, nodes, visits, seconds, progress)
         finally:
             rclpy.shutdown()
-    return _as_run(watcher, Path(arguments.plan).stem, status, plan)
+
+    run = watcher.result(Path(arguments.mission or arguments.plan).stem, status, plan=plan)
+    boxes = (
+        ObstacleTrack(Box(x, y).outline(), np.array([(t, x, y) for t in run.states[[0, -1], 0]]))
+        for x, y in np.reshape(arguments.box_at, (-1, 2))
+    )
+    return replace(run, obstacles=tuple(boxes))
 
 
 def _watch(
-    watcher: Watcher, nodes: NodeProcesses, max_ticks: float, progress: Callable[[float], None]
+    watcher: Watcher,
+    nodes: NodeProcesses,
+    visits: int,
+    seconds: float,
+    progress: Callable[[float], None],
 ) -> str:
     executor = SingleThreadedExecutor()
     executor.add_node(watcher)
     *others, simulator = nodes.wiring.nodes
     for node in others:
         nodes.start(node)
-    while (ending := watcher.ending(max_ticks)) is None:
+    while (ending := _ending(watcher, visits, seconds)) is None:
         executor.spin_once(timeout_sec=0.1)
         nodes.check()
         # Time starts with the simulator, so it comes last and no tick goes unseen.
@@ -96,26 +89,15 @@ def _watch(
             raise KsnavError(
                 "the nodes do not hear each other; allow UDP on the loopback interface"
             )
-        if watcher.records:
-            progress(next(reversed(watcher.records.values()))[1].progress)
+        progress(watcher.distance)
     return ending
 
 
-def _as_run(watcher: Watcher, name: str, status: str, plan: Array) -> Run:
-    ticks = [(*watcher.records[t], c) for t, c in watcher.commands.items() if t in watcher.records]
-    stops, before = [], Command()
-    for odometry, _, command in ticks:
-        if command.reason and command.cause is not before.cause:
-            stops.append(Stop(odometry.time, command.reason))
-        before = command
-    tracking = [command.learned for _, guidance, command in ticks if guidance.phase is Phase.TRACK]
-    return Run(
-        name,
-        "kernel_sarsa",
-        status,
-        plan,
-        states=np.array([odometry for odometry, _, _ in ticks]),
-        commands=np.array([(odometry.time, *command[:2]) for odometry, _, command in ticks]),
-        stops=tuple(stops),
-        learned_share=float(np.mean(tracking)) if tracking else None,
-    )
+def _ending(watcher: Watcher, visits: int, seconds: float) -> str | None:
+    """The run's status once it is over: after so many visits or, if none, with its plan."""
+    last = next(reversed(watcher.commands.values()), Command())
+    if 0 < visits <= len(watcher.visits):
+        return mission_status(watcher.visits)
+    if not visits and last.status in (Status.ARRIVED, Status.FAILED):
+        return str(last.status)
+    return TIMEOUT if len(watcher.commands) * TICK > seconds else None

@@ -1,0 +1,111 @@
+"""A node that listens to the others, and makes a `Run` of what it hears."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import Path
+from rclpy.node import Node
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Float64MultiArray, Int32
+
+from kernel_sarsa_nav.core.records import Command, Odometry, Phase, Scan, TrackingState
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop, Visit
+from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.paths import read_path
+
+QUEUE = 1000
+
+
+class Watcher(Node):
+    """Collects each tick's odometry, guidance and command, and a mission's routes and visits.
+
+    Attributes:
+        commands: By the stamps of their ticks.
+        distance: Driven so far, in m.
+        heard_at: When the last command came, in s of `time.monotonic`.
+        visits: Those that have ended.
+    """
+
+    def __init__(self, namespace: str, robot: Robot, mission: bool) -> None:
+        super().__init__("watcher", namespace=namespace)
+        self._robot = robot
+        self._records: dict[float, tuple[Odometry, TrackingState]] = {}
+        self._latest: Odometry | None = None
+        self._routes: list[PlannedRoute] = []
+        self._scans: list[Scan] = []
+        self._contacts = 0
+        self.commands: dict[float, Command] = {}
+        self.visits: list[Visit] = []
+        self.distance, self.heard_at = 0.0, time.monotonic()
+        listen = self.create_subscription
+        self._awaited = [
+            listen(Float64MultiArray, topics.GUIDANCE, self._on_guidance, QUEUE),
+            listen(DiagnosticStatus, topics.DECISION, self._on_decision, QUEUE),
+        ]
+        listen(Int32, topics.CONTACTS, self._on_contacts, topics.LATCHED)
+        listen(LaserScan, robot.interface.scan_topic, self._on_scan, topics.RELIABLE)
+        if mission:
+            history = topics.LATCHED_HISTORY
+            self._awaited += [
+                listen(Path, topics.RECEIVED_PLAN, self._on_route, history, raw=True),
+                listen(DiagnosticStatus, topics.MISSION_VISITS, self._on_visit, history),
+            ]
+
+    def connected(self) -> bool:
+        """Whether every node but the simulator has appeared."""
+        return all(self.count_publishers(each.topic_name) for each in self._awaited)
+
+    def result(self, name: str, status: str, **fields: Any) -> Run:
+        """What it has heard, with the states as the follower saw them, and further `fields`."""
+        ticks = [(*self._records[t], c) for t, c in self.commands.items() if t in self._records]
+        stops, before = [], Command()
+        for odometry, _, command in ticks:
+            if command.reason and command.cause is not before.cause:
+                stops.append(Stop(odometry.time, command.reason))
+            before = command
+        learned = [command.learned for _, state, command in ticks if state.phase is Phase.TRACK]
+        return Run(
+            name,
+            "kernel_sarsa",
+            status,
+            states=np.array([odometry for odometry, _, _ in ticks]),
+            commands=np.array([(odometry.time, *command[:2]) for odometry, _, command in ticks]),
+            stops=tuple(stops),
+            contacts=self._contacts,
+            learned_share=float(np.mean(learned)) if learned else None,
+            routes=tuple(self._routes),
+            visits=tuple(self.visits),
+            scans=tuple(self._scans),
+            laser_pose=self._robot.interface.laser_pose,
+            footprint=self._robot.guard.footprint,
+            **fields,
+        )
+
+    def _on_guidance(self, message: Float64MultiArray) -> None:
+        odometry, guidance = messages.read_guidance(message)
+        self._records[odometry.time] = odometry, guidance
+        self.distance += math.dist(odometry[1:3], (self._latest or odometry)[1:3])
+        self._latest = odometry
+
+    def _on_decision(self, message: DiagnosticStatus) -> None:
+        decision = messages.read_decision(message)
+        self.commands[decision.time], self.heard_at = decision.command, time.monotonic()
+
+    def _on_contacts(self, message: Int32) -> None:
+        self._contacts = message.data
+
+    def _on_scan(self, message: LaserScan) -> None:
+        scan = messages.read_scan(message)
+        if not self._scans or scan.time > self._scans[-1].time + SCAN_PERIOD - 1e-6:
+            self._scans.append(scan)
+
+    def _on_route(self, data: bytes) -> None:
+        stamp = self._latest.time if self._latest else 0.0
+        self._routes.append(PlannedRoute(stamp, read_path(data)[0]))
+
+    def _on_visit(self, message: DiagnosticStatus) -> None:
+        self.visits.append(messages.read_visit(message))
