@@ -19,6 +19,8 @@ TOLERATED_SHARE = 0.5  # of the gap; the rest is for the corners' swing and the 
 LEAST_TOLERANCE = 0.02  # m
 BRAKING_SHARE = 0.5  # of the greatest deceleration, on the way into a slow zone
 
+Indices = NDArray[np.intp]
+
 
 class Course:
     """Poses a short step apart in the map frame, each facing along the way.
@@ -58,13 +60,13 @@ class Course:
         self.index += step
         return float(distances[step])
 
-    def inspect(self, costmap: Costmap) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """Indices of the poses in the laser's range that are blocked, and that are squeezed.
+    def inspect(self, costmap: Costmap, reach: float = MARKING_RANGE) -> tuple[Indices, Indices]:
+        """Indices of the poses in the next `reach` metres that are blocked, and that are squeezed.
 
         A squeezed pose has lost a third or more of the room that it was planned with.
         """
         first = self.after(self.index, SPACING)
-        ahead = slice(first, self.after(first, MARKING_RANGE) + 1)
+        ahead = slice(first, self.after(first, reach) + 1)
         gaps = costmap.clearances(self.poses[ahead]) - costmap.margin
         planned = self.clearances[ahead] - costmap.margin
         blocked = gaps < np.minimum(planned, 0.0) - NOISE

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
-from kernel_sarsa_nav.planning.route_finder import Destination, NoRouteError, Way, find_way, fit
+from kernel_sarsa_nav.planning.route_finder import Destination, Way, find_way, fit
+from kernel_sarsa_nav.planning.search import NoRouteError
 
 # How far before an obstacle a detour begins, and how far past it it ends.
 SWEEPING_LEAD = 3.0  # m on the planner's own way, where only the time taken counts

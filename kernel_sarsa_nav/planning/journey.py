@@ -14,7 +14,8 @@ from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.detours import Detours
 from kernel_sarsa_nav.planning.polyline import arc_lengths, subdivide, with_headings
 from kernel_sarsa_nav.planning.recovery import Breadcrumbs, advance_to_turn, back_out
-from kernel_sarsa_nav.planning.route_finder import Destination, NoRouteError, find_way
+from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.search import NoRouteError
 
 PATIENCE = 30.0  # s without a way, after which the journey fails
 HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
@@ -158,16 +159,34 @@ class Journey:
             self._next_search = self._clock + RETRY_PERIOD
 
     def _plan_from_here(self) -> tuple[Course, bool]:
-        pose, costmap, course = self._odometry.pose, self._costmap, self._course
-        if self._taught is not None and course is None:
-            self._course = course = _taught_course(self._taught, pose, costmap)
-            if len(course.inspect(costmap)[0]) == 0:
-                return course, True
+        costmap, course = self._costmap, self._course
         if course is None:
-            return self._plan_afresh()
+            return self._first_course()
         blocked = course.inspect(costmap)[0]
         near = blocked[course.arcs[blocked] < course.arcs[course.index] + URGENT + 1.0]
         return self._replan(course, np.append(course.index, near))
+
+    def _first_course(self) -> tuple[Course, bool]:
+        """It begins from the way that it would take if the laser showed nothing."""
+        pose, costmap = self._odometry.pose, self._costmap
+        if self._taught is not None:
+            self._course = course = _taught_course(self._taught, pose, costmap)
+            return (
+                (course, True) if len(course.inspect(costmap)[0]) == 0 else self._plan_from_here()
+            )
+        mapped = costmap.without_marks()
+        try:
+            way = find_way(mapped, pose, self._detours.end)
+        except NoRouteError as error:  # waiting will not help
+            where = mapped.static.objection(np.array(pose[:2]))
+            self.fail(f"the robot is {where}" if where else str(error))
+            raise
+        self._course = course = Course.measured(way.poses, mapped)
+        turn = costmap.turning_clearance(pose, way.poses[0, 2])
+        if len(course.inspect(costmap, math.inf)[0]) == 0 and turn >= costmap.needed_from(pose):
+            return course, way.can_set_off
+        self._former.append((course, self._clock))
+        return self._plan_afresh()
 
     def _plan_afresh(self) -> tuple[Course, bool]:
         familiar = None if self._course is None else self._course.poses[self._course.index :, :2]
@@ -187,12 +206,6 @@ class Journey:
 
     def _no_way(self, error: NoRouteError) -> None:
         self._reason, self._next_search = str(error), self._clock + RETRY_PERIOD
-        if self._course is None and self.waited < RETRY_PERIOD:
-            try:  # if the map itself has no way, waiting will not help
-                find_way(self._costmap.without_marks(), self._odometry.pose, self._detours.end)
-            except NoRouteError as refusal:
-                where = self._costmap.static.objection(np.array(self._odometry.pose[:2]))
-                self.fail(f"the robot is {where}" if where else str(refusal))
 
     def _make_room(self, to_turn: bool) -> Route | None:
         pose, speed = self._odometry.pose, self._robot.guard.max_reverse_velocity
@@ -205,12 +218,15 @@ class Journey:
     def _drive(self, course: Course) -> None:
         self._course, self._on_course, self._reason = course, True, ""
         self._next_easing = self._clock + EASING_PERIOD
+        self._speed_mask = self._costmap.static.speed_mask
         self.route = course.route(self._costmap, self._robot, self._detours.end.yaw)
 
     def _look_ahead(self) -> None:
         """While driving: go round what blocks the course, and shy away from what comes close."""
         course = self._course
         assert course is not None
+        if self._costmap.static.speed_mask is not self._speed_mask:
+            self._drive(course)
         blocked, squeezed = course.inspect(self._costmap)
         if len(blocked):
             self._avoid(course, blocked)

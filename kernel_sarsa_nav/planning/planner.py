@@ -1,6 +1,7 @@
 """The planner: maps, scans, a pose and a goal go in; routes and a status come out."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +16,7 @@ from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.journey import Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
 from kernel_sarsa_nav.planning.recovery import Breadcrumbs
-from kernel_sarsa_nav.planning.route_finder import Destination, check_place
+from kernel_sarsa_nav.planning.route_finder import MAX_COORDINATE, Destination, check_place
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 MEMORY = 30.0  # s; a new goal starts without the obstacles that were last seen before that
@@ -117,7 +118,7 @@ class Planner:
 
     def see(self, scan: Scan, laser: Pose, pose: Pose, upside_down: bool = False) -> None:
         """Take a scan from a laser at `laser` on the base, when the base was at `pose`."""
-        if all(map(math.isfinite, pose)):
+        if _plausible(pose):
             trusted = TRUSTED_RANGE if self._journey and self._journey.held > 0 else 0.0
             static = self._mapped.static
             self._obstacles.update(scan, laser, upside_down, pose, self._clock, static, trusted)
@@ -130,7 +131,7 @@ class Planner:
             driving: The follower's state for the present `route`, and never for an earlier one.
                 None while it has not yet taken the route up.
         """
-        if not odometry.finite:
+        if not (odometry.finite and _plausible(odometry[1:])):
             return
         elapsed, self._stamp = odometry.time - self._stamp, odometry.time
         elapsed = elapsed if 0 <= elapsed <= LONGEST_TICK else TICK
@@ -149,3 +150,7 @@ class Planner:
     def _begin(self, journey: Journey) -> None:
         self._journey = journey
         self._obstacles.forget(self._clock - MEMORY)
+
+
+def _plausible(numbers: Iterable[float]) -> bool:
+    return all(abs(number) < MAX_COORDINATE for number in numbers)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
-from kernel_sarsa_nav.planning.search import search
+from kernel_sarsa_nav.planning.search import NoRouteError, search
 from kernel_sarsa_nav.planning.smoother import smooth
 
 ATTEMPTS = 4  # ways tried, each avoiding the places where the footprint did not fit those before
@@ -19,10 +18,6 @@ END_ZONE = 0.5  # m of a way that the pose at its end decides
 STEERABLE = 1.2  # rad; a way that sets off farther from the heading begins with a turn on the spot
 MAX_COORDINATE = 1e9  # m
 YAWS = np.linspace(-math.pi, math.pi, 36, endpoint=False)  # tried at a place that names none
-
-
-class NoRouteError(InputError):
-    """There is no way for this robot. The message says why."""
 
 
 class Destination(NamedTuple):

@@ -13,6 +13,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.planning.costmap import CENTRING_REACH, Costmap, closeness, off_centre
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.static_layer import MAX_AREA
@@ -22,7 +23,12 @@ FIRST_BORDER = 2.5  # m searched round the start and the goal at first
 FAMILIAR_COST = 0.85  # on the way already chosen, so that an equal one does not replace it
 FAMILIAR_WIDTH = 4  # nodes to each side
 MOVES = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]  # 16 of them
+SLOWEST = 100.0  # the cost of a metre in the slowest zone of a speed mask
 RIM = 2  # closed nodes round the lattice, so that no move leaves it
+
+
+class NoRouteError(InputError):
+    """There is no way for this robot. The message says why."""
 
 
 def search(
@@ -35,7 +41,7 @@ def search(
 ) -> Array | None:
     """(n, 2) points from `start` to `goal`, or None if there is no way.
 
-    The searched box grows until no way outside it could be shorter.
+    The searched box grows until no way outside it could be quicker.
 
     Args:
         costmap: What is in the way.
@@ -43,25 +49,28 @@ def search(
         closed: (2,) places that the robot's centre must keep away from.
         familiar: (k, 2) points of a way to prefer.
         nearby: Search only the first, smallest box.
+
+    Raises:
+        NoRouteError: The box has grown too large, as it can only without a map.
     """
     ends, border = np.array([start, goal]), FIRST_BORDER
     bounds = costmap.static.bounds
-    everything = costmap.points_within(bounds)
     while True:
         wanted = np.array([ends.min(axis=0) - border, ends.max(axis=0) + border])
         box = wanted.clip(bounds[0], bounds[1])
         if np.prod(box[1] - box[0]) > 2 * MAX_AREA:  # a map at 45° spans twice its area
-            return None
+            raise NoRouteError("the goal is too far away to search for a way without a map")
         way = _Lattice(costmap, box, closed, familiar).cheapest_way(start, goal)
         # Past the last obstacle, more room for the robot's own width opens no new way.
         inner = wanted + np.array([[1], [-1]]) * 2 * costmap.footprint.radius
-        if nearby or len(costmap.points_within(inner)) == len(everything):
+        if nearby or len(costmap.points_within(inner)) == len(costmap.points_within(bounds)):
             return way
         if way is None:
             border *= 4
             continue
-        # Every way of this length lies in an ellipse round the ends, with this half-width.
-        needed = math.sqrt(max(arc_lengths(way)[-1] ** 2 - math.dist(start, goal) ** 2, 0.0)) / 2
+        # Every way that is as quick lies in an ellipse round the ends, with this half-width.
+        length = np.diff(arc_lengths(way)) @ costmap.static.costs(way[1:]).clip(max=SLOWEST)
+        needed = math.sqrt(max(length**2 - math.dist(start, goal) ** 2, 0.0)) / 2
         if needed <= border:
             return way
         border = needed + FIRST_BORDER

@@ -34,7 +34,7 @@ class StaticLayer:
         keepout: OccupancyGrid | None = None,
         speed_mask: OccupancyGrid | None = None,
     ) -> None:
-        self.map, self._keepout, self._speed_mask = map, keepout, speed_mask
+        self.map, self._keepout, self.speed_mask = map, keepout, speed_mask
         walls = np.empty((0, 2)) if map is None else _outline(map, map.free)
         self.walls = self.outlines = cKDTree(walls)
         if keepout is not None:
@@ -64,9 +64,9 @@ class StaticLayer:
         As in Nav2's speed filter with base 100 and multiplier −1, a cell of value p allows
         100 − p percent, and both 0 and 100 mean no limit.
         """
-        if self._speed_mask is None:
+        if self.speed_mask is None:
             return np.ones(points.shape[:-1])
-        values = self._speed_mask.values_at(points)
+        values = self.speed_mask.values_at(points)
         return np.where((values > FREE) & (values < OCCUPIED), 1 - values / OCCUPIED, 1.0)
 
     def objection(self, point: Array) -> str:
