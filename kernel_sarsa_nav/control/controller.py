@@ -70,7 +70,7 @@ class Controller:
 
     def enable(self, on: bool) -> bool:
         """Returns `enabled`: enabling is refused while the run-stop is pressed or unheard."""
-        return self.guard.interlock.enable(on)
+        return self.guard.enable(on)
 
     def run_stop(self, halted: bool) -> None:
         """Pressing it zeroes the command and disables. Releasing it does not enable."""

@@ -25,6 +25,9 @@ class GuardSettings(Settings):
     reaction_time: float = setting(0.4, "From an obstacle's scan to braking", "s", (0.1, 2.0))
     obstacle_margin: float = setting(0.04, "Kept clear round the footprint", "m", (0.02, 1.0))
     obstacle_gap: float = setting(0.15, "Also kept clear ahead after stopping", "m", (0.0, 2.0))
+    body_depth: float = setting(
+        5.0, "Returns this far inside the footprint are always the robot", "m", (0.0, 5.0)
+    )
     corridor: float = setting(0.75, "Distance from the plan at which it fails", "m", (0.1, 50.0))
     max_approach: float = setting(5.0, "Farthest start from a plan", "m", (0.1, 1000.0))
     max_goal_distance: float = setting(100.0, "Farthest point goal", "m", (0.1, 1e6))

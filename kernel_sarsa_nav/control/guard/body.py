@@ -12,7 +12,6 @@ AHEAD = math.cos(math.radians(30))  # no laser is mounted to look at its robot w
 FIRST_SWEEPS = 3
 DEEP = 0.01  # m inside the outline, where a thing that stands beside the robot is not seen
 PROOF = 0.3  # m driven, over which a return that stays in place must be riding along
-GONE_SWEEPS = 20  # in a row that pass through a part of the body, which then was none
 NEIGHBOURS = np.arange(-2, 3)[:, None]  # beams; the edge of a part flickers
 
 
@@ -23,20 +22,24 @@ class BodyFilter:
     been there from the first sweep on or has ridden along with the robot. Whatever else comes
     into the outline is an obstacle. One of these serves one arrangement of beams.
 
+    Args:
+        footprint: The robot's outline.
+        sweep: Gives the arrangement.
+        depth: Returns that lie this many metres inside the outline are declared to be the body's.
+
     Attributes:
         grew: Whether the last sweep showed a new part of the body.
     """
 
-    def __init__(self, footprint: Footprint, sweep: Sweep) -> None:
-        self._footprint = footprint
-        exits = footprint.exit_ranges(sweep.origin, sweep.directions, BODY_PADDING)
-        self._farthest = np.where(sweep.directions.real < AHEAD, exits, 0.0)  # m, of the body
+    def __init__(self, footprint: Footprint, sweep: Sweep, depth: float) -> None:
+        self._footprint, self._declared = footprint, BODY_PADDING - depth
+        self._exits = footprint.exit_ranges(sweep.origin, sweep.directions, BODY_PADDING)
+        self._beside = sweep.directions.real < AHEAD
         # A laser on the outline looks along the body's own face.
         on_outline = footprint.outside(np.array([sweep.origin]))[0] > -2 * BODY_PADDING
         self._first_limit = BODY_PADDING if on_outline else -DEEP
         count = len(sweep.ranges)
         self._body = np.full(count, np.nan)  # m
-        self._confirmed = np.zeros(count)  # the last sweep that did not go beyond it
         self._suspect = np.full(count, np.nan)  # m; a return that may be riding along,
         self._since = np.zeros(count)  # and the way driven when it came
         self._sweeps = 0
@@ -45,20 +48,19 @@ class BodyFilter:
     def match(self, sweep: Sweep, travelled: float) -> Mask:
         """Which beams end on the body. `travelled` is the metres driven so far."""
         self._sweeps += 1
-        self._confirmed[~(sweep.ranges > self._body + SAME_RANGE)] = self._sweeps
-        self._body[self._confirmed <= self._sweeps - GONE_SWEEPS] = np.nan
-        body = sweep.ranges < self._farthest
+        body = sweep.ranges < self._exits
         beams, self.grew = body.nonzero()[0], False
         if len(beams) == 0:
             self._suspect.fill(np.nan)
             return body
         ranges, outside = sweep.ranges[beams], self._footprint.outside(sweep.points(beams))
+        beside = self._beside[beams]
         if self._sweeps <= FIRST_SWEEPS:
-            first = outside < self._first_limit
+            first = beside & (outside < self._first_limit)
             self._body[beams[first]] = ranges[first]
         parts = self._body.take(beams + NEIGHBOURS, mode="clip")
-        known = (np.abs(parts - ranges) < SAME_RANGE).any(axis=0)
-        new = ~known & (outside < BODY_PADDING)
+        known = (np.abs(parts - ranges) < SAME_RANGE).any(axis=0) | (outside < self._declared)
+        new = ~known & beside & (outside < BODY_PADDING)
         body[beams] = known
         body[self._riding(beams[new], ranges[new], travelled)] = True
         return body

@@ -24,6 +24,10 @@ ASIDE = 0.2  # rad; a waypoint this far to one side is worth turning to on the s
 # After a stop the way must be this much freer, for this long, so that noise cannot restart it.
 RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 SHARES = np.linspace(0.0, 1.0, 33)
+INSIDE = 0.01  # m within the outline, which range noise does not reach
+
+IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
+INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
 
 
 class CollisionCheck:
@@ -50,6 +54,9 @@ class CollisionCheck:
     ) -> Velocities | Fault:
         """The speeds to make for in place of `wanted`, among `obstacles` in the base frame."""
         v, omega = wanted
+        if v >= 0 and self._intruded(obstacles):
+            self._waiting = RESTART_TICKS
+            return INTRUDER
         share = self._safe_share(v, omega, obstacles, state.remaining)
         bearing = math.atan2(state.y, state.x)
         if share == 0 and v and omega * bearing > 0 and abs(bearing) > ASIDE:
@@ -61,10 +68,15 @@ class CollisionCheck:
         elif self._waiting and any(wanted):
             self._waiting -= 1
         if self._waiting:
-            return Fault(Cause.OBSTACLE, "an obstacle is in the way")
+            return IN_THE_WAY
         if not self._can_stop(*measured, obstacles):
             return 0.0, 0.0
         return wanted if (share * v, share * omega) == wanted else (share * v, share * omega)
+
+    def _intruded(self, obstacles: Points) -> bool:
+        """Whether something is inside the front half of the outline. It may only back away."""
+        near = obstacles[(np.abs(obstacles) < self._footprint.radius) & (obstacles.real > 0)]
+        return len(near) > 0 and bool(self._footprint.outside(near).min() < -INSIDE)
 
     def _safe_share(self, v: float, omega: float, obstacles: Points, remaining: float) -> float:
         """The greatest share of both speeds from which it could stop; 0 if below a crawl."""

@@ -57,6 +57,12 @@ class Guard:
         fault = self.machine.fault
         return fault is not None and fault.cause is Cause.STALE and self._odometry.missed == 1
 
+    def enable(self, on: bool) -> bool:
+        """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""
+        if on and not self.interlock.enabled:
+            self.laser.forget_within_outline()
+        return self.interlock.enable(on)
+
     def new_plan(self, driven: float | None) -> None:
         """Begin an attempt. `driven` is the last tick's metres, if it follows on from another."""
         self.machine.new_plan()

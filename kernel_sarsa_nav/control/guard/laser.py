@@ -44,6 +44,7 @@ class LaserWatch:
 
     def __init__(self, settings: GuardSettings, reckoning: DeadReckoning, reach: float) -> None:
         self._footprint = Footprint(settings.footprint)
+        self._body_depth = settings.body_depth
         self._patience = round(settings.scan_timeout / TICK)
         self._reckoning, self._reach = reckoning, reach + MAX_UNSEEN
         self._memory = ObstacleMemory(self._reach)
@@ -66,6 +67,10 @@ class LaserWatch:
     def obstacles(self) -> Points:
         """All that is known to be near, in the base frame."""
         return self._reckoning.pose.to_local(self._memory.points)
+
+    def forget_within_outline(self) -> None:
+        """Drop the remembered points that the robot stands on. Those in view come back."""
+        self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
 
     def update(self) -> None:
         """Let a tick pass, after the dead reckoning has."""
@@ -100,10 +105,10 @@ class LaserWatch:
         # Drivers vary their angles a little from scan to scan.
         beams = len(ranges), upside_down, [round(a, 1) for a in (*laser, scan.angle_min)]
         if self._body is None or self._body[0] != beams:
-            self._body = beams, BodyFilter(self._footprint, sweep)
+            self._body = beams, BodyFilter(self._footprint, sweep, self._body_depth)
         body = self._body[1].match(sweep, self._reckoning.travelled)
         if self._body[1].grew:  # until now, that part has left a trail of obstacles
-            self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
+            self.forget_within_outline()
         things = sweep.things(~body & (ranges < self._reach + abs(sweep.origin)), self._sweeps)
         self._memory.update(sweep, things, body, self._gaps_are_usual(ranges))
         self._sweeps.append(sweep)

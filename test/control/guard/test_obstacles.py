@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 from scene import LASER, NOSE, SIDE, Scene, corridor, pr2
 
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.world import World
 
 LINE = [(0, 0), (4, 0)]
 LEG = 0.0125  # m, its radius
@@ -26,12 +29,12 @@ def test_it_slows_for_a_wall_waits_and_goes_on_when_it_is_gone():
     scene.arrives()
 
 
-@pytest.mark.parametrize("near", [0.15, 0.08, 0.03])
-def test_a_leg_that_comes_into_the_outline_is_not_taken_for_the_body(near):
+@pytest.mark.parametrize(("near", "aside"), [(0.15, 0), (0.03, 0), (0, 0.15), (-0.1, -0.29)])
+def test_a_leg_that_comes_into_the_outline_is_not_taken_for_the_body(near, aside):
     leg = Disc(LASER + 0.28, 0, LEG)
     scene = Scene(LINE, [leg])
     assert scene.stands(2)
-    leg.x = LASER + near
+    leg.x, leg.y = LASER + near, aside
     assert scene.stands(8)
     scene.world.obstacles.clear()
     scene.run(3)
@@ -116,7 +119,34 @@ def test_its_own_body_does_not_stop_it(beams):
 def test_a_part_that_rides_along_becomes_body():
     scene = Scene([(0, 0), (2, 0), (0.5, 0.01)])
     scene.run(1)
-    scene.set_ranges(0.3, slice(0, 20))
+    scene.set_ranges(0.1, slice(200, 240))
+    scene.run(1)
+    assert scene.stands(2)
+    scene.base.command, obey = lambda *_: obey(0.3, 0), scene.base.command  # by joystick
+    scene.run(1.2)
+    scene.base.command = obey
+    scene.arrives()
+
+
+def test_a_part_of_the_body_straight_ahead_has_to_be_declared():
+    scenes = Scene(LINE), Scene(LINE, robot=pr2(guard={"body_depth": 0.05}))
+    for scene in scenes:
+        scene.set_ranges(0.1, slice(500, 540))
+    assert scenes[0].stands(2)
+    assert "inside the footprint" in scenes[0].command.reason
+    scenes[1].arrives()
+
+
+def test_what_it_has_run_over_holds_it_until_it_is_enabled_again():
+    scene = Scene(LINE)
+    scene.run(2)
+    ghost = World(None, [Disc(*scene.ahead(0.36, 0.1), LEG)])  # seen, but not solid
+    laser, mount = PlanarLaser(), Pose(LASER, 0, 0)
+    scene.scan = lambda scan: laser.scan(ghost, scene.state.pose.compose(mount), scan.time)
+    scene.run(1)
+    assert scene.stands(5)
+    scene.navigator.controller.enable(False)
+    scene.navigator.controller.enable(True)
     scene.arrives()
 
 
