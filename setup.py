@@ -1,12 +1,17 @@
 """Serves pip and colcon alike."""
 
 import re
+import sys
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 NAME = "kernel_sarsa_nav"
 ROOT = Path(__file__).resolve().parent
+
+# colcon runs these commands, and pip does not. In a workspace, package.xml names what is needed,
+# and pkg_resources would refuse to start `ksnav` for want of any extra that was listed here.
+IN_WORKSPACE = not {"install", "develop"}.isdisjoint(sys.argv)
 
 
 def requirements(name: str) -> list[str]:
@@ -55,7 +60,7 @@ setup(
         *shared("config"),
         *shared("worlds"),
     ],
-    install_requires=requirements("runtime"),
+    install_requires=[] if IN_WORKSPACE else requirements("runtime"),
     extras_require={
         "jazzy": requirements("jazzy"),
         "kilted": requirements("kilted"),

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from kernel_sarsa_nav import __version__
 from kernel_sarsa_nav.core.errors import KsnavError
-from kernel_sarsa_nav.core.extras import EXTRAS, MissingExtraError
+from kernel_sarsa_nav.core.extras import EXTRAS, missing_extra
 
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         library = (error.name or "").partition(".")[0]
         if library not in EXTRAS:
             raise
-        print(f"ksnav: {MissingExtraError(library)}", file=sys.stderr)
+        print(f"ksnav: {missing_extra(library)}", file=sys.stderr)
         return EXIT_ERROR
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -12,6 +12,7 @@ from joblib import Parallel, delayed
 
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.extras import require
 from kernel_sarsa_nav.core.files import atomic_write
 
 PAPERS = {"kernel-sarsa": "kernel_sarsa", "sparse-svr": "sparse_svr"}
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {args.jobs}")
+    require("joblib")
     out = args.out or Path(f"reproduce-{args.paper}{'-quick' * args.quick}")
     try:  # now, rather than after the experiments
         out.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,8 @@
 """The libraries that rosdep cannot install, and the one line that says how to get them."""
 
+import re
 import shlex
+from importlib import metadata
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,20 +10,33 @@ import numpy as np
 from kernel_sarsa_nav.core.errors import KsnavError
 
 FOLDER = "~/ksnav-extras"
-EXTRAS = {  # module: what needs it, and what to ask pip for
-    "numba": ("training", "numba"),
-    "rosbags": ("reading or writing a recording", "rosbags>=0.11.9"),
-    "gymnasium": ("a Gymnasium task", "gymnasium>=1.0"),
+EXTRAS = {  # library: what needs it, and the oldest version that will do
+    "numba": ("training", (0, 55)),
+    "rosbags": ("reading or writing a recording", (0, 11, 9)),
+    "gymnasium": ("a Gymnasium task", (1, 0)),
+    "joblib": ("running trials side by side", (1, 4)),
 }
 
 
 class MissingExtraError(KsnavError, ImportError):
-    """One of `EXTRAS` is not installed. The message ends with the command that gets it."""
+    """One of `EXTRAS` is absent or too old. The message ends with the command that gets it."""
 
-    def __init__(self, module: str) -> None:
-        purpose, _ = EXTRAS[module]
-        super().__init__(f"{purpose} needs {module}; get it with: {install_command()}")
-        self.name = module
+
+def missing_extra(library: str) -> MissingExtraError:
+    """The error to raise for want of one of `EXTRAS`."""
+    purpose, _ = EXTRAS[library]
+    message = f"{purpose} needs {_requirement(library)}; get it with: {install_command()}"
+    return MissingExtraError(message)
+
+
+def require(library: str) -> None:
+    """Check one of `EXTRAS` without importing it, as before long work that ends by needing it.
+
+    Raises:
+        MissingExtraError: It is absent or too old.
+    """
+    if not _usable(library):
+        raise missing_extra(library)
 
 
 def install_command() -> str:
@@ -29,7 +44,7 @@ def install_command() -> str:
 
     NumPy is held at the version in use, because Ubuntu's SciPy crashes on a newer one.
     """
-    missing = [wanted for module, (_, wanted) in EXTRAS.items() if find_spec(module) is None]
+    missing = [_requirement(library) for library in EXTRAS if not _usable(library)]
     packages = shlex.join([f"numpy=={np.__version__}", *missing])
     return (
         f"python3 -m pip install --target {FOLDER} {packages} "
@@ -37,11 +52,12 @@ def install_command() -> str:
     )
 
 
-def require(module: str) -> None:
-    """Check that one of `EXTRAS` is installed, before long work that ends by needing it.
+def _requirement(library: str) -> str:
+    return f"{library}>={'.'.join(map(str, EXTRAS[library][1]))}"
 
-    Raises:
-        MissingExtraError: It is not.
-    """
-    if find_spec(module) is None:
-        raise MissingExtraError(module)
+
+def _usable(library: str) -> bool:
+    if find_spec(library) is None:
+        return False
+    version = tuple(map(int, re.findall(r"\d+", metadata.version(library))))
+    return version >= EXTRAS[library][1]

@@ -7,6 +7,7 @@ from joblib import Parallel, delayed
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
+from kernel_sarsa_nav.core.extras import require
 from kernel_sarsa_nav.experiments.sweeps.trials import Scores, Trial, run_trial
 
 CONNECT_TIMEOUT = 10.0  # s
@@ -16,6 +17,8 @@ Finished = Generator[tuple[Trial, Scores | None], None, None]
 
 
 def on_this_machine(trials: list[Trial], jobs: int | None) -> Finished:
+    """Run trials in `jobs` processes, by default one for each core."""
+    require("joblib")
     parallel = Parallel(jobs or -1, return_as="generator_unordered", batch_size=1)
     try:
         yield from parallel(delayed(run_trial)(trial) for trial in trials)

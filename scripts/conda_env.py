@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Print the folder of a conda-forge environment with Gazebo, making it first if need be.
+"""Print the folder of a conda-forge environment, making it first if need be.
 
-KSNAV_GAZEBO chooses the release: harmonic (the default) or jetty. The environment is shared by
-all checkouts, below KSNAV_CACHE or the user's cache folder.
+usage: conda_env.py gazebo-harmonic | gazebo-jetty | python-3.10 | python-3.12
+
+The environment is shared by all checkouts, below KSNAV_CACHE or the user's cache folder.
 """
 
 import asyncio
@@ -16,26 +17,27 @@ from pathlib import Path
 
 # With an older sqlite the physics engine fails to load.
 COMMON = ["python=3.11", "pip", "sqlite>=3.46", "protobuf"]
-RELEASES = {
-    "harmonic": [*COMMON, "gz-sim8", "gz-math7-python", "sdformat14-python"],
-    "jetty": [*COMMON, "gz-sim=10", "gz-sim-python", "gz-math-python", "sdformat-python"],
+ENVIRONMENTS = {
+    "gazebo-harmonic": [*COMMON, "gz-sim8", "gz-math7-python", "sdformat14-python"],
+    "gazebo-jetty": [*COMMON, "gz-sim=10", "gz-sim-python", "gz-math-python", "sdformat-python"],
+    "python-3.10": ["python=3.10", "pip"],
+    "python-3.12": ["python=3.12", "pip"],
 }
 RATTLER = "py-rattler>=0.20,<1"  # conda's solver and installer, as a wheel
 
 
-def main() -> None:
-    release = os.environ.get("KSNAV_GAZEBO") or "harmonic"
-    if release not in RELEASES:
-        sys.exit(f"KSNAV_GAZEBO must be one of {', '.join(RELEASES)}, not {release!r}")
-    prefix = cache_folder() / f"gazebo-{release}"
-    if sys.argv[1:] == ["--with-rattler"]:
-        asyncio.run(install_with_rattler(prefix, RELEASES[release]))
+def main(name: str = "", *flags: str) -> None:
+    if name not in ENVIRONMENTS:
+        sys.exit(f"no environment {name!r}; there are {', '.join(ENVIRONMENTS)}")
+    prefix = cache_folder() / name
+    if "--with-rattler" in flags:
+        asyncio.run(install_with_rattler(prefix, ENVIRONMENTS[name]))
         return
     try:
-        ensure(prefix, release)
+        ensure(prefix, name)
     except (OSError, subprocess.CalledProcessError) as error:
         cause = error if isinstance(error, OSError) else "the installer's messages are above"
-        sys.exit(f"cannot install Gazebo from conda-forge into {prefix}: {cause}")
+        sys.exit(f"cannot install {name} from conda-forge into {prefix}: {cause}")
     print(prefix)
 
 
@@ -44,25 +46,24 @@ def cache_folder() -> Path:
     return Path(os.environ.get("KSNAV_CACHE") or user_cache / "kernel_sarsa_nav").resolve()
 
 
-def ensure(prefix: Path, release: str) -> None:
+def ensure(prefix: Path, name: str) -> None:
     prefix.parent.mkdir(parents=True, exist_ok=True)
     finished = prefix / ".ksnav-finished"  # written last, so that an interrupted install is redone
     with prefix.with_suffix(".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if finished.exists():
             return
-        print(f"Installing Gazebo {release.title()} into {prefix}:", file=sys.stderr)
-        print("3 GB, once; this takes a few minutes", file=sys.stderr)
+        print(f"Installing {name} into {prefix}, once; this may take minutes", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         if shutil.which("micromamba"):
             channel = ["--override-channels", "--channel", "conda-forge"]
-            run("micromamba", "create", "-y", "--prefix", prefix, *channel, *RELEASES[release])
+            run("micromamba", "create", "-y", "--prefix", prefix, *channel, *ENVIRONMENTS[name])
         else:
             with tempfile.TemporaryDirectory() as folder:
                 python = Path(folder) / "bin" / "python"
                 run(sys.executable, "-m", "venv", folder)
                 run(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", RATTLER)
-                run(python, __file__, "--with-rattler")
+                run(python, __file__, name, "--with-rattler")
         finished.touch()
 
 
@@ -78,4 +79,4 @@ async def install_with_rattler(prefix: Path, packages: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
