@@ -8,10 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numba
 from joblib import Parallel, delayed
 
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
-from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.extras import require
 from kernel_sarsa_nav.core.files import atomic_write
 
@@ -20,6 +21,7 @@ HEADERS = ("Claim", "Published", "Measured", "Holds")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's flags."""
     parser.add_argument("paper", choices=PAPERS)
     parser.add_argument("--quick", action="store_true", help="fewer seeds and shorter runs")
     parser.add_argument("--out", type=Path, help="folder for the results (reproduce-PAPER)")
@@ -28,9 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Run one paper's experiments, and write its figures and claims to a folder."""
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {args.jobs}")
     require("joblib")
+    if numba.__version__.startswith("0.55."):  # it cannot compile NumPy's Generator
+        raise KsnavError("this needs a newer Numba than Ubuntu 22.04's; use ./run in a checkout")
     out = args.out or Path(f"reproduce-{args.paper}{'-quick' * args.quick}")
     try:  # now, rather than after the experiments
         out.mkdir(parents=True, exist_ok=True)
@@ -55,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
             stream.write(text.encode())
     for name, figure in findings.figures.items():
         with atomic_write(out / f"{name}.png") as stream:
-            figure.savefig(stream, format="png", dpi=90)
+            figure.savefig(stream, format="png", dpi=90, bbox_inches="tight")
     if args.json:
         print_json(document)
     else:

@@ -16,6 +16,7 @@ EXIT_ALL_DIVERGED = 1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's flags."""
     parser.add_argument("file", type=Path, help="YAML: what to train, the seeds and the grid")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: sweep-NAME, of the file")
     where = parser.add_mutually_exclusive_group()
@@ -25,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Run the trials that are still missing, and rank the grid's settings."""
     if args.jobs is not None and args.jobs < 1:
         raise InputError(f"--jobs must be at least 1, not {args.jobs}")
     sweep = read_sweep(args.file)

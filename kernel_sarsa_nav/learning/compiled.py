@@ -2,14 +2,14 @@
 
 import inspect
 import math
-import sys
 import zlib
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
-from numba import njit, typeof
 from numba.extending import register_jitable
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -17,23 +17,28 @@ from kernel_sarsa_nav.core.arrays import Array
 F = TypeVar("F", bound=Callable[..., object])
 
 # Reordering sums lets loops use SIMD. NaN and infinity keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "error_model": "numpy",
-    "no_cfunc_wrapper": True,
-}
+_OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+_HERE = Path(__file__).parent
 
 
 def compiled(function: F, **options: Any) -> F:
     """For a function that Python calls: compile on first use, and keep the code on disk."""
-    # Numba's cache misses an edit to a function called from another file. It files code under
-    # the qualified name, so the name carries a checksum of those files.
-    function.__qualname__ += f"_{_checksum(function.__module__):08x}"
-    return cast(F, njit(cache=True, **_OPTIONS, **options)(function))
+    # Numba's cache misses an edit to a function that is called from another file, so each
+    # version of the sources has a cache folder of its own.
+    version = _checksum(_HERE) ^ _checksum(Path(inspect.getfile(function)).parent) << 32
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(chosen or _HERE / "__pycache__") / f"numba-{version:x}")
+    try:
+        return cast(F, numba.njit(cache=True, **_OPTIONS, **options)(function))
+    finally:
+        numba.config.CACHE_DIR = chosen
 
 
 def in_place(function: F) -> F:
-    """Like `compiled`, for one that makes no array, and so needs no reference counts."""
+    """Like `compiled`, for one that makes no array, and so needs no reference counts.
+
+    Numba does not document the option. Without it, an update at 100 samples is a quarter slower.
+    """
     return compiled(function, _nrt=False)
 
 
@@ -47,25 +52,9 @@ def in_order(function: F) -> F:
     return register_jitable(**(_OPTIONS | {"fastmath": {"contract"}}))(function)
 
 
-def direct(function: F, *examples: object) -> F:
-    """A compiled function for arguments of exactly the examples' types, which it does not check.
-
-    Numba takes as long to find the type of a learner's state as to update 100 samples.
-    """
-    return cast(F, cast(Any, function).compile(tuple(map(typeof, examples))))
-
-
 @cache
-def _checksum(name: str) -> int:
-    """Of a module's source and, in turn, of the package's modules that it imports."""
-    module = sys.modules[name]
-    imported = {
-        item.__name__ if inspect.ismodule(item) else item.__module__
-        for item in vars(module).values()
-        if inspect.ismodule(item) or inspect.isfunction(item) or hasattr(item, "py_func")
-    }
-    own = sorted(other for other in imported - {name} if other.startswith("kernel_sarsa_nav."))
-    return zlib.crc32(f"{inspect.getsource(module)}{[_checksum(other) for other in own]}".encode())
+def _checksum(folder: Path) -> int:
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py"))))
 
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11))
@@ -107,6 +96,7 @@ def add_scaled(y: Array, scale: float, x: Array, count: int) -> None:
 
 @inner
 def all_finite(x: Array) -> bool:
+    """Whether no entry is NaN or infinite."""
     for value in x:  # noqa: SIM110 (Numba has no generator expressions)
         if not math.isfinite(value):
             return False

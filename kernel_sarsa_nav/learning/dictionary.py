@@ -5,7 +5,7 @@ trajectory data soon loses so many digits that residuals turn negative.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,6 +30,7 @@ class Dictionary(NamedTuple):
 
 
 def as_widths(widths: ArrayLike) -> Array:
+    """Kernel widths as an (n,) array. Raises InputError unless each is finite and positive."""
     checked = np.array(widths, dtype=float)
     if checked.ndim != 1 or not checked.size or not (np.isfinite(checked) & (checked > 0)).all():
         raise InputError(f"kernel widths must be one positive number a dimension, not {widths!r}")
@@ -72,8 +73,9 @@ def kernel_row(dictionary: Dictionary, point: Array, count: int, out: Array) -> 
 
 
 @compiled
-def kernel_matrix(dictionary: Dictionary, points: Array) -> Array:
-    """k(point, sample), (p, m)."""
+def kernel_matrix(fields: tuple[Any, ...], points: Array) -> Array:
+    """k(point, sample), (p, m), given a dictionary's fields: a plain tuple is quicker to pass."""
+    dictionary = Dictionary(*fields)
     out = np.empty((len(points), dictionary.size[0]))
     for p in range(len(points)):
         kernel_row(dictionary, points[p], dictionary.size[0], out[p])
@@ -116,18 +118,18 @@ def _backward(factor: Array, end: int, v: Array) -> int:
 @inner
 def residual(dictionary: Dictionary, k: Array) -> float:
     """k(x, x) − kᵀ K⁻¹ k: the squared distance of x from the span. Leaves L⁻¹ k in `k`."""
-    m = dictionary.size[0]
+    m, factor = dictionary.size[0], dictionary.factor
     for i in range(m):
-        _forward(dictionary.factor, i, k)
+        _forward(factor, i, k)
     return 1.0 - dot(k, k, m)
 
 
 @inner
 def finish_projection(dictionary: Dictionary, k: Array) -> None:
     """After `residual`, turn `k` into d = K⁻¹ k, the coefficients of x's projection."""
-    end = dictionary.size[0]
+    end, factor = dictionary.size[0], dictionary.factor
     while end:
-        end = _backward(dictionary.factor, end, k)
+        end = _backward(factor, end, k)
 
 
 @inner

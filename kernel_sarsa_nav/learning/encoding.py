@@ -34,6 +34,7 @@ class BoxEncoding:
             raise InputError("a task needs at least one action, and a finite prior")
 
     def point(self, observation: ArrayLike) -> Array:
+        """An observation in the unit cube. Raises InputError if it is not n finite numbers."""
         flat = np.asarray(observation, dtype=float).ravel()
         if flat.shape != self.low.shape or not np.isfinite(flat).all():
             raise InputError(
@@ -47,13 +48,16 @@ class BoxEncoding:
         return self.prior + expansion.values(self.point(observation)[None])[0]
 
     def action(self, index: int) -> int:
+        """The environment's action for a column of Q."""
         return self.first_action + int(index)
 
     def check_shapes(self, expansion: KernelExpansion) -> None:
+        """Raises InputError if the expansion was learned for other observations or actions."""
         if (len(expansion.widths), expansion.weights.shape[1]) != (len(self.low), self.actions):
             raise InputError("its samples or weights do not have the shape that its task needs")
 
     def describe(self) -> dict[str, Any]:
+        """What a policy file stores of it, as JSON."""
         return {
             "environment": self.environment,
             "low": self.low.tolist(),
@@ -65,6 +69,7 @@ class BoxEncoding:
 
     @classmethod
     def from_description(cls, description: Mapping[str, Any]) -> "BoxEncoding":
+        """The inverse of `describe`. Raises InputError if the description is damaged."""
         try:
             return cls(
                 str(description["environment"]),

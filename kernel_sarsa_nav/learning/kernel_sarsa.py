@@ -1,5 +1,6 @@
 """Memory-efficient Kernel-SARSA(λ). The arithmetic of Algorithm 1 is in projectron.py."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,6 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.settings import setting
 from kernel_sarsa_nav.learning import projectron
-from kernel_sarsa_nav.learning.compiled import direct
 from kernel_sarsa_nav.learning.dictionary import (
     MAX_BUDGET,
     as_points,
@@ -27,6 +27,8 @@ __all__ = ["DivergenceError", "KernelSarsa", "SarsaSettings"]
 
 @dataclass(frozen=True)
 class SarsaSettings(TraceSettings):
+    """The settings of `KernelSarsa`."""
+
     admission: str = setting(
         "residual",
         "what must reach the tolerance for a sample to be stored: "
@@ -49,14 +51,18 @@ class KernelSarsa(Learner):
         self.widths, self.settings = as_widths(widths), settings
         super().__init__(len(self.widths), columns, settings.discount, settings.learning_rate)
         self.state = self._new_state()
-        points = np.zeros((1, self.dimensions))  # `as_points` gives every argument this type
-        step = projectron.update_deferred if settings.projection_interval > 1 else projectron.update
-        self._step = direct(step, self.state, points[0], 0, 0.0, 0.0)
-        self._evaluate = direct(projectron.values, self.state, points)
-        self._kernel = direct(kernel_matrix, self.state.dictionary, points)
+        self._plain = projectron.plain(self.state)
+        deferred = settings.projection_interval > 1
+        self._step = projectron.step_deferred if deferred else projectron.step
+        # Compile now, and not in the first tick. A target of NaN teaches nothing.
+        origin = np.zeros((1, self.dimensions))
+        self._update(origin[0], 0, math.nan, 0.0)
+        self.values(origin)
+        self.kernel(origin)
 
     @classmethod
     def resume(cls, expansion: KernelExpansion, settings: SarsaSettings) -> "KernelSarsa":
+        """A learner that starts from stored values. Raises InputError if they exceed the budget."""
         learner = cls(expansion.widths, expansion.weights.shape[1], settings)
         restore(learner.state.dictionary, expansion.samples)
         learner.weights = expansion.weights
@@ -64,13 +70,15 @@ class KernelSarsa(Learner):
 
     def kernel(self, points: ArrayLike) -> Array:
         """k(point, stored sample), (p, m)."""
-        return self._kernel(self.state.dictionary, as_points(points, self.dimensions))
+        return kernel_matrix(self._plain[0], as_points(points, self.dimensions))
 
     def end_episode(self) -> None:
+        """Clear the eligibility trace."""
         self.state.beta[:, : self.size + self.state.held[0]] = 0.0
 
     @property
     def size(self) -> int:
+        """m, the number of stored samples."""
         return int(self.state.dictionary.size[0])
 
     @property
@@ -96,10 +104,10 @@ class KernelSarsa(Learner):
         return KernelExpansion(samples, self.weights, self.widths.copy())
 
     def _values(self, points: Array) -> Array:
-        return self._evaluate(self.state, points)
+        return projectron.values(self._plain, points)
 
     def _update(self, x: Array, column: int, target: float, eta: float) -> float:
-        return self._step(self.state, x, column, target, eta)
+        return self._step(self._plain, x, column, target, eta)
 
     def _new_state(self) -> projectron.KernelState:
         settings = self.settings

@@ -53,6 +53,7 @@ class LstdRefinement:
             self._sum_block()
 
     def end_episode(self) -> None:
+        """Clear the eligibility trace."""
         self._trace[:] = 0.0
 
     def solve(self) -> None:

@@ -24,6 +24,8 @@ RBF_REACH = 3  # centres each side of a point; exp(−3²) is below SMALLEST_TRA
 
 @dataclass(frozen=True)
 class LinearSettings(TraceSettings):
+    """The settings of `LinearSarsa`."""
+
     basis: str = setting("tiles", "the features", choices=("tiles", "rbf"))
     spacing: float = setting(
         0.1, "σ: a tile's side, or the RBFs' spacing and width", limits=(1e-3, 1)
@@ -32,6 +34,8 @@ class LinearSettings(TraceSettings):
 
 
 class LinearState(NamedTuple):
+    """All that a linear learner knows, in arrays that the updates change in place."""
+
     weights: Array  # (features · columns,), to be multiplied by `scale`
     scale: Array  # (1,): regularisation shrinks this instead of every weight
     trace: Array  # like weights
@@ -93,6 +97,7 @@ def _activate(state: LinearState, x: Array) -> int:
 
 @compiled
 def values_at(state: LinearState, x: Array, out: Array) -> None:
+    """out[column] = Q(x, column)."""
     count = _activate(state, x)
     for column in range(state.columns):
         out[column] = _value(state, count, column)
@@ -108,6 +113,7 @@ def _value(state: LinearState, count: int, column: int) -> float:
 
 @compiled
 def update(state: LinearState, x: Array, column: int, target: float, eta: float) -> float:
+    """One step of SARSA(λ). Returns Q(x) − target, or NaN if nothing could be learned."""
     weights, trace, traced = state.weights, state.trace, state.traced
     count = _activate(state, x)
     err = _value(state, count, column) - target
@@ -176,12 +182,14 @@ class LinearSarsa(Learner):
         )
 
     def end_episode(self) -> None:
+        """Clear the eligibility trace."""
         traced = self.state.traced
         self.state.trace[traced[: traced[-1]]] = 0.0
         traced[-1] = 0
 
     @property
     def size(self) -> int:
+        """The number of basis functions that have been active."""
         return int(np.count_nonzero(self.state.used))
 
     def _values(self, points: Array) -> Array:

@@ -3,7 +3,7 @@
 Q(s, a) = Σᵢ α[a, i] k(sᵢ, s), and the eligibility trace is Σᵢ β[a, i] k(sᵢ, ·).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,9 +29,12 @@ from kernel_sarsa_nav.learning.dictionary import (
 from kernel_sarsa_nav.learning.learner import MAX_ERROR
 
 NEGLIGIBLE_TRACE = 1e-30  # cut to zero before it decays into slow subnormal numbers
+PlainState = tuple[tuple[Any, ...], tuple[Any, ...]]
 
 
 class KernelState(NamedTuple):
+    """All that the learner knows, in arrays that the updates change in place."""
+
     dictionary: Dictionary
     alpha: Array  # (columns, slots)
     beta: Array  # (columns, slots)
@@ -44,7 +47,7 @@ class KernelState(NamedTuple):
     admit_by_error: bool
 
 
-@in_place
+@inner
 def update(state: KernelState, x: Array, column: int, target: float, eta: float) -> float:
     """Algorithm 1. Returns err = Q(x) − target."""
     dictionary, alpha, beta, k = state.dictionary, state.alpha, state.beta, state.k
@@ -77,7 +80,7 @@ def descend(alpha: Array, beta: Array, count: int, step: float, keep: float, dec
             trace[i] = decay * trace[i] if abs(trace[i]) > NEGLIGIBLE_TRACE else 0.0
 
 
-@compiled
+@inner
 def update_deferred(state: KernelState, x: Array, column: int, target: float, eta: float) -> float:
     """Hold the pair as section 3 would, at O(m); project once the held slots are full."""
     dictionary, k = state.dictionary, state.k
@@ -159,15 +162,42 @@ def project_held(state: KernelState, alpha: Array, beta: Array) -> None:
 
 @inner
 def values_at(state: KernelState, x: Array, out: Array) -> None:
+    """out[column] = Q(x, column)."""
     count = state.dictionary.size[0] + state.held[0]
     kernel_row(state.dictionary, x, count, state.k)
     for column in range(len(out)):
         out[column] = dot(state.alpha[column], state.k, count)
 
 
+# Python calls the functions below at every step. They take the state as `plain` gives it, because
+# Numba needs as long to recognise a named tuple as to update 100 samples.
+def plain(state: KernelState) -> PlainState:
+    """The same arrays and numbers, in tuples without names."""
+    return tuple(state.dictionary), tuple(state[1:])
+
+
+@inner
+def _named(state: PlainState) -> KernelState:
+    return KernelState(Dictionary(*state[0]), *state[1])
+
+
+@in_place
+def step(state: PlainState, x: Array, column: int, target: float, eta: float) -> float:
+    """`update`, for Python to call."""
+    return update(_named(state), x, column, target, eta)
+
+
 @compiled
-def values(state: KernelState, points: Array) -> Array:
-    out = np.empty((len(points), len(state.alpha)))
+def step_deferred(state: PlainState, x: Array, column: int, target: float, eta: float) -> float:
+    """`update_deferred`, for Python to call."""
+    return update_deferred(_named(state), x, column, target, eta)
+
+
+@compiled
+def values(state: PlainState, points: Array) -> Array:
+    """Q, (p, columns), for points (p, n)."""
+    named = _named(state)
+    out = np.empty((len(points), len(named.alpha)))
     for p in range(len(points)):
-        values_at(state, points[p], out[p])
+        values_at(named, points[p], out[p])
     return out

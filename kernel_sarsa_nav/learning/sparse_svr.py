@@ -29,6 +29,8 @@ from kernel_sarsa_nav.learning.svr_programme import Programme, new_programme, so
 
 @dataclass(frozen=True)
 class SvrSettings(Settings):
+    """The settings of `SparseSvr`."""
+
     cost: float = setting(10.0, "C, the bound on each weight", limits=(1e-9, 1e9))
     tube: float = setting(0.1, "ε: smaller errors cost nothing", limits=(0, 1e9))
     bias: bool = setting(True, "fit a constant too; without one, f is 0 far from the samples")
@@ -60,6 +62,8 @@ AS_PRINTED = SvrSarsaSettings(cost=10.0, bias=True, instance_tolerance=0.005, ad
 
 
 class SvrState(NamedTuple):
+    """All that the regressor knows, in arrays that the updates change in place."""
+
     dictionary: Dictionary
     programme: Programme
     instances: Dictionary  # X, in its spare slots
@@ -126,6 +130,7 @@ def retrain(state: SvrState) -> None:
 
 @inner
 def value(state: SvrState, x: Array) -> float:
+    """f(x) = Σᵢ βᵢ k(xᵢ, x) + b."""
     m = state.dictionary.size[0]
     kernel_row(state.dictionary, x, m, state.k)
     return dot(state.programme.beta, state.k, m) + state.programme.bias[0]
@@ -179,7 +184,7 @@ class SparseSvr:
 
     def predict(self, points: ArrayLike) -> Array:
         """(p,), for points (p, n)."""
-        k = kernel_matrix(self.state.dictionary, as_points(points, len(self.widths)))
+        k = kernel_matrix(tuple(self.state.dictionary), as_points(points, len(self.widths)))
         return k @ self.state.programme.beta[: self.size] + self.state.programme.bias[0]
 
     def projection_error(self) -> float:
@@ -195,10 +200,12 @@ class SparseSvr:
 
     @property
     def size(self) -> int:
+        """m, the number of samples in the dictionary."""
         return int(self.state.dictionary.size[0])
 
     @property
     def instances(self) -> int:
+        """ℓ, the number of stored targets."""
         return int(self.state.seen[0])
 
 
@@ -217,6 +224,7 @@ class SvrSarsa(Learner):
 
     @property
     def size(self) -> int:
+        """m, the number of samples in the dictionary."""
         return self.regressor.size
 
     def _values(self, points: Array) -> Array:

@@ -20,6 +20,7 @@ MAX_BYTES = 256_000_000  # unpacked; the shipped policy takes about 50 kB
 
 
 def write_policy_file(path: Path, expansion: KernelExpansion, header: dict[str, Any]) -> None:
+    """Write atomically. `header` is JSON, to which the format's name and version are added."""
     text = json.dumps({"format": FORMAT, "version": VERSION, "kernel": KERNEL, **header})
     arrays = {name: getattr(expansion, name) for name in ARRAYS}
     with atomic_write(path) as stream:

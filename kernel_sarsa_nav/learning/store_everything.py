@@ -20,10 +20,12 @@ class StoreEverything(Learner):
         self._episode_columns: list[int] = []  # of the pairs since t₀
 
     def end_episode(self) -> None:
+        """Clear the eligibility trace."""
         self._episode_columns = []
 
     @property
     def size(self) -> int:
+        """The number of steps so far, each of which stored a sample."""
         return len(self._samples)
 
     def expansion(self) -> KernelExpansion:

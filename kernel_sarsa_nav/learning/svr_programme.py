@@ -31,6 +31,8 @@ PIVOTS_PER_VARIABLE = 50  # bounds the work should rounding make the method cycl
 
 
 class Programme(NamedTuple):
+    """The programme and its last solution, which `solve_programme` changes in place."""
+
     gram: Array  # K, (budget, budget)
     beta: Array  # (budget,)
     bias: Array  # (1,)
@@ -43,6 +45,7 @@ class Programme(NamedTuple):
 
 
 def new_programme(budget: int, cost: float, epsilon: float, has_bias: bool) -> Programme:
+    """Room for `budget` variables, all zero and fixed."""
     gram, factor = np.zeros((budget, budget)), new_dictionary(np.ones(0), budget)
     beta, side, free = np.zeros(budget), np.zeros(budget), np.zeros(budget, np.int64)
     return Programme(gram, beta, np.zeros(1), side, free, factor, cost, epsilon, has_bias)

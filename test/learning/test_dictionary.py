@@ -62,7 +62,7 @@ def test_the_factor_stays_sound_along_a_trajectory_at_a_tiny_tolerance():
     samples, factor = d.stored_samples(dictionary), lower_triangle(dictionary)
     assert np.abs(factor @ factor.T - gram(samples)).max() < 1e-11
     residuals = [
-        d.residual(dictionary, k) for k in d.kernel_matrix(dictionary, spiral[::20].copy())
+        d.residual(dictionary, k) for k in d.kernel_matrix(tuple(dictionary), spiral[::20].copy())
     ]
     assert min(residuals) > 0
     assert max(residuals) < 1e-6
@@ -88,7 +88,7 @@ def test_compiled_and_frozen_kernels_are_the_gaussian():
     dictionary, points = grown(random.random((50, 2)), 0.1), random.uniform(-3, 3, (200, 2))
     samples = d.stored_samples(dictionary)
     frozen = KernelExpansion(samples, np.zeros((len(samples), 1)), WIDTHS)
-    for kernel in (d.kernel_matrix(dictionary, points), frozen.kernel(points)):
+    for kernel in (d.kernel_matrix(tuple(dictionary), points), frozen.kernel(points)):
         assert kernel == pytest.approx(gaussian(points, samples), rel=1e-11, abs=1e-43)
 
 

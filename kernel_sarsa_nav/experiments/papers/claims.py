@@ -17,6 +17,8 @@ Runner = Callable[[str, Callable[..., Any], Iterable[tuple[Any, ...]]], list[Any
 
 
 class Claim(NamedTuple):
+    """One statement of a paper, beside what was measured here."""
+
     claim: str
     published: str
     measured: str
@@ -24,6 +26,8 @@ class Claim(NamedTuple):
 
 
 class Findings(NamedTuple):
+    """All that one experiment, or several joined, hands back."""
+
     claims: list[Claim]
     figures: dict[str, Figure]  # by file name, without its suffix
     details: dict[str, Any]  # JSON
@@ -31,6 +35,7 @@ class Findings(NamedTuple):
 
 
 def joined(*parts: Findings) -> Findings:
+    """The findings of several experiments as one, in order."""
     whole = Findings([], {}, {}, {})
     for part in parts:
         whole.claims.extend(part.claims)

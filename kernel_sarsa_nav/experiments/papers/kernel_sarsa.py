@@ -48,6 +48,8 @@ MEASURES = {
 
 
 class Scale(NamedTuple):
+    """How much of the experiments to run. The dictionaries are by task."""
+
     seeds: int
     episodes: dict[str, int]
     tuning_seeds: dict[str, int]
@@ -75,6 +77,7 @@ QUICK = Scale(
 
 
 def reproduce(scale: Scale, runner: Runner) -> Findings:
+    """Run every experiment of the paper, and judge its claims."""
     measured = measure(scale, runner)
     paths = driven_paths.reproduce(scale.seeds, scale.driving_steps, runner)
     figures = {
@@ -87,6 +90,7 @@ def reproduce(scale: Scale, runner: Runner) -> Findings:
 
 
 def measure(scale: Scale, runner: Runner) -> Measurements:
+    """Retune each method, then learn with the printed and the retuned settings on fresh seeds."""
     printed = {(AS_PRINTED, setup.task, setup.method): setup for setup in TABLE_1}
     jobs = [
         (s, scale.episodes[s.task], scale.tuning_seeds[s.task], scale.thorough) for s in TABLE_1

@@ -29,19 +29,24 @@ ORDER_OF_MAGNITUDE = 5  # the smallest ratio that is accepted as one
 
 
 class Measurements(NamedTuple):
+    """The learning runs from which the claims are judged."""
+
     setups: dict[tuple[str, str, str], Setup]  # by tuning, task and method
     trace_decays: tuple[float, ...]
     runs: dict[Setup, Runs]
 
     def of(self, tuning: str, task: str, method: str = KERNEL) -> Runs:
+        """The runs of one method on one task."""
         return self.runs[self.setups[tuning, task, method]]
 
     def by_trace_decay(self, tuning: str, task: str) -> list[Runs]:
+        """Kernel-SARSA(λ)'s runs on one task, for each of `trace_decays`."""
         setup = self.setups[tuning, task, KERNEL]
         return [self.runs[replace(setup, trace_decay=value)] for value in self.trace_decays]
 
 
 def claims_of(measured: Measurements) -> list[Claim]:
+    """Each claim, judged with the printed settings and with the retuned ones."""
     claims = [_table_is_tuned(measured)]
     for tuning in TUNINGS:
         tests = (_memory, _car, _pole, _navigation, _trace_decay)

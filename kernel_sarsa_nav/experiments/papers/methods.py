@@ -23,6 +23,8 @@ FROZEN_EPISODES = 20
 
 @dataclass(frozen=True)
 class Setup:
+    """A method on a task, with the settings of one row of Table 1."""
+
     task: str
     method: str
     trace_decay: float
@@ -34,6 +36,7 @@ class Setup:
     projection_interval: int = 1
 
     def learner(self) -> Learner:
+        """A learner that knows nothing yet."""
         dimensions, actions = len(TASKS[self.task].low), TASKS[self.task].actions
         shared = (DISCOUNT, self.trace_decay, self.learning_rate, self.regularisation)
         if self.method != KERNEL:
@@ -71,6 +74,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def joined(cls, parts: list["Runs"]) -> "Runs":
+        """The runs of several seeds as one."""
         return cls(*(np.concatenate(field) for field in zip(*parts, strict=True)))
 
     def performance(self, task: str) -> Array:

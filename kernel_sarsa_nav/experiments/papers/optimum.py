@@ -33,6 +33,7 @@ class Lookahead:
 
 
 def interpolated(values: Array, points: Array) -> Array:
+    """Bilinear values of a (side, side) grid at points (p, 2) of the unit square."""
     return ndimage.map_coordinates(values, points.T * (len(values) - 1), order=1, mode="nearest")
 
 

@@ -13,6 +13,7 @@ CURVE_POINTS = 25
 
 
 def panels(rows: int, columns: int, height: float = 2.7, width: float = 3.7) -> tuple[Figure, Any]:
+    """A figure and its (rows, columns) axes, each of this size in inches."""
     figure = Figure((width * columns, height * rows), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False)
 
@@ -40,5 +41,8 @@ def draw_surface(
 
 
 def add_legend(figure: Figure, axes: Axes, columns: int = 3) -> None:
+    """Put the labels of `axes` below the whole figure."""
     handles = axes.get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=columns, frameon=False)
+    figure.legend(
+        *handles, loc="upper center", bbox_to_anchor=(0.5, 0), ncol=columns, frameon=False
+    )

@@ -38,12 +38,15 @@ SVR, KERNEL = "SVR", "Kernel-SARSA(λ)"
 
 
 class GoalScore(NamedTuple):
+    """How well a learner drives to point goals."""
+
     reached: float  # the share of the goals
     time_s: float  # the mean over those that were reached
     samples: int
 
 
 def train(method: str = SVR, seed: int = 0, episodes: int = EPISODES) -> Learner:
+    """Learn from nothing on practice goals. `method` is `SVR` or `KERNEL`."""
     learner: Learner = (
         SvrSarsa(WIDTHS, SVR_SETTINGS)
         if method == SVR
@@ -66,10 +69,12 @@ def score(learner: Learner) -> GoalScore:
 
 
 def train_and_score(method: str, seed: int, episodes: int) -> GoalScore:
+    """One run, for a worker process."""
     return score(train(method, seed, episodes))
 
 
 def reproduce(seeds: int, episodes: int, runner: Runner) -> Findings:
+    """Compare both papers' learners on point goals."""
     calls = [(method, seed, episodes) for method in (SVR, KERNEL) for seed in result_seeds(seeds)]
     scores = grouped(runner("Point goals", train_and_score, calls), (SVR, KERNEL), seeds)
     words = []

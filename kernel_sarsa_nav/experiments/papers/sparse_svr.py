@@ -8,6 +8,8 @@ from kernel_sarsa_nav.experiments.papers.svr_runs import PRINTED, REPAIRED
 
 
 class SvrScale(NamedTuple):
+    """How much of the experiments to run."""
+
     seeds: int
     grid_trials: dict[str, int]  # as printed, most trials run to the limit of 1,000 steps
     valley_trials: int
@@ -20,6 +22,7 @@ QUICK = SvrScale(3, {PRINTED: 100, REPAIRED: 1500}, 150, 1500, point_goals.EPISO
 
 
 def reproduce(scale: SvrScale, runner: Runner) -> Findings:
+    """Run every experiment of the paper, and judge its claims."""
     return joined(
         Findings([], {}, {"scale": scale._asdict()}, {}),
         svr_sinc.reproduce(scale.seeds, runner),

@@ -32,6 +32,7 @@ def optimum() -> tuple[Array, int]:
 
 
 def reproduce(seeds: int, valley_trials: int, trials: int, runner: Runner) -> Findings:
+    """Learn from the valley for Figure 2, and from anywhere for Figure 3."""
     ((best_values, best_steps),) = runner("Value iteration", optimum, [()])
     variants = [*svr_runs.VARIANTS, TILES]
     calls = [

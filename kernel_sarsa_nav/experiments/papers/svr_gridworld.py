@@ -37,6 +37,7 @@ Surfaces = dict[tuple[str, float], list[Surface]]  # by variant and σ, a seed e
 
 
 def reproduce(seeds: int, trials: dict[str, int], runner: Runner) -> Findings:
+    """Learn the gridworld with both kernel widths, as printed and repaired."""
     keys = list(product((PRINTED, REPAIRED), PUBLISHED_SIZES))
     calls = [(*key, trials[key[0]], seed) for key in keys for seed in result_seeds(seeds)]
     surfaces = grouped(runner("Gridworld", gridworld, calls), keys, seeds)

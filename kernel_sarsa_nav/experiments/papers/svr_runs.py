@@ -58,6 +58,7 @@ class Curves(NamedTuple):
 
 
 def gridworld(variant: str, sigma: float, trials: int, seed: int) -> Surface:
+    """Learn the gridworld with one of `GRID_VARIANTS` and the kernel exp(−‖x − y‖² / σ)."""
     learner, random = _trained(GRID_VARIANTS[variant], sigma, tasks.GRIDWORLD, trials, seed)
     points = unit_grid(GRID_SIDE)
     lookahead = Lookahead(tasks.GRIDWORLD, points)
@@ -72,6 +73,7 @@ def gridworld(variant: str, sigma: float, trials: int, seed: int) -> Surface:
 
 
 def car_values(sigma: float, trials: int, seed: int) -> Surface:
+    """Learn the mountain car's values from random starts, with the repaired learner."""
     learner, _ = _trained(VARIANTS[REPAIRED], sigma, CAR_FROM_ANYWHERE, trials, seed)
     values = learner.values(unit_grid(CAR_SIDE)).reshape(CAR_SIDE, CAR_SIDE)
     return Surface(values, learner.regressor.samples, np.empty(0), np.empty(0))

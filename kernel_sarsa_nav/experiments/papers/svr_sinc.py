@@ -45,6 +45,8 @@ TABLE_1 = (
 
 
 class SincFit(NamedTuple):
+    """The measures of fitted models, each an array of the same shape."""
+
     size: Array
     projection_error: Array
     error: Array  # summed squares over the test grid
@@ -80,6 +82,7 @@ def fit(row: Published, seed: int) -> list[tuple[float, ...]]:
 
 
 def reproduce(seeds: int, runner: Runner) -> Findings:
+    """Fit every row of Table 1 on each seed."""
     results = runner(
         "Fitting sinc", fit, [(row, s) for s in result_seeds(seeds) for row in TABLE_1]
     )

@@ -23,6 +23,8 @@ EPISODES = Declaration(20, "episodes or plans that score a trial", limits=(1, 10
 
 @dataclass(frozen=True)
 class Sweep:
+    """A sweep file, checked and expanded into its combinations of settings."""
+
     target: Target
     seeds: list[int]
     rank_by: str
@@ -30,6 +32,7 @@ class Sweep:
     candidates: list[dict[str, Any]]  # each holds the fixed settings too
 
     def trials(self, candidate: dict[str, Any]) -> list[Trial]:
+        """One trial of a candidate for each seed."""
         return [Trial(self.target, candidate, seed) for seed in self.seeds]
 
 

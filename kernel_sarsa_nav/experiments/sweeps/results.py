@@ -41,9 +41,11 @@ class Results:
 
     @property
     def finished(self) -> int:
+        """How many trials have a result."""
         return len(self._scores)
 
     def keep(self, trial: Trial, scores: Scores | None) -> None:
+        """Write a trial's result at once. `scores` is None if learning diverged."""
         record = {"version": VERSION, **trial.describe(), "scores": scores}
         _write(self._path(trial), json.dumps(record, indent=2) + "\n")
         self._scores[trial.key] = scores
@@ -58,6 +60,7 @@ class Results:
         )
 
     def write_ranking(self, rows: list[Row]) -> None:
+        """Write results.csv."""
         stream = io.StringIO()
         columns = [*self.sweep.varied, *(name for name in rows[0] if name != "settings")]
         writer = csv.DictWriter(stream, columns, extrasaction="ignore")
@@ -90,6 +93,11 @@ class Results:
 
 
 def read_scores(path: Path) -> Scores | None:
+    """A trial file's scores, or None if it diverged.
+
+    Raises:
+        InputError: The file is damaged, or of a newer format.
+    """
     try:
         record = json.loads(path.read_bytes())
         if record["version"] == VERSION:

@@ -29,25 +29,32 @@ Scores = dict[str, float]
 
 @dataclass(frozen=True)
 class GymTask:
+    """A sweep's target: a Gymnasium environment, scored on `episodes` greedy episodes."""
+
     measures: ClassVar[tuple[str, ...]] = ("return", "samples")
 
     env: str
     episodes: int
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings as training would take them. Raises InputError for a bad one."""
         whole = GymSettings().updated(settings).as_dict()
         return {name: whole[name] for name in settings}
 
     def settings_file(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The content of a file for `ksnav train --settings`."""
         return settings
 
     def train_arguments(self) -> list[str]:
+        """The flags with which `ksnav train` trains on this target."""
         return ["--env", self.env]
 
     def describe(self) -> dict[str, Any]:
+        """All of the target that a result depends on, as JSON."""
         return asdict(self)
 
     def score(self, settings: dict[str, Any], seed: int) -> Scores:
+        """Train from nothing, and measure the greedy policy."""
         with closing(open_environment(self.env)) as env:
             policy = train_policy(env, seed, **settings)
             returns = evaluate(policy, env, self.episodes, FIRST_SCORING_SEED)
@@ -56,6 +63,8 @@ class GymTask:
 
 @dataclass(frozen=True)
 class Driving:
+    """A sweep's target: the driving task on the built-in base, scored on `plans` routes."""
+
     measures: ClassVar[tuple[str, ...]] = (
         "mean_rms_m",
         "worst_m",
@@ -70,6 +79,7 @@ class Driving:
     plans: int
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The settings as training would take them. Raises InputError for a bad one."""
         preset = presets.preset(self.preset, self.robot.limits, self.robot.base.slowness)
         updated, whole = preset.updated(settings), {}
         for part in fields(updated):
@@ -77,16 +87,20 @@ class Driving:
         return {name: whole[name] for name in settings}
 
     def settings_file(self, settings: dict[str, Any]) -> dict[str, Any]:
+        """The content of a file for `ksnav train --settings`."""
         return {"preset": self.preset, **settings}
 
     def train_arguments(self) -> list[str]:
+        """The flags with which `ksnav train` trains on this target."""
         return ["--robot", self.robot_name]
 
     def describe(self) -> dict[str, Any]:
+        """All of the target that a result depends on, as JSON."""
         parts = {name: getattr(self.robot, name).as_dict() for name in ("limits", "guard", "base")}
         return {"preset": self.preset, "plans": self.plans, **parts}
 
     def score(self, settings: dict[str, Any], seed: int) -> Scores:
+        """Train from nothing, and measure the greedy policy."""
         agent = SarsaAgent.new(
             self.robot.limits,
             self.preset,
@@ -110,6 +124,8 @@ Target = GymTask | Driving
 
 @dataclass(frozen=True)
 class Trial:
+    """One training of a sweep."""
+
     target: Target
     settings: dict[str, Any]
     seed: int
@@ -126,6 +142,7 @@ class Trial:
 
     @property
     def key(self) -> str:
+        """The name of its file: a digest of `describe`."""
         return hashlib.sha256(json.dumps(self.describe(), sort_keys=True).encode()).hexdigest()[:20]
 
 

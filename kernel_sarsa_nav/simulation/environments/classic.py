@@ -11,6 +11,8 @@ from kernel_sarsa_nav.simulation.environments import tasks
 
 
 class _TaskEnv(gym.Env):
+    """One of the compiled tasks, behind Gymnasium's interface."""
+
     def __init__(self, task: tasks.Task, low: Array, high: Array) -> None:
         self.task = task
         self.observation_space = gym.spaces.Box(low, high, dtype=np.float64)

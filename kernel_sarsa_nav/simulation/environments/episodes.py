@@ -16,6 +16,8 @@ from kernel_sarsa_nav.simulation.environments.tasks import REACHED, RUNNING, Tas
 
 
 class Episode(NamedTuple):
+    """The length, summed reward and outcome of one episode."""
+
     steps: int
     reward: float
     reached: bool

@@ -19,6 +19,8 @@ FIRST_EVALUATION_SEED = 1_000_000
 
 
 class Played(NamedTuple):
+    """The length and summed reward of one episode."""
+
     steps: int
     reward: float
     complete: bool  # False if max_steps cut it short

@@ -16,6 +16,8 @@ MARGIN = 0.1  # of the range seen in random play, added at an unbounded end
 
 
 class Shape(NamedTuple):
+    """An environment's observation bounds and actions."""
+
     low: Array  # flattened, infinite where there is no bound
     high: Array
     actions: int
@@ -31,6 +33,7 @@ def open_environment(name: str) -> gym.Env:
 
 
 def name_of(env: gym.Env) -> str:
+    """The environment's id, or its class's name if it was never registered."""
     return env.spec.id if env.spec else type(env.unwrapped).__name__
 
 

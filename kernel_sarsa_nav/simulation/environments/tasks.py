@@ -19,6 +19,8 @@ TOP_SPEED, TOP_TURN_RATE = 0.55, 1.0  # m/s, rad/s
 
 
 class Task(NamedTuple):
+    """Which dynamics a task has, with its starts, time limit and rewards."""
+
     kind: int
     actions: int
     low: Array  # the box that learners see as the unit cube
@@ -30,6 +32,7 @@ class Task(NamedTuple):
     timeout_reward: float = 0.0  # if not zero, running out of time is final and pays this too
 
     def starting_in(self, low: Array | list[float], high: Array | list[float]) -> "Task":
+        """The same task, with episodes that start in another box."""
         return self._replace(start_low=np.array(low, float), start_high=np.array(high, float))
 
 

@@ -33,6 +33,8 @@ FURTHER_STAGE_SLOWDOWN = 5  # of η, when a finished training is resumed
 
 @dataclass(frozen=True)
 class GymSettings(SarsaSettings):
+    """The settings of training on a Gymnasium environment."""
+
     learning_rate: float = setting(0.3, "η at first", limits=(0, 10))
     trace_decay: float = setting(0.75, "λ, how far back an error is passed", limits=(0, 1))
     tolerance: float = setting(0.05, "ε, the threshold of admission", limits=(0, 1e6))
@@ -70,6 +72,7 @@ class GymAgent:
 
     @classmethod
     def new(cls, env: gym.Env, settings: GymSettings, seed: int = 0) -> "GymAgent":
+        """An agent that knows nothing, after a short survey of the environment by random play."""
         steps = min(SURVEY_STEPS, settings.steps // 10)
         encoding = _survey(env, settings, Random(f"survey {seed}"), steps)
         width = settings.width or WIDTH_PER_DIMENSION * len(encoding.low)
@@ -105,6 +108,7 @@ class GymAgent:
         return cls(env, settings, KernelSarsa.resume(policy.expansion, settings), encoding, record)
 
     def policy(self) -> Policy:
+        """The best policy so far, with the record that resuming needs."""
         training = self._record | {
             "steps": self.steps,
             "episodes": self.episodes,
