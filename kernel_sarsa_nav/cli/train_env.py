@@ -13,6 +13,7 @@ from kernel_sarsa_nav.task.policy import Policy
 
 
 def train_environment(args: argparse.Namespace) -> Policy:
+    """Train on a Gymnasium environment, for `ksnav train --env`."""
     if args.preset not in (None, "default") or args.robot:
         raise InputError("presets and robots are for driving; give a Gymnasium task --settings")
     changes = read_yaml_mapping(args.settings) if args.settings else {}

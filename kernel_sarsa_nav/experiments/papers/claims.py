@@ -74,6 +74,7 @@ def clearly_above(first: Array, second: Array) -> bool:
 
 
 def within(values: ArrayLike, published: float, share: float = 0.15) -> bool:
+    """Whether the mean of the values lies within a share of the published figure."""
     return bool(abs(np.mean(np.asarray(values)) - published) <= share * published)
 
 
