@@ -39,10 +39,8 @@ class DrivenFloor:
             self._trail.append(pose)
 
     def limit(self, wanted: Velocities, pose: Placement) -> Velocities | Fault:
-        """`wanted`, slowed along its arc if it would not stop on the trail."""
+        """`wanted`, which is backwards, slowed along its arc if it would not stop on the trail."""
         v, omega = wanted
-        if v >= 0:
-            return wanted
         origins, yaws = (np.array(column) for column in zip(*self._trail, strict=True))
         for share in (1.0, 0.5, SLOWEST / -v):
             path = stopping_path(

@@ -114,7 +114,9 @@ class Guard:
 
     def limit(self, wanted: Velocities, state: TrackingState) -> Velocities:
         """The speeds to make for in place of `wanted`. If there are none, `machine` says why."""
-        allowed = self._floor.limit(self._response.limit(wanted), self._reckoning.pose)
+        if not self._trusting:
+            wanted = self._response.limit(wanted)
+        allowed = self._floor.limit(wanted, self._reckoning.pose) if wanted[0] < 0 else wanted
         if self.laser.in_use and not isinstance(allowed, Fault):
             allowed = self.laser.fault or self._collision.limit(
                 allowed, self._measured, self.laser.obstacles(), state
