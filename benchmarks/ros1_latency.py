@@ -4,6 +4,7 @@ A simulated PR2 behind the real rosmaster sends odometry at 100 Hz, 45 joints' t
 two more at 33 Hz and scans of 1,040 beams at 20 Hz, and is sent commands at 30 Hz, all on loopback.
 Each message is timed from before it is serialised on one side to its callback on the other. That
 includes the hop which a direct connection would have too, so the link adds less than this.
+On a busy computer put `chrt --rr 1` in front, or it is the wait for a core that is measured.
 """
 
 import argparse
@@ -92,7 +93,8 @@ def main():
         ],
     )
     load = f"load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
-    print(f"The link took {share:.0%} of a core; {load}, at niceness {os.nice(0)}")
+    priority = "ordinary" if os.sched_getscheduler(0) == os.SCHED_OTHER else "real-time"
+    print(f"The link took {share:.0%} of a core; {load}, at {priority} priority")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from rclpy.node import Node
@@ -43,12 +44,18 @@ def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> 
     """Pass each transform to `add`. Does nothing where tf2_msgs is not installed."""
 
     def take(message: Any) -> None:
-        for transform in message.transforms:
-            add(transform, static)
+        # The executor passes on one message a round. On a busy computer a PR2's TF then queues up,
+        # and a pose from a second ago would be paired with the newest odometry.
+        with subscription.handle:
+            waiting = iter(partial(subscription.handle.take_message, TFMessage, False), None)
+            backlog = [taken for taken, _ in islice(waiting, TF.depth)]
+        for each in (message, *backlog):
+            for transform in each.transforms:
+                add(transform, static)
 
     if TFMessage is not None:
         topic, qos = ("/tf_static", LATCHED_HISTORY) if static else ("/tf", TF)
-        node.create_subscription(TFMessage, topic, take, qos)
+        subscription = node.create_subscription(TFMessage, topic, take, qos)
 
 
 def when_recording(node: Node, begin: Callable[[], None]) -> None:

@@ -5,7 +5,7 @@ import time
 
 import psutil
 import pytest
-from geometry_msgs.msg import PoseWithCovarianceStamped, Twist, Vector3
+from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped, Twist, Vector3
 from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
@@ -188,3 +188,17 @@ def test_without_rospy_it_says_what_to_install(rig, robot, tmp_path):
     link(rig, robot, ros1_python=str(bare))
     assert rig.process(LINK).wait(60) > 0
     assert "sudo apt install python3-rospy" in rig.log(LINK).splitlines()[-1]
+
+
+def test_a_node_that_has_fallen_behind_catches_up_with_tf_in_one_turn(rig, monkeypatch):
+    from tf2_msgs.msg import TFMessage
+
+    monkeypatch.setattr(topics, "TFMessage", TFMessage)  # generated after topics was imported
+    heard = []
+    topics.listen_to_tf(rig.node, lambda transform, _: heard.append(transform), static=False)
+    publisher = rig.publisher(TFMessage, "/tf", 100)
+    for number in range(20):
+        publisher.publish(TFMessage(transforms=[TransformStamped(child_frame_id=str(number))]))
+    time.sleep(0.5)
+    rig.wait_until(lambda: heard)
+    assert [int(transform.child_frame_id) for transform in heard] == list(range(20))

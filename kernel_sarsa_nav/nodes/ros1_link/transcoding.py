@@ -1,8 +1,8 @@
 """From a message as ROS 1 serialises it to the same message as ROS 2 does (CDR).
 
 Both write the fields in order, little-endian. ROS 2 drops a header's `seq`, ends a string with a
-zero byte, and aligns each number to its size. Copying bytes is some fifty times as fast as
-building message objects, which matters for a PR2's thousands of transforms a second.
+zero byte, and aligns each number to its size. Copying the bytes builds no message objects,
+which in Python would be too slow for a PR2's thousands of transforms a second.
 """
 
 import struct

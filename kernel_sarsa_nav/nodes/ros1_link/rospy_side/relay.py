@@ -102,6 +102,8 @@ class Relay:
 
     def _survey(self) -> None:
         publishers, subscribers = self._master.graph()
+        if rospy.core.is_shutdown_requested():  # it has left the master on purpose
+            return
         if not all(self._orders.name in subscribers.get(t, ()) for t in self._orders.inputs):
             self._master.register_again()
             self._channel.send(PacketKind.NEWS, b"Registered with the restarted ROS 1 master")
