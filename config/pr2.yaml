@@ -1,4 +1,4 @@
-# A real PR2: the native ROS 2 port, or a ROS 1 robot through ros1_bridge.
+# A real PR2: the native ROS 2 port, or a stock ROS 1 robot with ros1_master:=.
 # Limits and footprint are the defaults, which are those of the PR2's own move_base.
 simulator: none
 
