@@ -10,6 +10,8 @@ PR2_FOOTPRINT = (-0.325, -0.325, 0.325, -0.325, 0.46, 0.0, 0.325, 0.325, -0.325,
 
 @dataclass(frozen=True)
 class GuardSettings(Settings):
+    """What the guard requires and allows. InputError for a value out of range."""
+
     footprint: tuple[float, ...] = setting(
         PR2_FOOTPRINT, "Convex outline in the base frame: x, y, x, y, …", "m", (-5.0, 5.0)
     )

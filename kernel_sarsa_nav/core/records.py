@@ -1,4 +1,4 @@
-"""The records that flow along the control path: odometry → guidance → command."""
+"""The records that flow along the control path: odometry → tracking state → command."""
 
 import math
 from enum import Enum, IntEnum
@@ -26,15 +26,21 @@ class Odometry(NamedTuple):
 
     @property
     def pose(self) -> Pose:
+        """The position and heading alone."""
         return Pose(self.x, self.y, self.yaw)
 
     @property
     def finite(self) -> bool:
+        """Whether no field is NaN or infinite."""
         return all(map(math.isfinite, self))
 
 
 class Scan(NamedTuple):
-    """One sweep of a planar laser, in its own frame, with LaserScan's meanings."""
+    """One sweep of a planar laser, in its own frame, with LaserScan's meanings.
+
+    Beam i points `angle_min + i * angle_increment` to the left of the laser's x axis. A range of
+    +inf is free space, −inf is too near to measure, and NaN or 0 is no reading.
+    """
 
     time: float  # s
     ranges: Array  # m
@@ -85,6 +91,8 @@ class TrackingState(NamedTuple):
 
 
 class Status(str, Enum):
+    """How the plan is going. It compares equal to its text."""
+
     IDLE = "idle"
     FOLLOWING = "following"
     ARRIVED = "arrived"
@@ -130,6 +138,8 @@ class Command(NamedTuple):
 
 
 class State(NamedTuple):
+    """A status with its explanation, as it is shown to the user."""
+
     status: Status = Status.IDLE
     cause: Cause = Cause.NONE
     reason: str = ""
@@ -139,7 +149,7 @@ class State(NamedTuple):
 
 
 class Decision(NamedTuple):
-    """The learner's answer to one tick's guidance."""
+    """The learner's answer to one tick's tracking state."""
 
     time: float  # s, the stamp of that tick's odometry
     episode: int

@@ -19,6 +19,7 @@ from kernel_sarsa_nav.core.records import TICK, Cause, Scan
 MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot before the timeout
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
+STANDING = 0.002  # m and rad together, within which a simulated laser may repeat itself
 RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
 USUAL_GAPS = 0.01  # share of beams without a reading, from which that may mean free space
 GAPS_MEMORY = 3.0  # m of driving over which that share is averaged
@@ -97,7 +98,7 @@ class LaserWatch:
             return SILENT
         self._stamp = scan.time
         sweep = Sweep(scan, ranges, laser, upside_down, self._reckoning.pose_at(scan.time))
-        if self._sweeps and _is_copy(ranges, self._sweeps[-1].ranges):
+        if self._sweeps and _is_copy(sweep, self._sweeps[-1]):
             return STUCK
         if not self._sees_world(sweep):
             return BLIND
@@ -135,9 +136,11 @@ class LaserWatch:
         return self._gaps > USUAL_GAPS
 
 
-def _is_copy(ranges: Array, last: Array) -> bool:
-    """Whether a scan repeats the last one, noise and all, as no working laser does."""
-    if ranges.tobytes() != last.tobytes():
+def _is_copy(sweep: Sweep, last: Sweep) -> bool:
+    """Whether a scan from another place repeats the last, noise and all, as no laser's does."""
+    ranges, here, there = sweep.ranges, sweep.base, last.base
+    moved = abs(here.origin - there.origin) + abs(here.yaw - there.yaw) > STANDING
+    if not moved or ranges.tobytes() != last.ranges.tobytes():
         return False
     bends = np.diff(ranges[np.isfinite(ranges)], 2)
     return bool(np.count_nonzero(bends[1:] * bends[:-1] < -1e-8) > len(ranges) / 8)

@@ -4,12 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.jumps import is_jump
 from kernel_sarsa_nav.core.records import MAX_SPEED
 
 INSTANT = 1e-6  # s; times nearer than this are the same
 MAX_STEP = 1.0  # s between stamps, beyond what passed on the recorder's clock
 SAME_CLOCK = 0.1  # s; a message whose stamp is this near the odometry's is placed by its stamp
-JUMP_DISTANCE = 0.5  # m that the speed does not explain
 
 
 class Timeline:
@@ -51,4 +52,5 @@ def pose_jumps(odometry: Array) -> NDArray[np.intp]:
     speeds = np.pad(steps / durations, 1, mode="reflect") if len(steps) > 1 else np.zeros(3)
     beside = np.minimum(speeds[:-2], speeds[2:])
     beside[beside > MAX_SPEED] = 0.0  # as when two nodes publish in turn
-    return np.flatnonzero(steps > JUMP_DISTANCE + np.maximum(reported, beside) * durations) + 1
+    jumped = is_jump(steps, np.maximum(reported, beside), durations, GuardSettings.jump_distance)
+    return np.flatnonzero(jumped) + 1

@@ -135,6 +135,15 @@ def test_a_laser_that_tells_nothing_new_stops_it(fault):
     assert scene.command.cause == "scan_silent"
 
 
+def test_a_laser_may_repeat_itself_while_the_robot_stands():
+    scene = Scene([(0, 0)], walls=corridor(2))
+    picture = scene.base.scan()
+    scene.scan = lambda scan: picture._replace(time=scan.time)
+    scene.run(2)
+    scene.navigator.follow(LINE)
+    assert scene.drive(0.3)[-1].linear > 0
+
+
 def test_one_good_scan_now_and_then_is_no_evidence():
     scene = Scene(LINE, walls=corridor(2))
     scene.run(2)
