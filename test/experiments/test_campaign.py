@@ -4,41 +4,62 @@ import numpy as np
 import pytest
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.core.records import Command, Status
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot
-from kernel_sarsa_nav.core.run import Run
-from kernel_sarsa_nav.evaluation.comparison import policy_runs
-from kernel_sarsa_nav.evaluation.routes import mixed_routes
-from kernel_sarsa_nav.experiments.campaign.trial import run_trial, violations
-from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.experiments.campaign.faults import Kind
+from kernel_sarsa_nav.experiments.campaign.judge import Judge, Violation
+from kernel_sarsa_nav.experiments.campaign.old_faults import OLD_FAULTS, first_finding
+from kernel_sarsa_nav.experiments.campaign.scenario import scenario
+from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
-ARRIVED = Command(status=Status.ARRIVED)
+POLICY = Policy.load()
+
+
+def at(x, time=0.0):
+    return Odometry(time, x, 0.0, 0.0, 0.0, 0.0)
 
 
 def test_no_fault_breaks_a_rule():
-    policy = Policy.load()
-    trials = [run_trial(policy, seed) for seed in range(40)]
-    assert [trial for trial in trials if trial.violations] == []
-    assert {trial.last.status for trial in trials} >= {Status.ARRIVED, Status.FAILED}
+    trials = [run_trial(POLICY, scenario(seed)) for seed in range(40)]
+    assert {trial.scenario.seed: trial.violations for trial in trials if trial.violations} == {}
+    assert sum(trial.state.status == "arrived" for trial in trials) > 25
 
 
-def test_without_a_fault_nothing_stops():
-    runs = policy_runs(Policy.load(), Robot(), BuiltinBase(), mixed_routes(6))
-    assert [(run.status, run.stops) for run in runs] == [("arrived", ())] * 6
+def test_a_seed_gives_the_same_run_each_time():
+    assert run_trial(POLICY, scenario(4))[1:] == run_trial(POLICY, scenario(4))[1:]
+
+
+def test_every_kind_of_fault_is_drawn():
+    drawn = set().union(*(scenario(seed).kinds for seed in range(300)))
+    assert drawn == set(Kind) - {Kind.NOISE}  # the localiser stands in for that
+
+
+@pytest.mark.parametrize("fault", OLD_FAULTS, ids=lambda fault: fault.name)
+def test_it_finds_an_old_fault_whose_fix_is_taken_out(fault):
+    assert first_finding(POLICY, fault, range(2000)) is not None
 
 
 @pytest.mark.parametrize(
-    ("plan", "last", "violation"),
+    ("plan", "is_false"),
     [
-        ([(0, 0), (1.2, 0)], ARRIVED, "false arrival at tick 1"),
-        ([(0, 0, 0), (1, 0, 0.2)], ARRIVED, "false arrival at tick 1"),
-        ([(0, 0), (0, 2), (1, 0)], ARRIVED, "left out a part of the plan"),
-        ([(0, 0), (2, 0)], Command(status=Status.FOLLOWING), "ended as following with no reason"),
-        ([(0, 0), (1, 0)], ARRIVED._replace(linear=0.2), "past max_linear_acceleration"),
+        ([(0, 0), (1.05, 0)], False),
+        ([(0, 0), (1.12, 0)], True),
+        ([(0, 0, 0), (1, 0, 0.12)], True),
+        ([(0, 0), (0.5, 0.4), (1, 0)], True),
     ],
 )
-def test_each_broken_rule_is_noticed(plan, last, violation):
-    states = np.array([(0.0, 0, 0, 0, 0, 0), (0.1, 1, 0, 0, 0, 0)])
-    velocities = np.array([(0.0, 0, 0), (0.1, *last[:2])])
-    run = Run("plan", "kernel_sarsa", "", np.array(plan, dtype=float), states, velocities)
-    assert violation in violations(run, [Command(), last], [])
+def test_an_arrival_is_judged_by_place_heading_and_the_way_driven(plan, is_false):
+    judge = Judge(Robot())
+    for x in np.linspace(0, 1, 21):
+        judge.see_motion(at(x), valid_input=True)
+    judge.see_arrival(np.array(plan, dtype=float), at(1.0), Pose(), leeway=0.3)
+    assert (Violation.FALSE_ARRIVAL in judge.violations) == is_false
+
+
+@pytest.mark.parametrize(("seconds", "in_time"), [(0.3, False), (1.0, True)])
+def test_a_touch_counts_only_if_there_was_time_to_brake(seconds, in_time):
+    judge = Judge(Robot())
+    judge.see_scan(Scan(0.0, np.full(3, 0.385), -0.01, 0.01, 0.03, 10.0), at(0.0))
+    judge.see_touch(at(0.2, seconds))  # the nose is 0.185 m ahead of the laser
+    assert (Violation.TOUCH in judge.violations) == in_time

@@ -1,21 +1,29 @@
-"""A simulated base that goes wrong on cue, and the faults that it can have."""
+"""A simulated base that goes wrong on cue, and the faults that a run can have."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from enum import Enum
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
+
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import TICK, Odometry
-from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.obstacles import Disc
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 MAX_DELAY_TICKS = 50
+LEG_RADIUS = 0.0125  # m
+LEG_ASIDE = 0.3  # m from the robot's centre line, at most
 
 
 class Kind(Enum):
+    """What goes wrong. The value says how, and what the fault's `size` means."""
+
     DROPOUT = "the last sample is repeated, stamp and all"
     PAUSE = "the controller is not called for `size` seconds"
     DELAY = "samples are `size` seconds old"
@@ -23,89 +31,146 @@ class Kind(Enum):
     TIME_JUMP = "the clock is set forward by `size` seconds"
     GLITCH = "the reported position is `size` metres off"
     NOISE = "the reported pose has noise of `size` metres and radians"
+    FREEZE = "the pose and the speeds stay as they were, but for noise of `size` in the pose"
+    FREEZE_POSE = "the same, but the speeds are true"
+    FREEZE_STILL = "the same, but the speeds are zero"
+    NO_TWIST = "the reported speeds are zero"
     PUSH = "the base is moved `size` metres to its left"
     SPIN = "the base is turned by `size` radians"
     STALL = "the base is held still"
+    LASER_SILENT = "no scan comes"
+    LASER_BLIND = "every range is `size`"
+    LASER_STUCK = "the last scan comes again and again, with new stamps"
+    STRAYS = "one beam of each scan has a false return at `size` metres"
+    LEG = "a thin leg stands `size` metres ahead of the outline; inside it, if negative"
+    FOLLOWER_RESTART = "the follower is down, and starts anew with its plan"
+    CONTROLLER_RESTART = "the controller is down, and starts anew"
+
+
+FREEZES = frozenset({Kind.FREEZE, Kind.FREEZE_POSE, Kind.FREEZE_STILL})
+LASER_FAILURES = frozenset({Kind.LASER_SILENT, Kind.LASER_BLIND, Kind.LASER_STUCK})
 
 
 class InjectedFault(NamedTuple):
+    """One fault of a run."""
+
     kind: Kind
     tick: int  # of its start, counted from the last reset
     ticks: int = 1  # that it lasts
     size: float = 0.0
 
+    def __repr__(self) -> str:
+        return f"{self.kind.name}({self.tick}, {self.ticks}, {self.size:.3g})"
 
-class FaultyBase(BuiltinBase):
-    """Advance it one tick at a time. `faults` may be added to while it runs."""
+
+class FaultyBase(WorldBase):
+    """Advance it one tick at a time. Restarts are left to whoever runs the controller.
+
+    Args:
+        faults: The list of that name may be added to while it runs.
+        response: How the base answers commands.
+        seed: Of its slip and all noise.
+        world: What there is to see and touch. With None the floor is open, and there is no laser.
+
+    Attributes:
+        active: The size of each kind of fault that is in force in this tick.
+        pressing: Whether the base has just driven into something.
+    """
 
     def __init__(
         self,
         faults: Sequence[InjectedFault] = (),
         response: BaseResponse | None = None,
         seed: int = 0,
+        world: World | None = None,
     ) -> None:
         self.faults = list(faults)
         self._chance = Random(f"faults {seed}")
-        super().__init__(response, seed)
+        self._open_floor = world is None
+        super().__init__(Robot(base=response or BaseResponse()), world or World(), seed)
 
     def reset(self, pose: Pose) -> None:
+        """Stand at rest at `pose`, and count the ticks from zero."""
         super().reset(pose)
-        self.tick = 0
-        self._displacement = Pose()  # by all pushes and spins so far
+        self.tick, self.pressing = 0, False
+        self.active: dict[Kind, float] = {}
         self._clock_offset = 0.0
         self._history = deque([self.true_state()], maxlen=MAX_DELAY_TICKS + 1)
-        self._reported = self.true_state()
+        self._reported = self._before_freeze = self.true_state()
+        self._last_scan: Scan | None = None
 
     def advance(self, seconds: float) -> None:
-        self.tick += 1
-        active = {f.kind: f.size for f in self.faults if 0 <= self.tick - f.tick < f.ticks}
+        """Let a tick of `seconds` pass, with the faults that are due."""
+        self.tick, self.pressing = self.tick + 1, False
+        due = [fault for fault in self.faults if 0 <= self.tick - fault.tick < fault.ticks]
+        self.active = active = {fault.kind: fault.size for fault in due}
         if Kind.STALL in active:
-            super().reset(super().odometry().pose)
-        super().advance(seconds + active.get(Kind.PAUSE, 0.0))
+            BuiltinBase.reset(self, self.true_state().pose)
+        advance = BuiltinBase.advance if self._open_floor else WorldBase.advance
+        advance(self, seconds + active.get(Kind.PAUSE, 0.0))
         if Kind.PUSH in active or Kind.SPIN in active:
             shove = Pose(0.0, active.get(Kind.PUSH, 0.0), active.get(Kind.SPIN, 0.0))
-            moved = self.true_state().pose.compose(shove)
-            self._displacement = moved.compose(super().odometry().pose.inverse())
+            self._pose = self.true_state().pose.compose(shove)
+        for fault in due:
+            if fault.kind is Kind.LEG and fault.tick == self.tick:
+                self._stand_leg(fault)
         self._clock_offset += active.get(Kind.TIME_JUMP, 0.0)
         self._history.append(self.true_state())
         if Kind.DROPOUT not in active:
             self._reported = self._report(active)
 
     def odometry(self) -> Odometry:
+        """The state as the faults make it seem."""
         return self._reported
 
     def true_state(self) -> Odometry:
-        state = super().odometry()
-        return Odometry(state.time, *self._displacement.compose(state.pose), state.v, state.omega)
+        """The state as it is."""
+        return super().odometry()
+
+    def scan(self) -> Scan | None:  # type: ignore[override]
+        """This tick's sweep, as the faults leave it."""
+        active, last = self.active, self._last_scan
+        if self._open_floor or Kind.LASER_SILENT in active:
+            return None
+        scan = last if last and Kind.LASER_STUCK in active else super().scan()
+        if Kind.LASER_BLIND in active:
+            blind = np.full(len(scan.ranges), active[Kind.LASER_BLIND])
+            scan = scan._replace(ranges=blind, range_min=0.0)
+        elif Kind.STRAYS in active and scan is not last:
+            beam = self._chance.randrange(len(scan.ranges))
+            scan.ranges[beam] = min(scan.ranges[beam], active[Kind.STRAYS])
+        self._last_scan = scan._replace(time=self.true_state().time + self._clock_offset)
+        return self._last_scan
+
+    def _note_touch(self, at_fault: bool) -> None:
+        super()._note_touch(at_fault)
+        self.pressing |= at_fault
+
+    def _stand_leg(self, fault: InjectedFault) -> None:
+        outline = np.reshape(self.robot.guard.footprint, (-1, 2))
+        front = outline[outline[:, 0] > 0]
+        front = front[np.argsort(front[:, 1])]
+        left = self._chance.uniform(-LEG_ASIDE, LEG_ASIDE) if fault.size > 0 else 0.0
+        ahead = float(np.interp(left, front[:, 1], front[:, 0])) + fault.size + LEG_RADIUS
+        x, y = self.true_state().pose.to_parent(ahead, left)
+        until = self.world.time + fault.ticks * TICK
+        self.world.obstacles.append(Disc(x, y, LEG_RADIUS, until=until))
 
     def _report(self, active: dict[Kind, float]) -> Odometry:
         age = min(round(active.get(Kind.DELAY, 0.0) / TICK), len(self._history) - 1)
         sample = list(self._history[-1 - age])
+        noise = max(active.get(kind, 0.0) for kind in (Kind.NOISE, *FREEZES))
+        if FREEZES.isdisjoint(active):
+            self._before_freeze = Odometry(*sample)
+        else:
+            frozen = slice(1, 6 if Kind.FREEZE in active else 4)
+            sample[frozen] = self._before_freeze[frozen]
+        if Kind.NO_TWIST in active or Kind.FREEZE_STILL in active:
+            sample[4:] = 0.0, 0.0
         sample[0] += self._clock_offset
         sample[1] += active.get(Kind.GLITCH, 0.0)
-        if Kind.NOISE in active:
-            sample[1:4] = [self._chance.gauss(true, active[Kind.NOISE]) for true in sample[1:4]]
+        if noise:
+            sample[1:4] = [self._chance.gauss(true, noise) for true in sample[1:4]]
         if Kind.GARBAGE in active:
             sample[self._chance.randrange(len(sample))] = active[Kind.GARBAGE]
         return Odometry(*sample)
-
-
-def random_fault(random: Random, tick: int) -> InjectedFault:
-    side = random.choice((-1, 1))
-    return random.choice(
-        [
-            InjectedFault(Kind.DROPOUT, tick, random.choice((1, 2, 5, 30, 10**6))),
-            InjectedFault(Kind.PAUSE, tick, 1, random.uniform(0.1, 3.0)),
-            InjectedFault(Kind.DELAY, tick, random.randint(5, 100), random.uniform(0.1, 0.5)),
-            InjectedFault(
-                Kind.GARBAGE, tick, random.randint(1, 20), random.choice((math.nan, math.inf))
-            ),
-            InjectedFault(Kind.TIME_JUMP, tick, 1, side * 10 ** random.uniform(0, 9)),
-            InjectedFault(
-                Kind.GLITCH, tick, random.randint(1, 5), side * 10 ** random.uniform(0, 2)
-            ),
-            InjectedFault(Kind.PUSH, tick, 1, side * random.choice((0.1, 0.3, 0.6, 3.0))),
-            InjectedFault(Kind.SPIN, tick, 1, side * random.uniform(0.2, math.pi)),
-            InjectedFault(Kind.STALL, tick, random.randint(5, 150)),
-        ]
-    )

@@ -1,93 +1,186 @@
-"""One run of the fault campaign: a seeded plan and faults, and what must hold whatever they are."""
+"""One run of the fault campaign: a follower and a controller, wired as the two nodes are."""
 
 import math
-from random import Random
+from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
-from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.geometry import wrap_angle
-from kernel_sarsa_nav.core.limits import YAW_TOLERANCE, Limits, meets_timing_rule
-from kernel_sarsa_nav.core.records import TICK, Command, Status
-from kernel_sarsa_nav.core.robot import BaseResponse
-from kernel_sarsa_nav.core.run import Run
-from kernel_sarsa_nav.evaluation import routes
-from kernel_sarsa_nav.evaluation.drive import drive, journey_length, start_pose
-from kernel_sarsa_nav.evaluation.metrics import breaches, distances_to_line
-from kernel_sarsa_nav.experiments.campaign.faults import (
-    FaultyBase,
-    InjectedFault,
-    Kind,
-    random_fault,
-)
-from kernel_sarsa_nav.navigator import Navigator
+from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.records import TICK, Command, Decision, Odometry, State, Status
+from kernel_sarsa_nav.experiments.campaign.faults import FREEZES, LASER_FAILURES, FaultyBase, Kind
+from kernel_sarsa_nav.experiments.campaign.judge import Judge, Violation
+from kernel_sarsa_nav.experiments.campaign.scenario import FOR_EVER, Scenario
+from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
-SKIPPED = 1.0  # m; a part of the plan that the robot never came this close to was left out
+RESTARTS = frozenset({Kind.FOLLOWER_RESTART, Kind.CONTROLLER_RESTART})
+NO_VALID_INPUT = FREEZES | LASER_FAILURES | RESTARTS | {Kind.DROPOUT, Kind.GARBAGE, Kind.GLITCH}
+DISPLACING = FREEZES | {Kind.PUSH, Kind.SPIN, Kind.DELAY}
+LEEWAY, DISPLACED_LEEWAY = 0.3, 1.0  # m from each point of the plan
+TIME_TO_ARRIVE = 450  # ticks after the last fault has cleared
+STANDING_TO_END = 25  # ticks of standing that end a run which need not arrive
+LONG_WATCH_EVERY, LONG_WATCH = 10, 300  # seeds, and the ticks for which those are watched instead
+WATCH_AFTER_ARRIVAL = 12  # ticks, if the plan is still being sent
+RESENDS = 2  # by the operator, after failures
 
 
 class CampaignTrial(NamedTuple):
-    seed: int
-    faults: list[InjectedFault]
-    last: Command
-    violations: list[str]  # empty if all is well
+    """How a run went."""
+
+    scenario: Scenario
+    state: State  # the follower's last
+    violations: dict[Violation, str]  # empty if all is well
+    resends: int  # that the operator had to make
+    farthest_blind: float  # m
+    touched: bool  # anything at all, even with no time to brake
+    ticks: int
 
 
-class _Witness(Navigator):
-    """Keeps each command whole; a `Run` has only its velocities."""
-
-    def __init__(self, policy: Policy) -> None:
-        super().__init__(policy)
-        self.commands: list[Command] = []
-
-    def step(self, time: float, x: float, y: float, yaw: float, v: float, omega: float) -> Command:
-        self.commands.append(super().step(time, x, y, yaw, v, omega))
-        return self.commands[-1]
+Watcher = Callable[[FaultyBase, Command], None]
 
 
-def run_trial(policy: Policy, seed: int) -> CampaignTrial:
-    """One to four faults, a third of them near the goal. One base in four has a deadband."""
-    random, limits = Random(f"campaign {seed}"), Limits()
-    plan = random.choice((routes.point_goal, routes.curve, routes.office_route))(seed)
-    if random.random() < 0.5:
-        plan = np.column_stack([plan, np.full(len(plan), random.uniform(-math.pi, math.pi))])
-    end = round(journey_length(plan, start_pose(plan)) / limits.max_linear_velocity / TICK)
-    faults = [
-        random_fault(random, random.randint(random.choice((1, 1, end)), end + 30))
-        for _ in range(random.randint(1, 4))
-    ]
-    response = BaseResponse(deadband=random.choice((0.0, 0.0, 0.0, 0.05)))
-    witness = _Witness(policy)
-    run = drive(witness, FaultyBase(faults, response, seed), plan, limits)
-    return CampaignTrial(
-        seed, faults, witness.commands[-1], violations(run, witness.commands, faults)
-    )
+def run_trial(policy: Policy, scenario: Scenario, watcher: Watcher | None = None) -> CampaignTrial:
+    """Drive a scenario to its end or its first violation. `watcher` is shown each command."""
+    return _Run(policy, scenario, watcher).run()
 
 
-def violations(run: Run, commands: list[Command], faults: list[InjectedFault]) -> list[str]:
-    found = [
-        f"past {name}" for name, past in breaches(run.commands, Limits()).items() if past.any()
-    ]
-    if run.commands[:, 1].min() < 0:
-        found.append("drove backwards")
-    statuses = [command.status for command in commands]
-    if Status.ARRIVED in statuses and run.plan is not None:
-        tick = statuses.index(Status.ARRIVED)
-        if not _at_goal(run.states[tick], run.plan):
-            found.append(f"false arrival at tick {tick}")
-        carried = any(fault.kind is Kind.PUSH and abs(fault.size) > SKIPPED for fault in faults)
-        if not carried and distances_to_line(run.plan[:, :2], run.states[:, 1:3]).max() > SKIPPED:
-            found.append("left out a part of the plan")
-    last = commands[-1]
-    if last.status is not Status.ARRIVED and not last.reason:
-        found.append(f"ended as {last.status} with no reason")
-    if last.linear or last.angular:
-        found.append("ended moving")
-    return found
+class _Run:
+    """The loop of one trial, with the operator who sends the plans."""
 
+    def __init__(self, policy: Policy, scenario: Scenario, watcher: Watcher | None) -> None:
+        self._watcher = watcher
+        self._policy, self._scenario, self._robot = policy, scenario, scenario.robot
+        world = None if scenario.walls is None else World(scenario.walls)
+        self._base = FaultyBase(scenario.faults, scenario.response, scenario.seed, world)
+        self._base.reset(scenario.start)
+        self._localiser = Localiser(scenario.seed, scale=float(scenario.localiser))
+        self._judge = Judge(self._robot)
+        self._plans = [Plan(poses) for poses in scenario.plans]  # the first is in force
+        self._controller: Controller | None = None
+        self._manager: PlanManager | None = None
+        self._state = State()
+        self._decision: Decision | None = None  # the controller's last
+        self._heard_by: PlanManager | None = None
+        self._errors = [Pose()] * 3  # the localiser's, behind the last verdict
+        self._arrived_at: int | None = None
+        self._resends = self._standing = 0
+        self._begun = max(fault.tick for fault in scenario.faults)
+        self._cleared = max(f.tick + f.ticks % FOR_EVER for f in scenario.faults)
 
-def _at_goal(state: Array, plan: Array) -> bool:
-    _, x, y, yaw, v, omega = state
-    facing = plan.shape[1] == 2 or abs(wrap_angle(yaw - plan[-1, 2])) < YAW_TOLERANCE
-    return facing and meets_timing_rule(math.dist((x, y), plan[-1, :2]), v, omega)
+    def run(self) -> CampaignTrial:
+        base, judge = self._base, self._judge
+        judge.see_motion(base.true_state(), valid_input=True)
+        while not self._is_over():
+            self._restart()
+            self._send_plan()
+            self._control()
+            self._check_status()
+            base.advance(TICK)
+            state = base.true_state()
+            valid = NO_VALID_INPUT.isdisjoint(base.active)
+            judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
+            if base.pressing:
+                judge.see_touch(state)
+        if self._scenario.must_arrive and self._state.status is not Status.ARRIVED:
+            judge.note(Violation.NO_ARRIVAL, base.true_state(), str(self._state))
+        return CampaignTrial(
+            self._scenario,
+            self._state,
+            judge.violations,
+            self._resends,
+            judge.farthest_blind,
+            judge.touches,
+            base.tick,
+        )
+
+    def _is_over(self) -> bool:
+        scenario, tick = self._scenario, self._base.tick
+        if self._judge.violations or tick > self._cleared + TIME_TO_ARRIVE:
+            return True
+        if self._arrived_at is not None:
+            return not scenario.period or tick > self._arrived_at + WATCH_AFTER_ARRIVAL
+        watch = LONG_WATCH if scenario.seed % LONG_WATCH_EVERY == 1 else STANDING_TO_END
+        return not scenario.must_arrive and tick > self._begun and self._standing > watch
+
+    def _restart(self) -> None:
+        """Take down the parts that are to be down, and start those that are to be up."""
+        robot, active = self._robot, self._base.active
+        if Kind.CONTROLLER_RESTART in active:
+            self._controller = None
+        elif self._controller is None:
+            self._controller = Controller(self._policy, robot.limits, robot.guard)
+            self._judge.restart_controller()
+        if Kind.FOLLOWER_RESTART in active and self._arrived_at is None:
+            self._manager = None
+        elif self._manager is None:
+            self._manager = PlanManager(follower_for(self._policy.navigation_task(), robot))
+            self._manager.submit(self._plans[0], patient=True)
+
+    def _send_plan(self) -> None:
+        tick, period = self._base.tick, self._scenario.period
+        if self._manager is None:
+            return
+        if period and tick % period == 0:
+            self._manager.submit(self._plans[0])
+        elif self._state.status is Status.FAILED and self._operator_helps():
+            self._resends += 1
+            self._manager.submit(self._plans[0])
+
+    def _operator_helps(self) -> bool:
+        cleared = self._base.tick > self._cleared and self._standing > 0
+        return cleared and not self._scenario.period and self._resends < RESENDS
+
+    def _control(self) -> None:
+        base, manager, controller = self._base, self._manager, self._controller
+        truth, scan = base.true_state(), base.scan()
+        record = manager.tick(self._localise(base.odometry(), truth)) if manager else None
+        if controller is None:
+            return
+        if scan is not None:
+            controller.see(scan, Pose(*self._robot.interface.laser_pose))
+            if LASER_FAILURES.isdisjoint(base.active):
+                self._judge.see_scan(scan, truth)
+        command = controller.step(*record) if record else controller.miss("waypoint")
+        if manager and record:
+            if self._decision and manager is not self._heard_by:
+                manager.hear(self._decision)  # it was still on its way to the old follower
+            self._decision = Decision(record[0].time, record[1].episode, command)
+            self._heard_by = manager
+            manager.hear(self._decision)
+            self._state = manager.state
+        self._judge.see_command(command, truth)
+        if self._watcher:
+            self._watcher(base, command)
+        base.command(command.linear, command.angular)
+        self._standing = 0 if command.linear or command.angular else self._standing + 1
+
+    def _localise(self, odometry: Odometry, truth: Odometry) -> Odometry:
+        """As in `Navigator`, the localiser's error is in the only pose that the robot has."""
+        if not self._scenario.localiser:
+            return odometry
+        _, x, y, yaw, _, _ = self._localiser.estimate(truth)
+        error = Pose(x - truth.x, y - truth.y, wrap_angle(yaw - truth.yaw))
+        self._errors = [*self._errors[1:], error]
+        return odometry._replace(
+            x=odometry.x + error.x, y=odometry.y + error.y, yaw=odometry.yaw + error.yaw
+        )
+
+    def _check_status(self) -> None:
+        truth, arrived = self._base.true_state(), self._state.status is Status.ARRIVED
+        if self._arrived_at is not None and not arrived:
+            self._judge.note(Violation.NO_ARRIVAL, truth, "it set off again")
+        if self._arrived_at is not None or not arrived:
+            return
+        leeway = LEEWAY if DISPLACING.isdisjoint(self._scenario.kinds) else DISPLACED_LEEWAY
+        shift = max(math.hypot(error.x, error.y) for error in self._errors)
+        error = Pose(shift, 0.0, max(abs(error.yaw) for error in self._errors))
+        self._judge.see_arrival(self._plans[0].poses, truth, error, leeway)
+        if len(self._plans) > 1:
+            self._plans, self._manager, self._state = self._plans[1:], None, State()
+            self._cleared = max(self._cleared, self._base.tick)
+        else:
+            self._arrived_at = self._base.tick
