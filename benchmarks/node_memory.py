@@ -3,6 +3,7 @@
 In lockstep, round a circle in `map`, with a new follow_path goal every 5 s.
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -34,7 +35,7 @@ def own_megabytes(process):
     return (memory.rss - memory.shared) / 1e6
 
 
-def main(rig):
+def main(rig, duration):
     from nav2_msgs.action import FollowPath
 
     client = ActionClient(rig.node, FollowPath, "follow_path")
@@ -43,7 +44,7 @@ def main(rig):
     rig.wait_until(lambda: heard and client.server_is_ready())
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
     start, metres = heard[-1].header.stamp.sec, 0.0
-    for seconds in range(0, HOUR + 1, REPLAN):
+    for seconds in range(0, duration + 1, REPLAN):
         rig.wait_until(lambda seconds=seconds: heard[-1].header.stamp.sec >= start + seconds)
         metres += 0.1 * sum(message.twist.twist.linear.x for message in heard[1:])
         del heard[:-1]
@@ -55,5 +56,8 @@ def main(rig):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--smoke", action="store_true", help="five seconds, to see that it runs")
+    duration = REPLAN if parser.parse_args().smoke else HOUR
     with tempfile.TemporaryDirectory() as logs, Rig(logs, generate.provide()) as rig:
-        main(rig)
+        main(rig, duration)

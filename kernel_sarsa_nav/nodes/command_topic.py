@@ -27,6 +27,7 @@ class CommandWriter:
         """The controller knows its own commands."""
 
     def send(self, command: Command) -> None:
+        """Publish `command`, unless the base has been told to stand often enough."""
         if command.linear or command.angular or command.status is Status.FOLLOWING:
             self._zeros_left = FINAL_ZEROS
         elif self._zeros_left > 0:
@@ -36,9 +37,11 @@ class CommandWriter:
         self._publish(command.linear, command.angular)
 
     def mismatch(self) -> str:
+        """A warning if the base expects another message type, or else nothing."""
         return _mismatch(self._node, self._kind, self._node.get_subscriptions_info_by_topic)
 
     def close(self) -> None:
+        """Send zero, and wait until the base has it."""
         self._publish(0.0, 0.0)
         self._publisher.wait_for_all_acked(PARTING_WAIT)
 
@@ -62,6 +65,7 @@ class CommandReader:
         node.create_subscription(self._kind, interface.command_topic, self._take, topics.NEWEST)
 
     def applied(self) -> tuple[float, float]:
+        """The forward and turning speeds last commanded; zero once the base would time out."""
         fresh = self._node.now() - self._heard_at <= COMMAND_TIMEOUT
         return self._velocities if fresh else (0.0, 0.0)
 
@@ -69,6 +73,7 @@ class CommandReader:
         """Shadow mode commands nothing."""
 
     def mismatch(self) -> str:
+        """A warning if the other controller sends another message type, or else nothing."""
         return _mismatch(self._node, self._kind, self._node.get_publishers_info_by_topic)
 
     def close(self) -> None:

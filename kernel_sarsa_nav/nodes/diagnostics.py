@@ -13,6 +13,8 @@ PERIOD = 1.0  # s
 
 
 class Diagnostics:
+    """`details` gives the key-value pairs that go out with the state."""
+
     def __init__(self, node: ConfiguredNode, details: Callable[[], dict[str, Any]]) -> None:
         self._node, self._details = node, details
         self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)

@@ -35,6 +35,8 @@ STAMP = slice(4, 12)  # bytes of a serialised message that starts with a header
 
 
 class LearnerNode(ConfiguredNode):
+    """Answers each guidance record with the `Controller`'s command, and brakes without one."""
+
     def __init__(self) -> None:
         super().__init__("learner", "limits", "guard", "interface")
         self._control, options = self.declare(ControlOptions()), self.declare(LearnerOptions())
@@ -74,6 +76,7 @@ class LearnerNode(ConfiguredNode):
             self.get_logger().info(f"Training for the robot {self.robot.name}")
 
     def close(self) -> None:
+        """Send zero, and save if training."""
         self._base.close()
         if self._training is not None:
             self._training.close()

@@ -13,7 +13,6 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, Header
 
-from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
 from kernel_sarsa_nav.core.records import (
     Cause,
@@ -25,16 +24,21 @@ from kernel_sarsa_nav.core.records import (
     TrackingState,
 )
 from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.formats.messages import read_grid as read_grid
+from kernel_sarsa_nav.formats.messages import read_scan as read_scan
+from kernel_sarsa_nav.formats.messages import read_visit as read_visit
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LEVELS = {Status.STOPPED: DiagnosticStatus.WARN, Status.FAILED: DiagnosticStatus.ERROR}
 
 
 def seconds(stamp: Time) -> float:
+    """A stamp as seconds."""
     return stamp.sec + stamp.nanosec * 1e-9
 
 
 def header(time: float, frame: str) -> Header:
+    """A header stamped `time`, in s."""
     sec, nanosec = divmod(round(time * 1e9), 10**9)
     return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame)
 
@@ -50,12 +54,14 @@ def _fill(position: Any, orientation: Any, pose: Pose) -> None:
 
 
 def read_odometry(message: OdometryMessage) -> Odometry:
+    """The planar part of a sample. Its yaw is NaN if the orientation is all zeros."""
     pose, twist = message.pose.pose, message.twist.twist
     place = pose.position.x, pose.position.y, yaw_of(pose.orientation)
     return Odometry(seconds(message.header.stamp), *place, twist.linear.x, twist.angular.z)
 
 
 def odometry_message(odometry: Odometry, frame: str, child_frame: str) -> OdometryMessage:
+    """A sample of `child_frame`'s pose in `frame`."""
     message = OdometryMessage(header=header(odometry.time, frame), child_frame_id=child_frame)
     _fill(message.pose.pose.position, message.pose.pose.orientation, odometry.pose)
     twist = message.twist.twist
@@ -64,24 +70,21 @@ def odometry_message(odometry: Odometry, frame: str, child_frame: str) -> Odomet
 
 
 def pose_message(pose: Pose, head: Header) -> PoseStamped:
+    """A planar pose in the frame of `head`."""
     message = PoseStamped(header=head)
     _fill(message.pose.position, message.pose.orientation, pose)
     return message
 
 
 def transform_message(pose: Pose, head: Header, child_frame: str) -> TransformStamped:
+    """`child_frame` at `pose` within the frame of `head`."""
     message = TransformStamped(header=head, child_frame_id=child_frame)
     _fill(message.transform.translation, message.transform.rotation, pose)
     return message
 
 
-def read_scan(scan: LaserScan) -> Scan:
-    ranges = np.asarray(scan.ranges, dtype=float)
-    angles, span = (scan.angle_min, scan.angle_increment), (scan.range_min, scan.range_max)
-    return Scan(seconds(scan.header.stamp), ranges, *angles, *span)
-
-
 def scan_message(scan: Scan, frame: str) -> LaserScan:
+    """A sweep of the laser whose frame is `frame`."""
     return LaserScan(
         header=header(scan.time, frame),
         angle_min=float(scan.angle_min),
@@ -94,10 +97,12 @@ def scan_message(scan: Scan, frame: str) -> LaserScan:
 
 
 def command_type(stamped: bool) -> Any:
+    """The message class of the base's commands."""
     return TwistStamped if stamped else Twist
 
 
 def read_velocities(message: Twist | TwistStamped) -> tuple[float, float]:
+    """Forward speed in m/s and turning speed in rad/s."""
     twist = getattr(message, "twist", message)
     return twist.linear.x, twist.angular.z
 
@@ -123,10 +128,12 @@ def read_guidance(message: Float64MultiArray) -> tuple[Odometry, TrackingState]:
 
 
 def key_values(values: dict[str, Any]) -> list[KeyValue]:
+    """Each value as text."""
     return [KeyValue(key=key, value=str(value)) for key, value in values.items()]
 
 
 def decision_message(decision: Decision) -> DiagnosticStatus:
+    """The status as its name, the reason as its message, and the rest as key-value pairs."""
     command = decision.command
     values = {"time": decision.time, "episode": decision.episode, "cause": command.cause}
     values |= {"linear": command.linear, "angular": command.angular, "learned": command.learned}
@@ -139,6 +146,7 @@ def decision_message(decision: Decision) -> DiagnosticStatus:
 
 
 def read_decision(message: DiagnosticStatus) -> Decision:
+    """The inverse of `decision_message`."""
     values = {pair.key: pair.value for pair in message.values}
     velocities = float(values["linear"]), float(values["angular"])
     why = message.message, Cause(values["cause"])
@@ -158,13 +166,6 @@ def visit_message(visit: Visit, frame: str) -> DiagnosticStatus:
     )
 
 
-def read_visit(message: DiagnosticStatus) -> Visit:
-    """The inverse of `visit_message`."""
-    values = {pair.key: pair.value for pair in message.values}
-    position = float(values["x"]), float(values["y"])
-    return Visit(message.name, values["status"], float(values["time"]), message.message, position)
-
-
 def grid_message(grid: OccupancyGrid, frame: str) -> GridMessage:
     """A map or a mask that lies in `frame`."""
     message = GridMessage(header=Header(frame_id=frame), data=array("b", grid.data.tobytes()))
@@ -172,13 +173,3 @@ def grid_message(grid: OccupancyGrid, frame: str) -> GridMessage:
     info.resolution, (info.height, info.width) = float(grid.resolution), grid.data.shape
     _fill(info.origin.position, info.origin.orientation, grid.origin)
     return message
-
-
-def read_grid(message: GridMessage) -> OccupancyGrid:
-    """The inverse of `grid_message`. Raises InputError for what cannot be a map."""
-    info, cells = message.info, np.frombuffer(message.data, np.int8)
-    if len(cells) != info.width * info.height:
-        raise InputError(f"it has {len(cells):,} cells, not {info.width:,} × {info.height:,}")
-    corner, q = info.origin.position, info.origin.orientation
-    origin = Pose(corner.x, corner.y, yaw_of(q) if q.z else 0.0)  # it is often left all zeros
-    return OccupancyGrid(cells.reshape(info.height, info.width), info.resolution, origin)

@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import FOLLOWER_READY, messages, topics
+from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
@@ -59,6 +60,7 @@ class PlanFollowing:
         self._diagnostics = Diagnostics(node, self._details)
         self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
         self._status.publish(String(data=str(State())))
+        self._other_controller = CommandReader(node) if control.mode == "shadow" else None
         self._heard_at = node.now()
         node.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
         topics.listen_to_tf(node, tree.add, static=True)
@@ -158,11 +160,17 @@ class PlanFollowing:
 
     def _on_decision(self, message: DiagnosticStatus) -> None:
         self._heard_at = self._node.now()
-        self._plan_manager.hear(messages.read_decision(message))
+        sent = self._other_controller.applied() if self._other_controller else None
+        self._plan_manager.hear(messages.read_decision(message), sent)
         self._report()
 
     def _survey(self) -> None:
         node = self._node
+        if self._plan_manager.twist.active:
+            self._log.warning(
+                "The odometry's twist does not match its poses; taking the speeds from the poses",
+                once=True,
+            )
         waits_for_planner = self._lockstep and self._planner and not self._planner.answered
         if waits_for_planner:
             self._heard_at = node.now()
@@ -185,4 +193,5 @@ class PlanFollowing:
             "frame": self._plan_manager.frame,
             "remaining": self._guidance.remaining,
             "cross_track": self._guidance.cross_track,
+            "speeds_from_poses": self._plan_manager.twist.active,
         }

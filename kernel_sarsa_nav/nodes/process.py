@@ -65,10 +65,12 @@ class ConfiguredNode(Node):
     # rclpy gives each topic event handlers, which double the cost of every wait. What they warn
     # of, incompatible QoS, these nodes avoid by their choice of profiles.
     def create_publisher(self, *args: Any, **kwargs: Any) -> Any:
+        """As `Node`'s, without event handlers."""
         kwargs["event_callbacks"] = events.PublisherEventCallbacks(use_default_callbacks=False)
         return super().create_publisher(*args, **kwargs)
 
     def create_subscription(self, *args: Any, **kwargs: Any) -> Any:
+        """As `Node`'s, without event handlers."""
         kwargs["event_callbacks"] = events.SubscriptionEventCallbacks(use_default_callbacks=False)
         return super().create_subscription(*args, **kwargs)
 
@@ -77,6 +79,7 @@ class ConfiguredNode(Node):
         return self._watch_clock.now().nanoseconds * 1e-9
 
     def every(self, period: float, callback: Callable[[], None]) -> None:
+        """Call `callback` each `period` seconds of the clock that `now` reads."""
         self.create_timer(period, callback, clock=self._watch_clock)
 
     def close(self) -> None:

@@ -37,6 +37,8 @@ OFFERED_LATCHED = interfaces.Qos(
 
 
 class Recorder(ConfiguredNode):
+    """Writes each message as it came, stamped with the time at which it was heard."""
+
     def __init__(self) -> None:
         super().__init__("recorder", "interface")
         folder = self.declare(RecorderOptions()).folder
@@ -73,6 +75,7 @@ class Recorder(ConfiguredNode):
         self.get_logger().info(f"Ready, recording to {folder}")
 
     def close(self) -> None:
+        """Finish the bag."""
         self._writer.close()
 
     def _record(self, kind: Any, topic: str, qos: QoSProfile = STREAM) -> None:

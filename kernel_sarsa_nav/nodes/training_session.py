@@ -20,6 +20,8 @@ CHECKPOINT_PERIOD = 30.0  # s
 
 
 class TrainingSession:
+    """The agent that learns, and its file. `real` says that the base may not be simulated."""
+
     def __init__(
         self, node: ConfiguredNode, control: ControlOptions, options: LearnerOptions, real: bool
     ) -> None:
@@ -59,6 +61,7 @@ class TrainingSession:
         self._log.info(f"Learning from {start or 'nothing'}; saving to {self.out}")
 
     def close(self) -> None:
+        """Save the policy as it now is."""
         self._writer.shutdown()
         self.agent.policy().save(self.out)
         self._log.info(f"Saved {self.out} after {self.agent.steps} steps")

@@ -11,6 +11,8 @@ MOST_MISSED = 500  # ticks; more than the slowest braking takes
 
 
 class Watchdog:
+    """Counts the ticks that do not come, from a start at `now`."""
+
     def __init__(self, now: float) -> None:
         self._due = now + DISCOVERY_TIME
         self._resumed_at = -math.inf

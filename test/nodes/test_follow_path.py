@@ -5,9 +5,11 @@ import math
 import pytest
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
+from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.resources import CONFIG
 
 from nodes.bench import STRAIGHT, Bench, path
@@ -99,11 +101,32 @@ def test_held_base_fails_to_make_progress(bench):
     assert Goal(bench, STRAIGHT).outcome(held)[:2] == (GoalStatus.STATUS_ABORTED, 105)
 
 
-def test_long_stop_exceeds_the_patience(bench):
-    assert bench.rig.set_parameter("learner", "speed_cap", 0.0).successful
+def test_disabled_robot_aborts_with_a_code_that_starts_no_recovery(bench):
+    assert bench.rig.call(SetBool, "learner/enable", data=False).success
     outcome = Goal(bench, STRAIGHT).outcome(lambda: bench.rig.spin(0.1) or bench.tick())
-    assert bench.rig.set_parameter("learner", "speed_cap", 2.0).successful
-    assert outcome == (GoalStatus.STATUS_ABORTED, 107, "the speed cap is zero")
+    assert bench.rig.call(SetBool, "learner/enable", data=True).success
+    assert outcome[:2] == (GoalStatus.STATUS_ABORTED, 107)
+    assert "disabled" in outcome[2]
+
+
+def test_only_a_way_that_is_blocked_has_a_code_that_starts_recoveries(interfaces):
+    from kernel_sarsa_nav.nodes.follow_path import CODES, TIMED_OUT
+
+    recovered = {cause for cause in Cause if CODES.get(cause, TIMED_OUT) in (100, 104, 105, 106)}
+    assert recovered == {Cause.OBSTACLE, Cause.NO_PROGRESS, Cause.NOT_COVERED}
+
+
+def test_speed_limit_is_obeyed_in_both_units_and_lifted_by_zero(bench):
+    from nav2_msgs.msg import SpeedLimit
+
+    limits = bench.rig.publisher(SpeedLimit, "speed_limit")
+    bench.reach_speed()
+    for percentage, limit, speed in [(False, 0.3, 0.3), (True, 20.0, 0.11)]:
+        limits.publish(SpeedLimit(percentage=percentage, speed_limit=limit))
+        bench.run_until(lambda speed=speed: bench.command.linear <= speed + 1e-9, ticks=100)
+        assert 0.7 * speed < max(command.linear for command in bench.run(15)) <= speed + 1e-9
+    limits.publish(SpeedLimit())
+    bench.run_until(lambda: bench.command.linear > 0.45, ticks=100)
 
 
 def test_shutdown_aborts_the_goal_on_an_action_of_another_name(rig, interfaces):

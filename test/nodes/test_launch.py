@@ -9,10 +9,14 @@ from importlib.util import find_spec
 import psutil
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
+from geometry_msgs.msg import PoseStamped
 from rosbags.highlevel import AnyReader
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.nodes import messages, topics
+
+from nodes.office import KITCHEN, stamped
 
 pytest.importorskip("launch_ros", reason="ros2 launch comes only with an installed ROS 2")
 
@@ -54,6 +58,15 @@ def test_drives_a_plan_and_records_it(rig, tmp_path, robot):
     assert "Traceback" not in output()
     with AnyReader([bag]) as reader:
         assert reader.topics["/received_plan"].msgcount == 1
+
+
+def test_takes_a_goal_in_another_room_round_a_box_that_the_map_lacks(rig, tmp_path):
+    with launched(rig, tmp_path, map=OFFICE_MAP, box_at="3,0.1") as (process, output):
+        rig.publisher(PoseStamped, "goal_pose").publish(stamped(*KITCHEN))
+        rig.wait_until(lambda: "Arrived at the goal" in output() or process.poll(), SLOW)
+    assert process.returncode == 0
+    assert "Contact" not in output()
+    assert "Traceback" not in output()
 
 
 @pytest.mark.parametrize("robot", ROBOTS)

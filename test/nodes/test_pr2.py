@@ -11,9 +11,11 @@ from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Cause, Scan
+from kernel_sarsa_nav.core.records import TICK, Cause, Scan
 from kernel_sarsa_nav.core.robot import load_robot
+from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.simulation.localiser import Localiser
 
 from nodes.bench import STRAIGHT, Bench
 from nodes.rig import Rig
@@ -124,6 +126,31 @@ def test_plan_in_map_follows_localisation_corrections_without_braking(pr2):
     pr2.correction = Pose(10.25, -3.9, 2.0)
     pr2.arrive()
     assert math.dist(pr2.pose_in_map[:2], plan[-1]) < 0.1 < pr2.distance_to((4.0, 0.0))
+    assert Status.STOPPED not in {tick.command.status for tick in pr2.ticks}
+
+
+def test_localisers_jitter_in_tf_is_neither_followed_nor_stopped_for(pr2):
+    """2 cm and 1°, redrawn each second, judged from the true pose."""
+    localiser, sense = Localiser(seed=3), pr2.before_tick
+
+    def localise(odometry):
+        pose = FILTER_DRIFT.compose(odometry.pose)
+        pr2.correction = localiser.estimate(odometry).pose.compose(pose.inverse())
+        sense(odometry)
+
+    angles = np.linspace(0.0, 1.5, 40)
+    arc = 4.0 * np.column_stack([np.sin(angles), 1 - np.cos(angles)])
+    pr2.before_tick = localise
+    try:
+        pr2.run(3)
+        pr2.follow(arc, "map")
+        pr2.arrive()
+    finally:
+        pr2.before_tick = sense
+    driven = [tick for tick in pr2.ticks if tick.command.linear > 0.3]
+    errors = distances_to_line(np.array([tick.odometry[1:3] for tick in driven]), arc)
+    assert np.sqrt(np.mean(errors**2)) < 0.025
+    assert np.mean(np.abs(np.diff([tick.command.angular for tick in driven]))) / TICK < 0.3
     assert Status.STOPPED not in {tick.command.status for tick in pr2.ticks}
 
 

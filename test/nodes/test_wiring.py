@@ -3,6 +3,7 @@
 import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
 from kernel_sarsa_nav.nodes.bringup.misspellings import unknown_argument_warnings
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
 
@@ -28,6 +29,30 @@ def test_simulator_starts_on_the_plan_and_publishes_its_frame(tmp_path):
     assert simulator["map_frame"] == "map"
 
 
+@pytest.mark.parametrize(
+    "words", [{"map": str(OFFICE_MAP)}, {"mission": str(OFFICE_PATROL)}, {"avoid": "true"}]
+)
+def test_each_of_three_arguments_starts_the_planner_with_the_laser_guard_on(words):
+    assert "planner" not in wired(plan="corners")
+    nodes = wired(**words)
+    assert nodes["planner"].parameters["map_frame"] == nodes["simulator"].parameters["map_frame"]
+    assert nodes["waypoint_follower"].parameters["planner"]
+    assert nodes["learner"].parameters["require_scan"]
+    assert nodes["simulator"].parameters["laser"]
+
+
+@pytest.mark.parametrize(("avoid", "taker"), [("true", "planner"), ("false", "waypoint_follower")])
+def test_plan_on_a_map_goes_to_the_planner_only_if_it_may_be_left(avoid, taker):
+    nodes = wired(robot="pr2", map=str(OFFICE_MAP), plan="corners", avoid=avoid)
+    assert [name for name, node in nodes.items() if "plan" in node.parameters] == [taker]
+    assert nodes[taker].parameters["plan_frame"] == "map"
+
+
+def test_scene_reaches_the_simulator():
+    simulator = wired(box_at="[3, 0.1]", people="2", start="1,2,0.5")["simulator"].parameters
+    assert [simulator[name] for name in ("box_at", "people", "start")] == [[3, 0.1], 2, [1, 2, 0.5]]
+
+
 def test_classic_spawns_the_robot_in_the_namespace_through_the_global_factory():
     words = wired(robot="gazebo_classic", namespace="left")["spawn_entity.py"].arguments
     assert words[-2:] == ("-robot_namespace", "/left")
@@ -42,6 +67,15 @@ def test_classic_spawns_the_robot_in_the_namespace_through_the_global_factory():
         ({"world": "corridor"}, "robot:=gazebo"),
         ({"rviz": "maybe"}, "true or false"),
         ({"plan": "absent.csv"}, "absent.csv"),
+        ({"map": "absent.yaml"}, "absent.yaml"),
+        ({"map": str(OFFICE_PATROL)}, "not a map_server map"),
+        ({"amcl": "true"}, "map:=FILE"),
+        ({"plan": "corners", "mission": str(OFFICE_PATROL)}, "not both"),
+        ({"robot": "pr2", "people": "2"}, "robot:=builtin"),
+        ({"mode": "shadow", "avoid": "true"}, "another planner"),
+        ({"mode": "train", "map": str(OFFICE_MAP)}, "open floor"),
+        ({"start": "1,2"}, "x,y,yaw"),
+        ({"box_at": "1,two"}, "finite number"),
     ],
 )
 def test_mistakes_are_refused_before_anything_starts(words, remedy):

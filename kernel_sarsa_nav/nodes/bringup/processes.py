@@ -35,6 +35,7 @@ class NodeProcesses:
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
 
     def start(self, node: NodeSpec) -> None:
+        """Start `node`, which must be one of ours."""
         arguments = ["node", node.executable, *self.wiring.ros_arguments(node)]
         with self._log_file(node.executable).open("wb") as log:
             self.processes[node.executable] = subprocess.Popen(
@@ -46,6 +47,7 @@ class NodeProcesses:
             )
 
     def log(self, name: str) -> str:
+        """All that the node with this executable has written."""
         return self._log_file(name).read_text(encoding="utf-8", errors="replace")
 
     def check(self) -> None:
@@ -58,6 +60,7 @@ class NodeProcesses:
                 raise KsnavError(f"the {name} ended with status {process.returncode}: {last}")
 
     def stop(self) -> None:
+        """End every node, and wait for it."""
         for process in self.processes.values():
             process.send_signal(signal.SIGTERM)
         for process in self.processes.values():
