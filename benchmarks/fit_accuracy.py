@@ -39,7 +39,9 @@ def errors_of(seed: int, folder: Path) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--bases", type=int, default=30)
-    seeds = range(FIRST_SEED, FIRST_SEED + parser.parse_args().bases)
+    parser.add_argument("--smoke", action="store_true", help="one base, to see that it runs")
+    args = parser.parse_args()
+    seeds = range(FIRST_SEED, FIRST_SEED + (1 if args.smoke else args.bases))
     with TemporaryDirectory() as scratch:
         errors = np.array([errors_of(seed, Path(scratch, str(seed))) for seed in seeds])
     rows = [

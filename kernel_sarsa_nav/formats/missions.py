@@ -66,7 +66,8 @@ def _yaw(plan: PlanFile, index: int) -> float | None:
 
 def _name(names: tuple[str, ...], values: Sequence[str]) -> str:
     given = (values[place] for place in _name_columns(names))
-    return " ".join(next(filter(None, given), "").split())
+    # Names go into logs and ROS strings, which a control character would garble or cut off.
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", next(filter(None, given), "")).split())
 
 
 @lru_cache(maxsize=256)

@@ -1,3 +1,4 @@
+import json
 import math
 
 import pytest
@@ -52,6 +53,11 @@ def test_a_patrol_as_people_write_it(read, name):
 def test_names_stay_as_typed(read, name):
     assert read("a.yaml", f"- name: {name}\n  x: 0\n  y: 0").waypoints[0].name == name
     assert read("a.csv", f"name,x,y\n{name},0,0").waypoints[0].name == name
+
+
+def test_a_name_from_json_keeps_its_emoji_and_loses_its_control_characters(read):
+    text = json.dumps([{"name": "lab\t🔬\0", "x": 0, "y": 0}])
+    assert read("a.json", text).waypoints[0].name == "lab 🔬"
 
 
 @pytest.mark.parametrize(

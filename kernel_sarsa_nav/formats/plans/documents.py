@@ -1,5 +1,6 @@
 """A plan from YAML: an echoed Path, Nav2's saved waypoints, and other lists of poses."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,6 +24,8 @@ SETTINGS = ("header", "config", "settings", "meta", "metadata", "info", "params"
 BASE_UNITS = {"si", "m", "metre", "metres", "meter", "meters", "rad", "radian", "radians"}
 MAX_VALUES = 2_000_000  # counted as lines and commas, before any parsing
 MAX_DEPTH = 6  # of nested mappings; also ends a YAML alias that contains itself
+# How JSON escapes an emoji, which YAML would refuse.
+SURROGATES = re.compile(r"(?<!\\)\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}", re.I)
 Node = dict[Any, Any]
 
 
@@ -42,6 +45,7 @@ def read_yaml(path: Path) -> PlanFile:
     text = read_text(path, MAX_BYTES)
     if text.count("\n") + text.count(",") > MAX_VALUES:
         raise InputError(f"it has more than the limit of {MAX_VALUES:,} values")
+    text = SURROGATES.sub(lambda pair: json.loads(f'"{pair[0]}"'), text)
     documents = yaml_documents(text, path, as_text=True)
     if not documents:
         raise InputError(EMPTY)
