@@ -116,26 +116,28 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap")
     parser.add_argument("--minutes", type=float, default=60)
+    parser.add_argument("--smoke", action="store_true", help="two laps, to see that it runs")
     args = parser.parse_args()
-    tenth = max(round(args.minutes * 6 / LAP), 1)
+    tenth = 1 if args.smoke else max(round(args.minutes * 6 / LAP), 1)
+    factor = 2 if args.smoke else 10
     with TemporaryDirectory() as scratch:
-        bags = {laps: Path(scratch, f"laps{laps}") for laps in (1, tenth, 10 * tenth)}
+        bags = {laps: Path(scratch, f"laps{laps}") for laps in (1, tenth, factor * tenth)}
         for laps, folder in bags.items():
             write(folder, laps, args.storage)
         # First, because a child's peak memory starts from this process's own.
         whole = {laps: whole_replay(folder, laps) for laps, folder in bags.items()}
-        long, raw, ours = bags[10 * tenth], math.inf, math.inf
+        long, raw, ours = bags[factor * tenth], math.inf, math.inf
         for _ in range(ROUNDS):
             raw = min(raw, cpu_time(lambda: bare_pass(long, decode=False)))
             ours = min(ours, cpu_time(lambda: our_pass(long)))
         decoded = cpu_time(lambda: bare_pass(long, decode=True))
-    (one, _), (short, _), (full, memory) = whole[1], whole[tenth], whole[10 * tenth]
-    start_up = one - (full - one) / (10 * tenth - 1)
+    (one, _), (short, _), (full, memory) = whole[1], whole[tenth], whole[factor * tenth]
+    start_up = one - (full - one) / (factor * tenth - 1)
     rows = [
         ("Reading, over a pass that decodes", f"{ours / decoded:.2f} ({ours:.1f} s)"),
         ("Reading, over a pass that only fetches bytes", f"{ours / raw:.2f}"),
         ("Whole command", f"{full:.1f} s, {memory:.0f} MB"),
-        ("Ten times the length", f"{full / short:.1f} times the time"),
+        (f"{factor} times the length", f"{full / short:.1f} times the time"),
         ("The same, without start-up", f"{(full - start_up) / (short - start_up):.1f}"),
     ]
     print_table(("", ""), rows)

@@ -49,6 +49,25 @@ def test_a_recording_by_evaluate_gives_the_figures_that_it_printed():
     assert np.allclose(rows, [[4.8, 0.03423, 0.03388], [2.1, 0.04800, 0.03832]], atol=1e-4)
 
 
+def test_a_mission_of_the_nodes():
+    """The first leg of one in the office, round a box, on a computer too busy to keep up.
+
+    Its scans, diagnostics and waypoints were left out, to keep the sample small.
+    """
+    result = replay(DATA / "mission_v1.mcap.zstd", Robot(), None, watch=True)
+    found = findings(result, Limits())
+    assert found["visits"] == [
+        {"name": "hall", "status": "arrived", "time_s": pytest.approx(15.06), "reason": ""}
+    ]
+    (run,) = found["runs"]
+    assert (run["plan"], run["status"], run["plan_changes"]) == ("run 1, to hall", "arrived", 2)
+    assert [stop["reason"] for stop in found["recorded_stops"]] == [
+        "no fresh waypoint on /guidance",
+        "the planner is silent on /route",
+    ]
+    assert result.map.values_at([[0, 0], [-1.55, 0]]).tolist() == [0, 100]
+
+
 def test_a_fitted_robot_file():
     robot = load_robot(DATA / "fitted_robot_v1.yaml")
     assert robot.base == BaseResponse(0.101, 0.154, 1.005, 1.003, 0.024)

@@ -79,12 +79,15 @@ def replay(
         planner = None if plan else topics.plan_topic(bag, asked.plans, odometry)
         decisions = topics.topic_named(bag, "decision", topics.STATUS, odometry)
         visits = None if plan else topics.topic_named(bag, topics.VISITS, topics.STATUS, odometry)
-        recording = read_recording(bag, odometry, commands, planner, decisions, visits)
+        status = decisions and topics.topic_named(bag, "status", topics.STRING, odometry)
+        recording = read_recording(bag, odometry, commands, planner, decisions, visits, status)
         plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
 
         shadow, laser, streamed = None, None, []
         if policy is not None and plans:
-            laser = _laser(bag, robot, asked, odometry)
+            # The nodes run a mission with the laser on, whatever a simulated robot's file says.
+            if robot.guard.require_scan or asked.scans or (decisions and visits):
+                laser = _laser(bag, robot, asked, odometry)
             shadow = Shadow(policy, robot.limits, unattended(robot, laser is not None).guard)
             run_stop = topics.topic_named(bag, interface.run_stop_topic, topics.BOOL, odometry)
             streamed = [topic for topic in (laser, run_stop) if topic]
@@ -133,8 +136,6 @@ def unattended(robot: Robot, laser: bool = False) -> Robot:
 
 
 def _laser(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | None:
-    if not (robot.guard.require_scan or asked.scans):
-        return None
     laser = topics.scan_topic(bag, robot.interface, asked.scans, odometry)
     if laser is None:
         bag.notes.append("without scans, the guard's check for obstacles is not replayed")

@@ -1,17 +1,23 @@
-"""The learner node's own record of each tick, where a bag has it."""
+"""Our nodes' own record of each tick and each stop, where a bag has it."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.records import Status
+from kernel_sarsa_nav.core.run import Stop
 
+HALTED = (Status.STOPPED, Status.FAILED)
 MAX_LATENCY = 1.0  # s between a decision and the recorder's getting its command
 
 
 class RecordedDecision(NamedTuple):
+    """The learner's command for one tick, in m/s and rad/s."""
+
     stamp: float  # s, of the odometry that it answers
     linear: float
     angular: float
@@ -26,8 +32,29 @@ def read_decision(message: Any) -> RecordedDecision | None:
     except (KeyError, ValueError):
         return None
     stamp, linear, angular = numbers
-    reason = message.message if message.name in (Status.STOPPED, Status.FAILED) else ""
+    reason = message.message if message.name in HALTED else ""
     return RecordedDecision(stamp, linear, angular, reason) if np.isfinite(numbers).all() else None
+
+
+def reason_in(status: str) -> str:
+    """From a text on `status`, such as 'stopped: no way'; empty if the robot is not halted."""
+    name, _, reason = status.partition(": ")
+    return reason if name in HALTED else ""
+
+
+def stops_of(
+    decided: Iterable[tuple[float, str]], reported: Iterable[tuple[float, str]]
+) -> list[Stop]:
+    """Where the learner's reasons begin, and where the status tells of a stop besides.
+
+    Both are times and reasons. The learner knows nothing of a planner that finds no way.
+    """
+    stops, others = (
+        [Stop(*now) for last, now in pairwise([(0.0, ""), *each]) if now[1] and not last[1]]
+        for each in (decided, reported)
+    )
+    times = np.array([stop.time for stop in stops])
+    return sorted(stops + [stop for stop in others if (abs(times - stop.time) > MAX_LATENCY).all()])
 
 
 def times_made(stamps: Array, arrivals: Array) -> Array:

@@ -13,7 +13,13 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import yaw_of_quaternion
 from kernel_sarsa_nav.core.run import Stop, Visit
 from kernel_sarsa_nav.formats.bags.columns import BATCH, Columns
-from kernel_sarsa_nav.formats.bags.decisions import read_decision, timed_by, times_made
+from kernel_sarsa_nav.formats.bags.decisions import (
+    read_decision,
+    reason_in,
+    stops_of,
+    timed_by,
+    times_made,
+)
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic
 from kernel_sarsa_nav.formats.bags.timeline import Timeline, pose_jumps
 from kernel_sarsa_nav.formats.messages import read_visit
@@ -45,7 +51,7 @@ class Recording:
     command_arrivals: Array  # (C,) s; later than those times, where it is known by how much
     plans: list[PlanMessage]
     decisions: Array  # s; the ticks of our own learner node, if it ran
-    stops: list[Stop]  # and when it stopped
+    stops: list[Stop]  # of our own nodes
     visits: list[Visit]  # of our own missions
 
     def distance(self) -> float:
@@ -61,12 +67,13 @@ def read_recording(
     plans: Topic | None = None,
     decisions: Topic | None = None,
     visits: Topic | None = None,
+    status: Topic | None = None,
 ) -> Recording:
     """One pass over those topics. It keeps about 100 bytes for each odometry sample."""
     columns = {topic: Columns(bag, topic) for topic in (odometry, commands) if topic}
-    paths, decided, visited = [], [], []
+    paths, decided, visited, reported = [], [], [], []
     for topic, received, data in bag.messages(
-        [*columns, *filter(None, (plans, decisions, visits))]
+        [*columns, *filter(None, (plans, decisions, visits, status))]
     ):
         if (target := columns.get(topic)) is not None:
             target.received.append(received)
@@ -77,6 +84,8 @@ def read_recording(
             stamp = message.header.stamp
             times = (*divmod(received, 10**9), stamp.sec, stamp.nanosec)
             paths.append((times, message.header.frame_id, poses_of_path(message)))
+        elif message and topic == status:
+            reported.append(((*divmod(received, 10**9), 0, 0), reason_in(message.data)))
         elif message and topic == visits:
             with suppress(KeyError, ValueError):
                 if math.isfinite((visit := read_visit(message)).time):
@@ -96,16 +105,21 @@ def read_recording(
     x, y, qx, qy, qz, qw, v, omega = rows[:, 4:].T
     states = np.column_stack([timeline.times, x, y, _yaw(qx, qy, qz, qw), v, omega])
     sent = columns[commands].finish() if commands else np.empty((0, 6))
-    heard, planned, ended = (
-        np.reshape([item[0] for item in items], (-1, 4)) for items in (decided, paths, visited)
+    heard, planned, ended, told = (
+        np.reshape([item[0] for item in items], (-1, 4))
+        for items in (decided, paths, visited, reported)
     )
     arrivals, plan_times, ticks, visit_times = (
         timeline.place(*clocks(table)) for table in (sent, planned, heard, ended)
     )
     made_at = times_made(ticks, timeline.on_arrival(clocks(heard)[0]))
     made = np.column_stack([made_at, np.reshape([each[1:3] for _, each in decided], (-1, 2))])
-    reasons = ["", *(decision.reason for _, decision in decided)]
-    began = [n for n in range(len(decided)) if reasons[n + 1] and not reasons[n]]
+    stops = stops_of(
+        zip(made_at.tolist(), (decision.reason for _, decision in decided), strict=True),
+        zip(
+            timeline.on_arrival(clocks(told)[0]).tolist(), (why for _, why in reported), strict=True
+        ),
+    )
     first = columns[odometry].first
     return Recording(
         messages=count,
@@ -120,7 +134,7 @@ def read_recording(
         command_arrivals=arrivals,
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],
         decisions=ticks,
-        stops=[Stop(float(made_at[n]), reasons[n + 1]) for n in began],
+        stops=stops,
         visits=[
             v._replace(time=t) for t, (_, v) in zip(visit_times.tolist(), visited, strict=True)
         ],
