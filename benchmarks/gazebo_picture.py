@@ -1,15 +1,16 @@
-"""The README's picture: the shipped policy turns into the corridor, seen by a Gazebo camera.
+"""The picture in docs/simulation.md: the shipped policy turns into the corridor, seen by a Gazebo camera.
 
     ./run --gazebo python benchmarks/gazebo_picture.py docs/images/gazebo.png
 
 As in the paper, the plan is green and the driven path purple. A first run finds that path.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 from contextlib import closing
 
+import numpy as np
 from PIL import Image
 
 from kernel_sarsa_nav import Policy
@@ -44,11 +45,12 @@ def line(name, poses, radius, height, colour):
     )
 
 
-def main(out):
+def main(out, smoke):
     robot, poses = load_robot("gazebo"), read_plan(WORLDS / "corridor_turn.csv").poses
+    poses = np.array([(0.0, 0.0), (0.5, 0.0)]) if smoke else poses
     with closing(GazeboBase(robot.base, world="corridor")) as base:
         (run,) = policy_runs(Policy.load(), robot, base, {"turn": poses})
-    driven = run.states[: (run.states[:, 3] > 0.3).argmax()]
+    driven = run.states[: (run.states[:, 3] > 0.3).argmax() or None]
     marks = line("plan", poses, 0.04, 0.004, "0.1 0.65 0.25")
     marks += line("path", driven[:, 1:3], 0.02, 0.008, "0.5 0.1 0.7")
     model = f'<model name="marks"><static>true</static><link name="marks">{marks}{CAMERA}</link>'
@@ -65,8 +67,12 @@ def main(out):
                     base.advance(0.1)
                     time.sleep(0.1)
     picture = Image.frombytes("RGB", SIZE, frames[-1][PIXELS_FIELD]).reduce(2)
-    picture.save(out, optimize=True)
+    if out:
+        picture.save(out, optimize=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("out", nargs="?", help="the PNG file to write")
+    parser.add_argument("--smoke", action="store_true", help="a short drive, to see that it runs")
+    main(**vars(parser.parse_args()))

@@ -31,7 +31,8 @@ from kernel_sarsa_nav.simulation.gazebo.world import complete_world, read_world
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
-ROUNDS, TICKS, RESETS = 9, 300, 1000
+ROUNDS, TICKS, RESETS = 5, 300, 1000
+WATCH = 5.0  # s of wall time for which the nodes are timed
 PATIENCE = 120.0  # s
 ROBOT = load_robot("gazebo")
 
@@ -77,8 +78,10 @@ def through_the_nodes():
                 for node in wiring.nodes:
                     nodes.start(node)
                 before = reading(listener, nodes)
-                time.sleep(5.0)
-                cpu, wall, ticks = reading(listener, nodes) - before
+                ticks = 0
+                while not ticks:
+                    time.sleep(WATCH)
+                    cpu, wall, ticks = reading(listener, nodes) - before
         yield cpu / ticks, wall / ticks
 
 
@@ -131,5 +134,11 @@ if __name__ == "__main__":
     parts = {"training": training, "resets": resets}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=list(parts), help=" and ".join(parts))
-    for part in parser.parse_args().parts:
+    parser.add_argument("--rounds", type=int, default=ROUNDS)
+    parser.add_argument("--smoke", action="store_true", help="briefly, to see that it runs")
+    args = parser.parse_args()
+    ROUNDS = args.rounds
+    if args.smoke:
+        ROUNDS, TICKS, RESETS, WATCH = 1, 10, 10, 1.0
+    for part in args.parts:
         parts[part]()

@@ -1,6 +1,6 @@
 """Scores policies in Gazebo on unseen point goals and routes, and plots their learning curves.
 
-    ./run --gazebo python benchmarks/gazebo_training.py POLICY... [--pursuit] [--curves FILE.png]
+    ./run --gazebo python benchmarks/gazebo_training.py [POLICY...] [--pursuit] [--curves FILE.png]
 
 The physics step is training's, 10 ms; `ksnav evaluate` takes five times as long at 2 ms.
 """
@@ -13,9 +13,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation import comparison, routes
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
+from kernel_sarsa_nav.evaluation.baselines import PursuitSettings
 from kernel_sarsa_nav.simulation.robots import open_base
 
 ROBOT = load_robot("gazebo")
@@ -46,12 +47,15 @@ def plot_curves(policies, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("policies", nargs="+", type=Path)
+    parser.add_argument("policies", nargs="*", type=Path, default=[SHIPPED_POLICY])
     parser.add_argument("--goals", type=int, default=100)
     parser.add_argument("--routes", type=int, default=20)
     parser.add_argument("--pursuit", action="store_true", help="score pure pursuit too")
     parser.add_argument("--curves", type=Path)
+    parser.add_argument("--smoke", action="store_true", help="one goal, to see that it runs")
     args = parser.parse_args()
+    if args.smoke:
+        args.goals, args.routes = 1, 0
     policies = {path: Policy.load(path) for path in args.policies}
     if args.curves:
         plot_curves(policies.values(), args.curves)

@@ -1,76 +1,80 @@
-"""Drives plans between the walls of a map_server map, beside pure pursuit, and counts contacts.
+"""The policy and pure pursuit in Gazebo, on routes between the walls of a map.
 
-./run --gazebo python benchmarks/gazebo_walls.py MAP.yaml PLAN...
+    ./run --gazebo python benchmarks/gazebo_walls.py [--map MAP.yaml] [--localiser-error 1]
+
+Each route joins two random places. The laser guard is on, and the figures are of the true pose.
 """
 
 import argparse
-import itertools
-import tempfile
-from contextlib import closing
-from pathlib import Path
+import math
+from functools import partial
 
 import numpy as np
+from tables import DRIVING_HEADERS, driving_cells, print_markdown
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.core.resources import WORLDS
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.core.robot import load_robot
-from kernel_sarsa_nav.evaluation import comparison
-from kernel_sarsa_nav.evaluation.metrics import distances_to_line
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
+from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
+from kernel_sarsa_nav.evaluation.comparison import BASELINE, LEARNED, rows_of, summarise
+from kernel_sarsa_nav.evaluation.conditions import Conditions
+from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.simulation.gazebo import GazeboBase
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.static_layer import StaticLayer
+from kernel_sarsa_nav.simulation.floor import Floor
 
-PHYSICS_STEP = 0.002  # s
-REACH = 0.8  # m from the plan; the body reaches 0.46 m, and each further box slows the physics
-
-
-def walls_near(plan, grid):
-    """Occupied cells as (x, y, length) boxes, one for each run of cells in a row."""
-    cells = np.argwhere(grid.occupied)
-    centres = np.array(
-        [grid.origin.to_parent(*xy) for xy in (cells[:, ::-1] + 0.5) * grid.resolution]
-    )
-    near = np.flatnonzero(distances_to_line(centres, plan[:, :2]) < REACH)
-    runs = itertools.groupby(enumerate(near), lambda i: (cells[i[1], 0], cells[i[1], 1] - i[0]))
-    for _, run in runs:
-        members = centres[[index for _, index in run]]
-        yield *members.mean(axis=0), len(members) * grid.resolution
+ROBOT = load_robot("gazebo")
+ROOM = 0.8  # m round each end of a route
+SPANS = (6.0, 15.0)  # m between its ends, in a straight line
 
 
-def world_for(plan, grid):
-    boxes = "".join(
-        f'<collision name="{i}"><pose>{x} {y} 0.75 0 0 {grid.origin.yaw}</pose><geometry><box>'
-        f"<size>{length} {grid.resolution} 1.4</size></box></geometry></collision>"
-        for i, (x, y, length) in enumerate(walls_near(plan, grid))
-    )
-    walls = f'<model name="walls"><static>true</static><link name="walls">{boxes}</link></model>'
-    return (WORLDS / "floor.sdf").read_text().replace("</world>", f"{walls}</world>")
+def routes_on(grid, count):
+    """The planner's routes, as plans that both controllers are given."""
+    random, places = np.random.default_rng(FIRST_TEST_SEED), Floor(grid, 0.45).places(ROOM)
+    costmap, plans = Costmap(ROBOT.guard, StaticLayer(grid)), {}
+    while len(plans) < count:
+        start, goal = random.choice(places, 2)
+        if SPANS[0] < math.dist(start, goal) < SPANS[1]:
+            route = find_way(costmap, Pose(*start, math.nan), Destination(*goal))
+            plans[f"route_{len(plans)}"] = route.poses[:, :2]
+    return plans
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("map")
-    parser.add_argument("plans", nargs="+", type=Path)
+    parser.add_argument("--map", default=OFFICE_MAP)
+    parser.add_argument("--routes", type=int, default=6)
+    parser.add_argument("--localiser-error", type=float, default=0.0, metavar="SCALE")
+    parser.add_argument("--physics-step", type=float, default=0.005, metavar="S")
     parser.add_argument("--policy")
+    parser.add_argument("--smoke", action="store_true", help="half a metre, to see that it runs")
     args = parser.parse_args()
-    grid, robot, policy = read_map(args.map), load_robot("gazebo"), Policy.load(args.policy)
-    for file in args.plans:
-        plans = {file.stem: read_plan(file).poses}
-        with tempfile.NamedTemporaryFile("w", suffix=".sdf") as world:
-            world.write(world_for(plans[file.stem], grid))
-            world.flush()
-            with closing(GazeboBase(robot.base, 0, world.name, PHYSICS_STEP)) as base:
-                runs = [
-                    *comparison.policy_runs(policy, robot, base, plans),
-                    *comparison.pursuit_runs(PursuitSettings(), robot, base, plans),
-                ]
-        for row in comparison.rows_of(runs, robot.limits):
-            print(
-                "{plan:22} {controller:13} {status:8} {time_s:5.1f} s RMS {cross_track_rms_m:.4f} m"
-                "  worst {cross_track_max_m:.4f} m  {contacts} contacts".format(**row),
-                flush=True,
-            )
+    grid, extras = read_map(args.map), SceneSettings(localiser_error=args.localiser_error)
+    conditions = Conditions(ROBOT, grid, extras, physics_step=args.physics_step)
+    plans = routes_on(grid, 1 if args.smoke else args.routes)
+    if args.smoke:
+        plans = {name: plan[:6] for name, plan in plans.items()}
+    drivers = {
+        LEARNED: partial(conditions.navigator, Policy.load(args.policy)),
+        BASELINE: partial(PurePursuit, ROBOT.limits),
+    }
+    rows = rows_of(conditions.plan_runs(drivers, plans), ROBOT.limits)
+    ours, pursuit = summarise(rows[: len(plans)]), summarise(rows[len(plans) :])
+    print_markdown(
+        ("", *DRIVING_HEADERS, "Contacts"),
+        [
+            ("The policy", *driving_cells(ours), ours["contacts"]),
+            ("Pure pursuit", *driving_cells(pursuit), pursuit["contacts"]),
+            ("Ratio", *driving_cells(ours, pursuit), ""),
+        ],
+    )
+    for row in rows:
+        if row["stops"]:
+            print(f"Stopped on {row['plan']}: {row['stops']}")
 
 
 if __name__ == "__main__":
