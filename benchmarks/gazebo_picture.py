@@ -1,4 +1,4 @@
-"""The picture in docs/simulation.md: the shipped policy turns into the corridor, seen by a Gazebo camera.
+"""The shipped policy turns into the corridor, seen by a Gazebo camera.
 
     ./run --gazebo python benchmarks/gazebo_picture.py docs/images/gazebo.png
 
