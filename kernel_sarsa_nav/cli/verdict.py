@@ -28,6 +28,7 @@ REPLAY_THRESHOLDS = {
 
 
 def add_threshold_flags(parser: argparse.ArgumentParser, replay: bool = False) -> None:
+    """Add the flags of `check_thresholds`; with `replay`, also those for recordings."""
     group = parser.add_argument_group("thresholds", "exit with status 1 if any run misses one")
     group.add_argument("--require-arrival", action="store_true", help="the run must arrive")
     flags = THRESHOLDS | (REPLAY_THRESHOLDS if replay else {})
@@ -36,6 +37,7 @@ def add_threshold_flags(parser: argparse.ArgumentParser, replay: bool = False) -
 
 
 def threshold(text: str) -> float:
+    """A finite number, 0 or more. Raises `ValueError`, which argparse reports."""
     if not 0 <= float(text) < math.inf:
         raise ValueError(text)
     return float(text)

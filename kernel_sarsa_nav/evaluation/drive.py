@@ -7,7 +7,7 @@ only if the true state bears it out.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -140,7 +140,7 @@ def drive_mission(
     Raises:
         InputError: The driver's `check_place` refuses a place. Nothing has moved.
     """
-    executor = MissionExecutor(loop.driver, getattr(loop.driver, "check_place", None))  # type: ignore[arg-type]
+    executor = MissionExecutor(cast(GoalController, loop.driver))
     executor.start(mission, settings)
     visits: list[Visit] = []
 

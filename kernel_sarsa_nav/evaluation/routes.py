@@ -30,6 +30,7 @@ def mixed_routes(count: int, first_seed: int = FIRST_TEST_SEED) -> dict[str, Arr
 
 
 def point_goals(count: int, first_seed: int = FIRST_TEST_SEED) -> dict[str, Array]:
+    """Plans of one point each, by name."""
     return {f"goal_{seed}": point_goal(seed) for seed in range(first_seed, first_seed + count)}
 
 

@@ -73,6 +73,7 @@ class MissionExecutor:
     Args:
         target: What drives to each place.
         check_place: Raises `InputError` for an x, y and yaw at which the robot cannot stand.
+            By default it is the target's method of that name, if it has one.
 
     Attributes:
         visits: How each place of the latest mission ended, in order.
@@ -84,7 +85,8 @@ class MissionExecutor:
         target: GoalTaker,
         check_place: Callable[[float, float, float | None], None] | None = None,
     ) -> None:
-        self._target, self._check_place = target, check_place
+        self._target = target
+        self._check_place = check_place or getattr(target, "check_place", None)
         self._waypoints: tuple[Waypoint, ...] = ()
         self._settings = MissionSettings()
         self._phase, self._paused = MissionPhase.IDLE, False

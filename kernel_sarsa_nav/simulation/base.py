@@ -9,6 +9,8 @@ SUBSTEP = 0.01  # s; the PR2's odometry period, and the unit of `advance`
 
 
 class Base(Protocol):
+    """A mobile base that takes velocity commands, and whose time passes only when asked to."""
+
     @property
     def contacts(self) -> int:
         """Times that the body has touched an obstacle since the last reset."""
@@ -34,4 +36,5 @@ class Base(Protocol):
     def scan(self) -> Scan | None:
         """The latest laser sweep, if there is a laser."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release whatever the simulator holds."""

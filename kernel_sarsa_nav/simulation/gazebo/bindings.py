@@ -19,6 +19,8 @@ class GazeboError(KsnavError):
 
 
 class Bindings(NamedTuple):
+    """Gazebo's Python modules, whose names differ between its releases."""
+
     release: str
     math: Any
     sim: Any
@@ -26,6 +28,7 @@ class Bindings(NamedTuple):
 
 @cache
 def load_bindings() -> Bindings:
+    """Import the installed Gazebo. Raises `GazeboError` if there is none that works."""
     ogre = PREFIX / "lib" / "OGRE-Next"
     if ogre.is_dir():  # what activating the conda environment would set
         os.environ.setdefault("OGRE2_RESOURCE_PATH", str(ogre))
@@ -41,5 +44,5 @@ def load_bindings() -> Bindings:
             ) from error
     raise GazeboError(
         "Gazebo's Python bindings are not installed; in a checkout, `./run --gazebo COMMAND` "
-        "installs them from conda-forge (see docs/gazebo.md for other ways)"
+        "installs them from conda-forge (see docs/simulation.md for other ways)"
     )

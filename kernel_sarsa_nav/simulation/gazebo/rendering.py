@@ -11,6 +11,7 @@ MAX_DEVICES = 16
 
 
 def require_renderer() -> None:
+    """Raise `GazeboError` unless the laser can be rendered on this machine."""
     if not (os.environ.get("DISPLAY") or _has_egl_device()):
         raise GazeboError(
             "Gazebo's laser needs OpenGL, and there is no display or EGL driver; on Debian and "

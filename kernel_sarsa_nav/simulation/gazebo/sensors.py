@@ -75,6 +75,7 @@ class Touches:
         self.subscription = Subscription(topic, self._receive)
 
     def restart(self, gazebo_time: float) -> None:
+        """Count from zero, and only what happens after `gazebo_time`, in s."""
         self._start, self._latest, self.count = gazebo_time, -math.inf, 0
 
     def _receive(self, message: Fields) -> None:

@@ -50,6 +50,7 @@ class Server:
 
     @property
     def time(self) -> float:
+        """Simulated seconds since the world was loaded."""
         return self.steps * self.physics_step
 
     def drive(self, rates: Sequence[float], seconds: float) -> None:
@@ -62,6 +63,7 @@ class Server:
             self._step()
 
     def steering(self) -> list[float]:
+        """Each caster's angle, in rad."""
         return [joint.position(self._entities)[0] for joint in self._steering_joints]
 
     def state(self) -> tuple[float, float, float, float, float]:
@@ -78,6 +80,7 @@ class Server:
         return pose.x(), pose.y(), yaw, v, self._body.world_angular_velocity(self._entities).z()
 
     def has_model(self, name: str) -> bool:
+        """Whether the world has a model of this name."""
         return bool(self._model(name).valid(self._entities))
 
     def move(self, name: str, pose: Pose, z: float = 0.0) -> None:
@@ -86,11 +89,13 @@ class Server:
         self._model(name).set_world_pose_cmd(self._entities, target)
 
     def straighten_casters(self) -> None:
+        """Point every caster ahead, with its wheels at rest."""
         for joint in self._joints:
             joint.reset_position(self._entities, [0.0])
             joint.reset_velocity(self._entities, [0.0])
 
     def close(self) -> None:
+        """End the server, and take the process's signals back from it."""
         # The fixture owns the server and the entities; it must be the last to go.
         del self._entities, self._run
         del self._fixture

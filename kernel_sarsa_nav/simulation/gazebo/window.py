@@ -43,6 +43,7 @@ class Window:
         )
 
     def close(self) -> None:
+        """Close the window, if it was opened."""
         if self._process is not None:
             with suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)  # it has nothing to save

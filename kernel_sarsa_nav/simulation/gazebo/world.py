@@ -28,6 +28,7 @@ def world_path(world: str | Path | None) -> Path:
 
 
 def read_world(world: str | Path | None) -> ET.Element:
+    """The <sdf> element of a world. Raises `InputError` if the PR2 cannot be added to it."""
     path = world_path(world)
     try:
         root = _parse_sdf(path.read_bytes())
@@ -47,6 +48,7 @@ def read_world(world: str | Path | None) -> ET.Element:
 
 
 def read_robot() -> ET.Element:
+    """The PR2's <model> element."""
     return ET.parse(WORLDS / "pr2.sdf").getroot()[0]
 
 
