@@ -1,7 +1,6 @@
 """The robot's outline, and how far points are from it."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from kernel_sarsa_nav.core.records import Scan
 
 BODY_PADDING = 0.015  # m; range noise puts returns from the body just outside its outline
 
-Points = NDArray[np.complexfloating[Any, Any]]  # x + iy, in m
+Points = NDArray[np.complex128]  # x + iy, in m
 
 
 def scan_ranges(scan: Scan) -> Array | None:

@@ -103,7 +103,7 @@ class CollisionCheck:
         if len(obstacles) == 0:
             return 1.0
         count = pose_count(speed * horizon)
-        times = np.arange(1, count + 1) * (horizon / count)
+        times = np.arange(1, count + 1, dtype=np.float64) * (horizon / count)
         room = np.minimum.accumulate(self._room(*arc(v, omega, times), obstacles))
         shares = least + SHARES * max(1 - least, 0.0)
         margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins) + extra

@@ -21,7 +21,7 @@ def arc(v: float, omega: float, times: Array) -> tuple[Points, Array]:
     """The origins and yaws in the base frame after `times` seconds at steady speeds."""
     yaws = omega * times
     if abs(omega) < 1e-6:
-        return v * times + 0j, yaws
+        return (v * times).astype(complex), yaws
     return v / omega * 1j * (1 - np.exp(1j * yaws)), yaws
 
 

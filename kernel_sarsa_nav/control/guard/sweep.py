@@ -94,8 +94,7 @@ class Sweep:
             stray |= lone[surfaces[doubtful]] & self._between(beams[doubtful])
             points[doubtful[stray]] = np.nan
         means = np.add.reduceat(points, starts.nonzero()[0]) / np.bincount(starts.cumsum())[1:]
-        kept: Points = means[~np.isnan(means)]
-        return kept
+        return np.asarray(means[~np.isnan(means)], complex)
 
     def _saw(self, points: Points) -> Mask:
         beams, ranges = self.project(points)
