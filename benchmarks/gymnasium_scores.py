@@ -16,12 +16,16 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=range(10_000, 10_005))
     parser.add_argument("--episodes", type=int, default=100)
     parser.add_argument("--budget", type=int, default=GymSettings().budget)
+    parser.add_argument("--smoke", action="store_true", help="a few seconds, to see that it runs")
     args = parser.parse_args()
+    steps = 500 if args.smoke else GymSettings().steps
+    if args.smoke:
+        args.seeds, args.episodes = args.seeds[:1], 1
     for name in args.environments:
         rows = []
         for seed in args.seeds:
             started = time.process_time()
-            policy = train_policy(name, seed, budget=args.budget)
+            policy = train_policy(name, seed, budget=args.budget, steps=steps)
             seconds = time.process_time() - started
             score = evaluate(policy, open_environment(name), args.episodes).mean()
             rows.append((score, len(policy.expansion.samples), policy.training["steps"], seconds))

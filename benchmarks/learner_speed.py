@@ -3,6 +3,7 @@
 The comparison with MushroomRL needs `pip install mushroom-rl`, and is left out without it.
 """
 
+import argparse
 import importlib.util
 import time
 from random import Random
@@ -46,7 +47,7 @@ class NumpySarsa:
         return err
 
 
-def updating(samples):
+def updating(samples, rounds):
     random = np.random.default_rng(0)
     expansion = KernelExpansion(random.random((samples, 4)), np.zeros((samples, 1)), WIDTHS)
     settings = SarsaSettings(budget=samples)
@@ -64,7 +65,7 @@ def updating(samples):
             learner.update(point, 0, 1.0)
         return UPDATES
 
-    times = microseconds({name: lambda _, x=x: work(x) for name, x in learners.items()})
+    times = microseconds({name: lambda _, x=x: work(x) for name, x in learners.items()}, rounds)
     np.testing.assert_allclose(learners["NumPy"].alpha.T, learners["compiled"].weights, atol=1e-5)
     return times
 
@@ -111,10 +112,10 @@ def mushroom(seed):
     return 4000
 
 
-def microseconds(contenders):
+def microseconds(contenders, rounds):
     """CPU time a step, the median of the rounds. Each contender returns how many steps it took."""
     times = {name: [] for name in contenders}
-    for seed in range(ROUNDS + 1):
+    for seed in range(rounds + 1):
         for name, work in contenders.items():
             started = time.process_time()
             steps = work(seed)
@@ -123,12 +124,15 @@ def microseconds(contenders):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--smoke", action="store_true", help="one round, to see that it runs")
+    rounds = 1 if parser.parse_args().smoke else ROUNDS
     car = {"MushroomRL, tiles": mushroom} if importlib.util.find_spec("mushroom_rl") else {}
     car |= {"through Gymnasium": ours_through_gymnasium, "compiled episodes": ours_compiled}
     groups = {
-        "A whole step on mountain car": microseconds(car),
-        "An update at 100 samples": updating(100),
-        "An update at 1,000 samples": updating(1000),
+        "A whole step on mountain car": microseconds(car, rounds),
+        "An update at 100 samples": updating(100, rounds),
+        "An update at 1,000 samples": updating(1000, rounds),
     }
     rows = [
         (group, name, f"{cost:.1f}", f"{next(iter(times.values())) / cost:.1f}×")

@@ -18,7 +18,8 @@ from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, metavar="PNG")
+    parser.add_argument("out", type=Path, metavar="PNG", nargs="?", default=Path("run.png"))
+    parser.add_argument("--smoke", action="store_true", help="changes nothing: it is quick anyway")
     out, plan = parser.parse_args().out, read_plan(PLANS / "corners.csv").poses
     runs = [
         *pursuit_runs(PursuitSettings(), Robot(), BuiltinBase(), {"corners": plan}),

@@ -15,6 +15,7 @@ SWEEP = """\
 env: MountainCar-v0
 seeds: {seeds}
 fixed: {{steps: {steps}}}
+episodes: {episodes}
 grid:
   trace_decay: [0.6, 0.8]
   learning_rate: [0.1, 0.3]
@@ -36,11 +37,15 @@ def main():
     parser.add_argument("--seeds", type=int, default=8, help="for each of the four settings")
     parser.add_argument("--steps", type=int, default=100_000)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--smoke", action="store_true", help="a few seconds, to see that it runs")
     args = parser.parse_args()
-    text = SWEEP.format(seeds=args.seeds, steps=args.steps)
+    if args.smoke:
+        args.seeds, args.steps, args.rounds = 1, 100, 1
+    text = SWEEP.format(seeds=args.seeds, steps=args.steps, episodes=1 if args.smoke else 20)
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        timed_sweep(Path(folder, "compile"), SWEEP.format(seeds=1, steps=100), 1)
+        if not args.smoke:
+            timed_sweep(Path(folder, "compile"), SWEEP.format(seeds=1, steps=100, episodes=1), 1)
         for turn in range(1, args.rounds + 1):
             (one, table), (two, other) = (
                 timed_sweep(Path(folder, f"{turn}-{jobs}"), text, jobs) for jobs in (1, 2)

@@ -1,3 +1,5 @@
+import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,22 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+NEED_ROS = {Path(__file__).parent / folder for folder in ("nodes", "ros1")}
+
+
+class WithoutRos(pytest.Module):
+    """A file of tests that cannot be imported here, and says so."""
+
+    def collect(self):
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("rclpy is not installed; `./run test` installs it")
+
+
+def pytest_pycollect_makemodule(parent, module_path):
+    if NEED_ROS.intersection(module_path.parents) and not find_spec("rclpy"):
+        return WithoutRos.from_parent(parent, path=module_path)
+    return None
 
 
 @pytest.fixture(scope="session")

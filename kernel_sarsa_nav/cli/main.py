@@ -35,20 +35,24 @@ class _Parser(argparse.ArgumentParser):
         self.exit(EXIT_ERROR, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Run `ksnav` with these words, by default the command line's, and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """The arguments of a command line, with the function to `run`. A mistake ends the process."""
     parser = _Parser(prog="ksnav", description="Learn to drive along a plan with Kernel-SARSA(λ).")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name in words[:1]:  # import only what this command needs
+            module = importlib.import_module(f"{__package__}.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `ksnav` with these words, by default the command line's, and return its exit status."""
     try:
-        for name, summary in COMMANDS.items():
-            subparser = subparsers.add_parser(name, help=summary, description=summary)
-            if words[:1] == [name]:  # import only what this command needs
-                module = importlib.import_module(f"{__package__}.{name}")
-                module.add_arguments(subparser)
-                subparser.set_defaults(run=module.run)
-        args = parser.parse_args(words)
+        args = parse(list(sys.argv[1:] if argv is None else argv))
         return int(args.run(args))
     except KsnavError as error:
         print(f"ksnav: {error}", file=sys.stderr)

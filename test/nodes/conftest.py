@@ -1,11 +1,8 @@
 import os
-from importlib.util import find_spec
 
 import pytest
 
 from nodes.interfaces import generate
-
-collect_ignore_glob = [] if find_spec("rclpy") else ["test_*.py"]
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,9 @@
 import os
-from importlib.util import find_spec
 
 import pytest
 
 from nodes.interfaces import generate
 from ros1 import robot as ros1_side
-
-collect_ignore_glob = [] if find_spec("rclpy") else ["test_*.py"]
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,81 @@
+"""Writes docs/reference.md from the docstrings: ./run python scripts/reference_page.py"""
+
+import inspect
+import re
+from enum import Enum
+from pathlib import Path
+
+from kernel_sarsa_nav import Command, Navigator, Policy, Scan, Status
+from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa
+from kernel_sarsa_nav.learning.sparse_svr import SparseSvr
+from kernel_sarsa_nav.simulation.environments.play import evaluate
+from kernel_sarsa_nav.simulation.environments.training import train_policy
+
+PAGE = Path(__file__).resolve().parents[1] / "docs" / "reference.md"
+OPENING = """# Python reference
+
+Generated from the docstrings by `./run python scripts/reference_page.py`.
+`InputError` is a `ValueError`. [python.md](python.md) has examples."""
+
+PUBLIC = {  # by the module to import them from, each with its public members
+    "kernel_sarsa_nav": {
+        Navigator: "load go_to follow cancel step",
+        Scan: "",
+        Command: "",
+        Status: "",
+        Policy: "load save act values",
+    },
+    KernelSarsa.__module__: {KernelSarsa: "values update end_episode size"},
+    SparseSvr.__module__: {SparseSvr: "partial_fit predict size"},
+    train_policy.__module__: {train_policy: ""},
+    evaluate.__module__: {evaluate: ""},
+}
+
+
+def signature(function: object) -> str:
+    """Without annotations: the docstrings say more."""
+    if not callable(function):  # a property
+        return ""
+    parameters = inspect.signature(function).parameters.values()
+    bare = [item.replace(annotation=item.empty) for item in parameters if item.name != "self"]
+    return str(inspect.Signature(bare))
+
+
+def markdown(item: object) -> str:
+    """A Google-style docstring, with its sections as lists."""
+    text = inspect.getdoc(item) or ""
+    text = re.sub(r"\n {8}", " ", text)
+    text = re.sub(r"^ {4}([\w, ]+): ", r"- `\1`: ", text, flags=re.MULTILINE)
+    text = re.sub(r"^(Args|Attributes):\n", "", text, flags=re.MULTILINE)
+    text = re.sub(r"^(Raises|Returns):\n(- | {4})", r"\1: ", text, flags=re.MULTILINE)
+    return re.sub(r"\n {4}", " ", text)
+
+
+def fields(kind: type) -> str:
+    """Those of a named tuple or an enumeration, each with the comment beside it."""
+    found = re.findall(r"^    (\w+)[: ][^#\n]*(?:# (.*))?$", inspect.getsource(kind), re.MULTILINE)
+    names = getattr(kind, "_fields", None) or kind.__members__
+    return "\n".join(f"- `{n}`{': ' * bool(note)}{note}" for n, note in found if n in names)
+
+
+def entry(item: type, members: str) -> list[str]:
+    if inspect.isclass(item) and issubclass(item, tuple | Enum):
+        return [f"### {item.__name__}", markdown(item), fields(item)]
+    parts = [f"### {item.__name__}", f"`{item.__name__}{signature(item)}`", markdown(item)]
+    for name in members.split():
+        member = getattr(item, name)
+        parts += [f"#### `{name}{signature(member)}`", markdown(member)]
+    return parts
+
+
+def page() -> str:
+    parts = [OPENING]
+    for module, items in PUBLIC.items():
+        parts.append(f"## `{module}`")
+        for item, members in items.items():
+            parts += entry(item, members)
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
