@@ -42,13 +42,16 @@ def signature(function: object) -> str:
 
 
 def markdown(item: object) -> str:
-    """A Google-style docstring, with its sections as lists."""
-    text = inspect.getdoc(item) or ""
-    text = re.sub(r"\n {8}", " ", text)
-    text = re.sub(r"^ {4}([\w, ]+): ", r"- `\1`: ", text, flags=re.MULTILINE)
-    text = re.sub(r"^(Args|Attributes):\n", "", text, flags=re.MULTILINE)
-    text = re.sub(r"^(Raises|Returns):\n(- | {4})", r"\1: ", text, flags=re.MULTILINE)
-    return re.sub(r"\n {4}", " ", text)
+    """A Google-style docstring, with its arguments as a list."""
+    return "\n\n".join(map(paragraph, (inspect.getdoc(item) or "").split("\n\n")))
+
+
+def paragraph(text: str) -> str:
+    heading, _, body = text.partition(":\n")
+    if heading in ("Args", "Attributes"):
+        body = body.replace("\n" + 8 * " ", " ")
+        return re.sub(r"^ {4}([\w*, ]+): ", r"- `\1`: ", body, flags=re.MULTILINE)
+    return " ".join(text.split())
 
 
 def fields(kind: type) -> str:

@@ -25,6 +25,8 @@ TASKS: dict[str, type[NavigationTask | BoxEncoding]] = {
 
 @dataclass(frozen=True, eq=False)
 class Policy:
+    """A learned value function, with its task and a record of its `training`."""
+
     expansion: KernelExpansion
     task: NavigationTask | BoxEncoding
     training: dict[str, Any] = field(default_factory=dict)  # JSON: seed, steps, settings, curve

@@ -173,7 +173,16 @@ class GymAgent:
 
 
 def train_policy(env: gym.Env | str, seed: int = 0, **settings: Any) -> Policy:
-    """Train on an environment or its id. The keywords are those of `GymSettings`."""
+    """Train from nothing, and return the policy that checked best.
+
+    Args:
+        env: A Gymnasium environment, or its id, with Box observations and Discrete actions.
+        seed: Equal seeds give equal policies on one machine.
+        settings: Any of the settings for Gymnasium tasks, such as `steps`.
+
+    Raises:
+        InputError: The environment's spaces or a setting cannot be used.
+    """
     if isinstance(env, str):
         with closing(open_environment(env)) as opened:
             return train_policy(opened, seed, **settings)
