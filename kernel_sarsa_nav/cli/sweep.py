@@ -8,7 +8,7 @@ from pathlib import Path
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.experiments.sweeps import workers
-from kernel_sarsa_nav.experiments.sweeps.grid import Sweep, read_sweep
+from kernel_sarsa_nav.experiments.sweeps.grid import ParameterSweep, read_sweep
 from kernel_sarsa_nav.experiments.sweeps.results import Results, Row
 
 SHOWN_ROWS = 10
@@ -75,7 +75,7 @@ def _with_error(row: Row, measure: str) -> str:
     return f"{row[measure]:.4g}" + ("" if error is None else f" ± {error:.2g}")
 
 
-def _print_best(sweep: Sweep, rows: list[Row]) -> None:
+def _print_best(sweep: ParameterSweep, rows: list[Row]) -> None:
     wanted = dict.fromkeys(("arrived", sweep.rank_by, "samples"))
     measures = [name for name in wanted if name in rows[0]]
     cells = (

@@ -22,7 +22,7 @@ EPISODES = Declaration(20, "episodes or plans that score a trial", limits=(1, 10
 
 
 @dataclass(frozen=True)
-class Sweep:
+class ParameterSweep:
     """A sweep file, checked and expanded into its combinations of settings."""
 
     target: Target
@@ -36,7 +36,7 @@ class Sweep:
         return [Trial(self.target, candidate, seed) for seed in self.seeds]
 
 
-def read_sweep(path: Path) -> Sweep:
+def read_sweep(path: Path) -> ParameterSweep:
     """Checks every setting, so that a slip shows before the first trial and not hours later."""
     content = read_yaml_mapping(path)
     try:
@@ -55,7 +55,7 @@ def read_sweep(path: Path) -> Sweep:
         candidates = [target.checked(fixed | dict(zip(grid, row, strict=True))) for row in rows]
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return Sweep(target, seeds, rank_by, list(grid), candidates)
+    return ParameterSweep(target, seeds, rank_by, list(grid), candidates)
 
 
 def _target(content: dict[str, Any], folder: Path) -> Target:

@@ -12,7 +12,7 @@ import yaml
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import atomic_write
-from kernel_sarsa_nav.experiments.sweeps.grid import Sweep
+from kernel_sarsa_nav.experiments.sweeps.grid import ParameterSweep
 from kernel_sarsa_nav.experiments.sweeps.trials import Scores, Trial
 
 VERSION = 1
@@ -24,7 +24,7 @@ Row = dict[str, Any]
 class Results:
     """Trials are filed by what they are, so a grid that is edited keeps those it still has."""
 
-    def __init__(self, sweep: Sweep, folder: Path) -> None:
+    def __init__(self, sweep: ParameterSweep, folder: Path) -> None:
         self.sweep, self.folder = sweep, folder
         try:
             (folder / "trials").mkdir(parents=True, exist_ok=True)
