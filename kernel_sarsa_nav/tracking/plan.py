@@ -199,7 +199,7 @@ def _checked(poses: ArrayLike) -> Array:
 def _digest(*arrays: Array | None) -> bytes:
     digest = blake2b()
     for array in arrays:
-        digest.update(repr(np.shape(array)).encode())
+        digest.update(repr(None if array is None else array.shape).encode())
         if array is not None:
             digest.update(np.ascontiguousarray(array).data)
     return digest.digest()

@@ -163,8 +163,8 @@ class FaultyBase(WorldBase):
         if FREEZES.isdisjoint(active):
             self._before_freeze = Odometry(*sample)
         else:
-            frozen = slice(1, 6 if Kind.FREEZE in active else 4)
-            sample[frozen] = self._before_freeze[frozen]
+            end = 6 if Kind.FREEZE in active else 4
+            sample[1:end] = self._before_freeze[1:end]
         if Kind.NO_TWIST in active or Kind.FREEZE_STILL in active:
             sample[4:] = 0.0, 0.0
         sample[0] += self._clock_offset

@@ -126,5 +126,5 @@ class Judge:
         angles = laser.yaw + scan.angle_min + scan.angle_increment * beams
         points = complex(laser.x, laser.y) + scan.ranges[beams] * np.exp(1j * angles)
         # What lay deep inside the present outline has gone since, or it would have been hit.
-        near = np.abs(self._footprint.outside(points)) < TOUCHING
-        return np.count_nonzero(near) >= LEAST_RETURNS
+        near = np.abs(self._footprint.outside(points.astype(complex))) < TOUCHING
+        return int(near.sum()) >= LEAST_RETURNS
