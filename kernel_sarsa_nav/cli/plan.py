@@ -12,6 +12,7 @@ from kernel_sarsa_nav.formats.plans import READERS, PlanFile, read_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's flags."""
     parser.add_argument("file", type=Path, help="CSV, TSV, text, YAML, or a bag")
     parser.add_argument("--odom-topic", metavar="TOPIC", help="which odometry of a bag to repeat")
     parser.add_argument("--out", type=Path, metavar="FILE", help="also save it as plain CSV")
@@ -19,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Show how the file is read, and perhaps save it as plain CSV. Returns the exit status."""
     check_destinations([args.out], [args.file])
     if args.out and args.out.suffix.lower() in READERS:
         raise InputError(f"--out writes CSV; name it {args.out.with_suffix('.csv')}")

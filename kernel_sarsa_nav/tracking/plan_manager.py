@@ -56,7 +56,7 @@ class PlanManager:
         self.twist = TwistRepair(follower.robot.limits)
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
-        self._frame_error = ""
+        self.frame_error = ""  # why the last odometry could not be located
         # A controller that outlives its follower must not take a new attempt for an old one.
         follower.attempts.episode = SystemRandom().getrandbits(30)
 
@@ -124,11 +124,11 @@ class PlanManager:
         odometry = self.twist.repair(odometry)
         if self._waiting is not None and odometry.finite:
             self._take_up(self._waiting, odometry)
-        self.located, self._frame_error = None, ""
+        self.located, self.frame_error = None, ""
         try:
             self.located = self._tree.locate(self.frame, odometry)
         except FrameError as error:
-            self._frame_error = str(error)
+            self.frame_error = str(error)
         tracking = self.follower.update(self.located or odometry, self.located is not None)
         if self._waiting is not None and tracking.phase is Phase.ARRIVED:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
@@ -142,7 +142,7 @@ class PlanManager:
         command = decision.command
         self.follower.note_command(*(sent or (command.linear, command.angular)))
         if self.under_way and decision.episode == self.follower.attempts.episode:
-            unlocated = command.cause is Cause.UNLOCATED and self._frame_error
+            unlocated = command.cause is Cause.UNLOCATED and self.frame_error
             self.state = State(command.status, command.cause, unlocated or command.reason)
             if command.status is Status.FAILED:  # a restarted controller must not drive on
                 self.follower.attempts.give_up()

@@ -90,6 +90,15 @@ def test_a_plan_sent_every_second_even_after_arrival_is_one_run(found):
     assert [run["status"] for run in runs] == ["arrived"]
 
 
+def test_a_plan_repeated_after_arrival_does_not_send_the_policy_back(found, policy):
+    messages = driven(Navigator(policy))
+    end, last = next(item[::2] for item in reversed(messages) if item[1] == "/odom")
+    rest = standing(end, 4, last.pose.pose.position.x, last.pose.pose.position.y)
+    rest += [command(time, 0.0) for time, _, _ in rest]
+    result = found(messages + rest + [plan(t, CORNER) for t in range(1, int(end) + 4)], policy)
+    assert (len(result["runs"]), result["policy"]["identical"]) == (1, 1.0)
+
+
 def test_a_new_goal_after_a_rest_is_a_new_run(found):
     first = [plan(0, LINE), *straight(7.6), *standing(7.6, 2.35, 3.8)]
     second = [plan(9.9, [[3.8, 0], [5.8, 0]]), *straight(4, 10, 3.8), *standing(14, 1, 5.8)]

@@ -80,7 +80,9 @@ def replay(
         decisions = topics.topic_named(bag, "decision", topics.STATUS, odometry)
         visits = None if plan else topics.topic_named(bag, topics.VISITS, topics.STATUS, odometry)
         status = decisions and topics.topic_named(bag, "status", topics.STRING, odometry)
-        recording = read_recording(bag, odometry, commands, planner, decisions, visits, status)
+        recording = read_recording(
+            bag, odometry, commands, planner, decisions, visits, status, robot.guard
+        )
         plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
 
         shadow, laser, streamed = None, None, []
@@ -167,12 +169,12 @@ def _play(
         if shadow is not None and shadow.was_overruled(tick):
             tracker.retry()
         begun = tracker.begun
-        guidance = tracker.step(tick)
+        odometry, tracking = tracker.step(tick)
         if shadow is not None:
             if tracker.begun > begun:
                 shadow.restart()
                 tick = tick._replace(missed=0)
-            shadow.step(tick, guidance, surroundings)
+            shadow.step(tick._replace(odometry=odometry), tracking, surroundings)
     runs = tracker.runs(recording.commands)
     if shadow is not None:
         runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]

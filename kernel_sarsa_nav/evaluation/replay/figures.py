@@ -16,6 +16,7 @@ OVERSPEED = 1.1  # measured speeds are noisy, so only this much over a limit cou
 
 
 def odometry_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
+    """Length, rate, gaps, jumps and measured peaks, with their units in the keys."""
     times, speeds = recording.odometry[:, 0], recording.odometry[:, 4:6]
     steps = np.diff(times)
     top = np.array([limits.max_linear_velocity, limits.max_angular_velocity])
@@ -36,6 +37,7 @@ def odometry_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
 
 
 def command_figures(recording: Recording, limits: Limits) -> dict[str, Any]:
+    """Rate, gaps, peaks and the count of breaches of each limit, with units in the keys."""
     commands = recording.commands
     finite = commands[np.isfinite(commands).all(axis=1)]
     moving = commands[:-1, 1:].any(axis=1)  # silence after a zero is no gap

@@ -33,6 +33,8 @@ TOO_QUICK = "the base answers within 0.1 s, and only faster odometry can show ho
 
 
 class Fit(NamedTuple):
+    """The base's response as a recording shows it, and how far that can be trusted."""
+
     response: BaseResponse | None  # None if the recording cannot tell
     errors: dict[str, float]  # the standard error of each setting that was fitted
     explained: float | None  # share of the measured speeds' variance

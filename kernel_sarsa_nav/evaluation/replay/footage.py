@@ -43,8 +43,8 @@ class Footage:
                 located = self._surroundings.tree.locate(self._frame, tick.odometry)
                 self._states.append((tick.time, *located[1:]))
         last = self._scans[-1].time if self._scans else -math.inf
-        if tick.time + INSTANT >= last + self._period and (sweep := self._surroundings.sweep()):
-            scan, self._laser, upside_down = sweep
+        if tick.time + INSTANT >= last + self._period and (seen := self._surroundings.scan()):
+            scan, self._laser, upside_down = seen
             age, sign = tick.odometry.time - scan.time, -1 if upside_down else 1
             time = tick.time - age if abs(age) < SCAN_PERIOD else tick.time  # else another clock
             angles = sign * scan.angle_min, sign * scan.angle_increment

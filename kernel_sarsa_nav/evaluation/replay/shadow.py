@@ -19,7 +19,7 @@ from kernel_sarsa_nav.core.records import (
     TrackingState,
 )
 from kernel_sarsa_nav.core.run import Stop
-from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings, Sweep
+from kernel_sarsa_nav.evaluation.replay.surroundings import MountedScan, Surroundings
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.task.navigation_task import Velocities
@@ -60,7 +60,7 @@ class Shadow:
     def __init__(self, policy: Policy, limits: Limits, guard: GuardSettings) -> None:
         self._driver = _WatchedDriver(policy)
         self._controller = Controller(self._driver, limits, guard)
-        self._sweep: Sweep | None = None
+        self._scan: MountedScan | None = None
         self._halted = False
         self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
         self._stops: list[Stop] = []
@@ -71,16 +71,16 @@ class Shadow:
         last = self._controller
         self._controller = Controller(self._driver, last.limits, last.settings)
         self._run_stop(self._halted)
-        if self._sweep is not None:
-            self._controller.see(*self._sweep)
+        if self._scan is not None:
+            self._controller.see(*self._scan)
 
     def step(self, tick: Tick, guidance: TrackingState, surroundings: Surroundings) -> None:
         """Decide on one tick, and note how that differs from the recorded answer."""
         for halted in surroundings.halts:
             self._run_stop(halted)
-        if self._controller.settings.require_scan and (sweep := surroundings.sweep()):
-            self._sweep = sweep
-            self._controller.see(*sweep)
+        if self._controller.settings.require_scan and (scan := surroundings.scan()):
+            self._scan = scan
+            self._controller.see(*scan)
         for _ in range(min(tick.missed, MAX_MISSES)):
             self._note(self._controller.miss("odometry"), tick.time)
         applied = tick.sent

@@ -12,7 +12,7 @@ from kernel_sarsa_nav.formats.bags.topics import SCAN
 from kernel_sarsa_nav.formats.messages import read_scan
 
 
-class Sweep(NamedTuple):
+class MountedScan(NamedTuple):
     """A scan, and how its laser is mounted: the arguments of `Controller.see`."""
 
     scan: Scan
@@ -56,11 +56,11 @@ class Surroundings:
             else:
                 self.halts.append(message.data)
 
-    def sweep(self) -> Sweep | None:
+    def scan(self) -> MountedScan | None:
         """The newest scan that the last `catch_up` took in, if any."""
         if not (self._scan and (message := self._bag.decode(*self._scan))):
             return None
         try:
-            return Sweep(read_scan(message), *self.tree.mount(message.header.frame_id))
+            return MountedScan(read_scan(message), *self.tree.mount(message.header.frame_id))
         except FrameError:
-            return Sweep(read_scan(message), self._laser, False)
+            return MountedScan(read_scan(message), self._laser, False)

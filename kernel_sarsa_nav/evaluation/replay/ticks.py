@@ -17,6 +17,8 @@ LONG_GAP = 5.0  # s without odometry, across which nothing is known
 
 
 class Tick(NamedTuple):
+    """One decision's inputs. Commands are linear and angular, in m/s and rad/s."""
+
     time: float  # s, on the recording's clock
     received: float  # s, on the recorder's
     odometry: Odometry  # with its own stamp, so that the guard sees it jump
@@ -33,6 +35,7 @@ class Tick(NamedTuple):
 
 
 def ticks_of(recording: Recording) -> Iterator[Tick]:
+    """About ten a second, on the samples that the recorded controller answered if that is known."""
     times = recording.odometry[:, 0]
     samples = np.array(_tick_samples(times.tolist(), _known_ticks(recording).tolist()))
     when = times[samples]

@@ -1,4 +1,4 @@
-"""Follows a recording's plans with the real follower, and cuts the recording into runs."""
+"""Follows a recording's plans as the nodes do, and cuts the recording into runs."""
 
 import math
 from collections import deque
@@ -9,7 +9,7 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
-from kernel_sarsa_nav.core.records import TrackingState
+from kernel_sarsa_nav.core.records import Odometry, TrackingState
 from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
@@ -18,6 +18,7 @@ from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.goal_checker import at_rest
 from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 RESET_TO_PLAN = 2.0  # s; a plan this soon after a jump means that the robot was put back
 
@@ -38,12 +39,13 @@ class Tracker:
         visits: Sequence[Visit] = (),
     ) -> None:
         """`frame` is for runs without a plan; the others are in the frame of theirs."""
-        self._frame, self._visits = frame, visits
+        self._visits = visits
         self._legs: list[Leg] = []
         self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
         self._planned = bool(plans)
         self._upcoming, self._tree = deque(plans), tree
-        self._follower = follower
+        self._follower, self._manager = follower, PlanManager(follower, tree)
+        self._manager.frame = "" if plans else frame
         self._leg: Leg | None = None
         self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
         self._waiting_for = ""
@@ -60,32 +62,31 @@ class Tracker:
 
     def retry(self) -> None:
         """Begin a new attempt at the rest of the plan, as the robot's operator must have."""
-        self._follower.attempts.retry()
+        self._manager.retry()
 
-    def step(self, tick: Tick) -> TrackingState:
-        """Take up the plans that are due, and give the follower's answer to the tick."""
+    def step(self, tick: Tick) -> tuple[Odometry, TrackingState]:
+        """Take up the plans that are due. Returns the two arguments of `Controller.step`."""
         if all(map(math.isfinite, tick.sent)):
             self._follower.note_command(*tick.sent)
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()
         if not self._planned and (self._leg is None or tick.broken):
-            self._begin(Leg(self._frame))
+            self._begin(Leg(self._manager.frame))
         elif tick.broken:
             self._after_break(tick)
-        if self._waiting is not None:
-            self._take(self._waiting, tick)
+        episode = self._follower.attempts.episode
+        submitted = self._waiting is not None and self._submit(self._waiting, tick)
+        odometry, tracking = self._manager.tick(tick.odometry)
+        if submitted and (plan := self._follower.plan):
+            self._adopt(plan, tracking.episode != episode, tick.time, odometry)
         if self._leg is None:
-            return self._follower.update(tick.odometry)
-        try:
-            located = self._tree.locate(self._leg.frame, tick.odometry)
-        except FrameError as error:
-            if self._planned or self._leg.begun:  # else TF has merely not come yet
-                self.problems[f"part of a run is not scored: {error}"] = None
-            return self._follower.update(tick.odometry, located=False)
-        guidance = self._follower.update(located)
-        self._leg.add(tick.time, located, guidance)
-        return guidance
+            return odometry, tracking
+        if located := self._manager.located:
+            self._leg.add(tick.time, located, tracking)
+        elif self._planned or self._leg.begun:  # else TF has merely not come yet
+            self.problems[f"part of a run is not scored: {self._manager.frame_error}"] = None
+        return odometry, tracking
 
     def runs(self, commands: Array) -> list[Run]:
         """Call it after the last tick."""
@@ -104,41 +105,40 @@ class Tracker:
         soon = self._upcoming and self._upcoming[0].time < tick.time + RESET_TO_PLAN
         if leg is None or leg.plan is None or not (self._waiting or soon or leg.at_goal):
             return  # a fault within the run
-        self._end()
+        self._manager.end()
+        self._leg = None
         if not (self._waiting or soon):  # put back, to drive the same plan again
             self._waiting = PlanMessage(tick.time, leg.frame, leg.plan.poses)
 
-    def _take(self, message: PlanMessage, tick: Tick) -> None:
+    def _submit(self, message: PlanMessage, tick: Tick) -> bool:
+        """Whether the manager has a plan that it will take up in this tick."""
+        self._waiting, self._waiting_for = None, ""
         if len(message.poses) == 0:
-            self._waiting = None
-            self._follower.cancel()
+            self._manager.end()
             if not (self._leg and self._leg.awaits_visit(tick.time)):
-                self._end()
-            return
+                self._leg = None
+            return False
         try:
             poses, frame = self._tree.anchor(message.poses, message.frame, tick.odometry)
-            goal = Plan(poses[-1:]).points[0]
-            leg = self._leg
-            if leg is None or leg.plan is None or self._is_new(leg, goal, frame, tick):
-                Plan(poses)  # a plan that is refused must leave the running one alone
-                self._follower.cancel()
-                leg = self._begin(Leg(frame, self._visit_at(goal, tick.time)))
-            self._follower.follow(poses)
-            assert self._follower.plan is not None
-            leg.adopt(tick.time, self._follower.plan)
+            self._manager.submit(poses, frame, repeats=not self._visits)
         except FrameError as error:
-            self._waiting_for = str(error)
-            return
+            self._waiting, self._waiting_for = message, str(error)
+            return False
         except InputError as error:
             self.problems[f"a plan was left out: {error}"] = None
-        self._waiting, self._waiting_for = None, ""
+            return False
+        return True
 
-    def _is_new(self, leg: Leg, goal: Array, frame: str, tick: Tick) -> bool:
-        assert leg.plan is not None
-        if leg.visit is not None and frame == leg.frame:
-            return not leg.awaits_visit(tick.time)
-        elsewhere = math.dist(goal, leg.plan.points[-1]) > NEAR_GOAL
-        return frame != leg.frame or leg.finished or (elsewhere and at_rest(tick.odometry))
+    def _adopt(self, plan: Plan, new_attempt: bool, time: float, odometry: Odometry) -> None:
+        leg, frame, goal = self._leg, self._manager.frame, plan.points[-1]
+        if leg is None or leg.plan is None or leg.frame != frame:
+            leg = None
+        elif leg.visit is not None:
+            leg = leg if leg.awaits_visit(time) else None
+        elif new_attempt:
+            elsewhere = math.dist(goal, leg.plan.points[-1]) > NEAR_GOAL
+            leg = None if leg.finished or (elsewhere and at_rest(odometry)) else leg
+        (leg or self._begin(Leg(frame, self._visit_at(goal, time)))).adopt(time, plan)
 
     def _visit_at(self, goal: Array, time: float) -> Visit | None:
         """The mission's next visit, if a route to `goal` leads to it."""
@@ -157,10 +157,6 @@ class Tracker:
         self._leg = leg
         self._legs.append(leg)
         return leg
-
-    def _end(self) -> None:
-        self._follower.cancel()
-        self._leg = None
 
 
 def _same_goal(first: Leg, second: Leg) -> bool:

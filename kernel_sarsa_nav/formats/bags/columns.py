@@ -34,6 +34,7 @@ class Columns:
         self.first: Any = None  # the first sound message, decoded in full
 
     def flush(self) -> None:
+        """Decode the pending messages. Those that are damaged are left out."""
         messages = self.pending
         if messages and not messages[0].startswith(b"\0"):
             messages = [self._bag.unpack(data) for data in messages]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import yaw_of_quaternion
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.run import Stop, Visit
 from kernel_sarsa_nav.formats.bags.columns import BATCH, Columns
 from kernel_sarsa_nav.formats.bags.decisions import (
@@ -68,8 +69,15 @@ def read_recording(
     decisions: Topic | None = None,
     visits: Topic | None = None,
     status: Topic | None = None,
+    guard: GuardSettings | None = None,
 ) -> Recording:
-    """One pass over those topics. It keeps about 100 bytes for each odometry sample."""
+    """One pass over those topics. It keeps about 100 bytes for each odometry sample.
+
+    `decisions`, `visits` and `status` are our own nodes'. `guard` says what a jump of the pose is.
+
+    Raises:
+        InputError: No odometry message is finite.
+    """
     columns = {topic: Columns(bag, topic) for topic in (odometry, commands) if topic}
     paths, decided, visited, reported = [], [], [], []
     for topic, received, data in bag.messages(
@@ -129,7 +137,7 @@ def read_recording(
         received=clocks(rows)[0],
         epoch=int(epoch),
         time_jumps=timeline.jumps,
-        pose_jumps=pose_jumps(states),
+        pose_jumps=pose_jumps(states, guard or GuardSettings()),
         commands=timed_by(made, np.column_stack([arrivals, sent[:, 4:]])),
         command_arrivals=arrivals,
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],

@@ -77,6 +77,7 @@ def _rows_of_leaves(path: Path) -> Iterator[tuple[int, int, int, bytes | None]]:
 
 
 def scan_mcap(path: Path) -> Records:
+    """MCAP's own library would lose a last chunk that is cut short, and may be all there is."""
     with path.open("rb") as stream:
         if stream.read(len(MCAP_MAGIC)) == MCAP_MAGIC:
             yield from _mcap_records(stream, {}, {})
@@ -109,6 +110,7 @@ def _mcap_records(
 
 
 def scan_ros1(path: Path) -> Records:
+    """As `rosbag reindex` does, but without ROS 1 and without changing the file."""
     with path.open("rb") as stream:
         if stream.readline(13) == b"#ROSBAG V2.0\n":
             yield from _ros1_records(stream, {})

@@ -31,6 +31,8 @@ ALIASES = {"tf/msg/tfMessage": TF}  # ROS 1's older name for the same fields
 
 
 class Topic(NamedTuple):
+    """A name with its leading slash, and a type such as nav_msgs/msg/Odometry."""
+
     name: str
     type: str
 
@@ -100,6 +102,8 @@ class _File:
 
 
 class Bag:
+    """An open recording, from `open_bag`. `counts` holds the number of messages by topic."""
+
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self.path = path
         self.notes: list[str] = []  # what a reader of the results should know
@@ -158,6 +162,7 @@ def open_bag(path: str | Path) -> Iterator[Bag]:
 
 
 def is_part_of_bag(file: Path) -> bool:
+    """Whether the name is that of a bag's metadata or of a storage file."""
     return file.name == "metadata.yaml" or STORAGE_NAME.fullmatch(file.name) is not None
 
 

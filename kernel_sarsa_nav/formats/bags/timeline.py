@@ -28,6 +28,7 @@ class Timeline:
         self.times = stamps - stamps[0] + np.r_[0.0, np.cumsum(repairs)]
 
     def on_arrival(self, received: Array) -> Array:
+        """The times of messages that were received then, in s on the recorder's clock."""
         outside = received - received.clip(self._received[0], self._received[-1])
         return np.interp(received, self._received, self.times) + outside
 
@@ -44,7 +45,7 @@ class Timeline:
         return np.maximum.accumulate(np.where(same_clock & (offsets < MAX_STEP), stamped, times))
 
 
-def pose_jumps(odometry: Array) -> NDArray[np.intp]:
+def pose_jumps(odometry: Array, guard: GuardSettings) -> NDArray[np.intp]:
     """The samples that lie too far from the one before, for rows of time, x, y, yaw, v, ω."""
     steps, durations = np.hypot(*np.diff(odometry[:, 1:3], axis=0).T), np.diff(odometry[:, 0])
     reported = np.maximum(np.abs(odometry[:-1, 4]), np.abs(odometry[1:, 4]))
