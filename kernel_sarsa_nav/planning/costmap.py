@@ -10,7 +10,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.planning.polyline import in_base_frame, interpolate
+from kernel_sarsa_nav.planning.polyline import as_complex, interpolate
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 AMPLE = 0.3  # m beyond the guard's margin, past which clearance is not measured
@@ -43,6 +43,8 @@ class Costmap:
         margin: What the guard keeps clear round it, in m.
         extent: (2, 2) least and greatest x y of the outline, in the base frame.
         half_width: Half of the narrowest gap that the outline can be driven through, in m.
+        needed_width: That and the margin: how far a way must be from everything.
+        marks: (k, 2) points that the laser has shown and the map lacks.
     """
 
     def __init__(self, guard: GuardSettings, static: StaticLayer) -> None:
@@ -51,25 +53,27 @@ class Costmap:
         corners = np.reshape(guard.footprint, (-1, 2))
         self.extent = np.array([corners.min(axis=0), corners.max(axis=0)])
         self.half_width = float(np.ptp(corners[:, 1])) / 2
+        self.needed_width = self.half_width + self.margin
+        self.marks = np.empty((0, 2))
         self._trees = [static.outlines] if static.outlines.n else []
+        self._unmarked: Costmap | None = None
 
     def with_marks(self, marks: cKDTree) -> "Costmap":
         """The same map, with the laser's (k, 2) marks in place of any others."""
         marked = copy.copy(self)
+        marked.marks, marked._unmarked = marks.data, self.without_marks()
         marked._trees = [tree for tree in (self.static.outlines, marks) if tree.n]
         return marked
 
     def without_marks(self) -> "Costmap":
-        """The map alone."""
-        return self.with_marks(cKDTree(np.empty((0, 2))))
+        """The map alone: always the same object."""
+        return self._unmarked or self
 
-    def points_within(self, box: Array) -> Array:
-        """(k, 2) obstacle points between a (2, 2) box's least and greatest x y."""
-        inside = [
-            tree.data[((tree.data >= box[0]) & (tree.data <= box[1])).all(axis=1)]
-            for tree in self._trees
-        ]
-        return np.concatenate([np.empty((0, 2)), *inside])
+    def lies_within(self, box: Array) -> bool:
+        """Whether every obstacle lies between a (2, 2) box's least and greatest x y."""
+        return all(
+            (tree.mins >= box[0]).all() and (tree.maxes <= box[1]).all() for tree in self._trees
+        )
 
     def nearest(self, points: Array, reach: float) -> tuple[Array, Array]:
         """For (…, 2) points, the distance to the nearest obstacle and its x y.
@@ -87,12 +91,13 @@ class Costmap:
         """(n,) room round the footprint at (n, 3) poses, up to `most` or else an ample room."""
         most = most or self.margin + AMPLE
         clearances = np.full(len(poses), most)
-        centres = cKDTree(poses[:, :2])
+        centres, turns = cKDTree(poses[:, :2]), np.exp(-1j * poses[:, 2])
         for tree in self._trees:
             reach = self.footprint.radius + most
             pairs = centres.sparse_distance_matrix(tree, reach, output_type="ndarray")
-            local = in_base_frame(tree.data[pairs["j"]], poses[pairs["i"]])
-            np.minimum.at(clearances, pairs["i"], self.footprint.clearance(local))
+            i, j = pairs["i"], pairs["j"]
+            local = (as_complex(tree.data)[j] - as_complex(centres.data)[i]) * turns[i]
+            np.minimum.at(clearances, i, self.footprint.outside(local))
         return clearances
 
     def swept_clearances(self, poses: Array) -> Array:
@@ -119,5 +124,5 @@ class Costmap:
 
     def turning_room(self, points: Array) -> Array:
         """The room that a whole turn at (…, 2) points leaves beyond the margin; may be inf."""
-        needed = self.footprint.radius + self.margin * math.sqrt(2)  # the margin's own corner
+        needed = self.footprint.radius + 1.1 * self.margin  # a clearance errs by up to 8%
         return self.nearest(points, needed + AMPLE)[0] - needed

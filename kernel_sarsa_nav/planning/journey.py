@@ -21,7 +21,8 @@ PATIENCE = 30.0  # s without a way, after which the journey fails
 HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
 RETRY_PERIOD = 1.0  # s between searches that find nothing
 EASING_PERIOD = 0.5  # s
-LOOKING_PERIOD, LOOKING_STEP = 0.15, 0.12  # s or m between two checks of the course
+LOOKING_PERIOD = 0.5  # s between two checks of the course, unless the costmap changes
+HESITATION = 4.0  # s that it waits for something close to move, before it goes another way
 URGENT = 2.0  # m, and one second's driving; what is nearer is avoided at once
 LINGERING = 1.0  # s for which something farther off must stay, or stay away, to change the course
 STUCK = 3.0  # s of being held by the guard, after which the robot makes room
@@ -58,7 +59,8 @@ class Journey:
         self._on_course = False  # `route` is the course, and not a move to make room
         self._former: deque[tuple[Course, float]] = deque(maxlen=FORMER_COURSES)  # last blocked
         self._clock = self._next_search = self._next_easing = self._next_review = 0.0
-        self._unlooked = 0.0  # the share of a looking period or step since the last check
+        self._next_look, self._looked_at = 0.0, None  # the costmap of the last check
+        self._detour_until = -math.inf  # till then, only a detour close by will do
         self._far_block: tuple[Array, float] | None = None  # where, and since when
         self._nearest = math.inf  # m of course that were left when it last had to wait
         self._reason = ""
@@ -94,11 +96,9 @@ class Journey:
         before = self.route
         if self.route is None:
             self._set_off()
-        elif self._on_course:
-            self._unlooked += elapsed * max(1 / LOOKING_PERIOD, odometry.v / LOOKING_STEP)
-            if self._unlooked >= 1:
-                self._unlooked = 0.0
-                self._look_ahead()
+        elif self._on_course and (costmap is not self._looked_at or self._clock >= self._next_look):
+            self._next_look, self._looked_at = self._clock + LOOKING_PERIOD, costmap
+            self._look_ahead()
         if self.state.status is Status.FAILED:
             return
         if self.route is None and self._reason:
@@ -200,7 +200,7 @@ class Journey:
             if self._detours.taught or mended[0].remaining < course.remaining + LONG_DETOUR:
                 return mended
         except NoRouteError:
-            if self._detours.taught:
+            if self._detours.taught or self._clock < self._detour_until:
                 raise
         return self._plan_afresh()
 
@@ -218,6 +218,7 @@ class Journey:
     def _drive(self, course: Course) -> None:
         self._course, self._on_course, self._reason = course, True, ""
         self._next_easing = self._clock + EASING_PERIOD
+        self._detour_until = -math.inf
         self._speed_mask = self._costmap.static.speed_mask
         self.route = course.route(self._costmap, self._robot, self._detours.end.yaw)
 
@@ -242,8 +243,15 @@ class Journey:
     def _avoid(self, course: Course, blocked: np.ndarray) -> None:
         distance = course.arcs[blocked[0]] - course.arcs[course.index]
         urgent = distance < URGENT + abs(self._odometry.v)
-        if not urgent and not self._lingers(course.poses[blocked[0], :2]):
-            return
+        if not self._lingers(course.poses[blocked[0], :2]):
+            if not urgent:
+                return
+            # What turns up close by in a mapped building is most often a person.
+            if (
+                self._costmap.static.map is not None
+                and self._clock > self._detour_until + LINGERING
+            ):
+                self._detour_until = self._clock + HESITATION
         if self._clock >= self._next_search:
             try:
                 mended, can_set_off = self._replan(course, blocked)

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.footprint import Footprint, scan_points
+from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint, Points, scan_ranges
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Scan
-from kernel_sarsa_nav.planning.polyline import in_base_frame, in_map_frame
+from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 MARKING_RANGE = 8.0  # m
@@ -56,25 +56,32 @@ class ObstacleLayer:
             static: Returns that its walls explain are not marked.
             trusted_range: Returns this near the base, in m, are marked even so.
         """
-        returns = scan_points(scan, laser, upside_down)
-        if returns is None:
+        ranges = scan_ranges(scan)
+        if ranges is None or len(ranges) == 0 or not math.isfinite(sum(laser)):
             return
+        eye, handedness = pose.compose(laser), -1 if upside_down else 1
+        beams = np.flatnonzero(ranges < MARKING_RANGE)
+        angles = eye.yaw + handedness * (scan.angle_min + scan.angle_increment * beams)
+        new = complex(eye.x, eye.y) + ranges[beams] * np.exp(1j * angles)
         # Close by, many beams in a row hit one cell, and the first of them will do.
-        returns = returns[np.diff(_cells(returns), prepend=math.nan) != 0]
-        returns = self._footprint.without_body(returns[np.hypot(*returns.T) < MARKING_RANGE])
-        ranges = np.hypot(*returns.T)
-        new = in_map_frame(returns, np.array(pose))
-        error = POSITION_ERROR + HEADING_ERROR * ranges
-        to_wall, _ = static.walls.query(new, distance_upper_bound=error.max(initial=0.0))
-        new = new[static.is_floor(new) & ((to_wall > error) | (ranges < trusted_range))]
+        new = new[np.diff(_cells(new), prepend=math.nan) != 0]
+        new = new[static.is_floor(as_pairs(new))]
+        distances = np.abs(new - complex(pose.x, pose.y))
+        error = POSITION_ERROR + HEADING_ERROR * distances
+        to_wall, _ = static.walls.query(as_pairs(new), distance_upper_bound=error.max(initial=0.0))
+        new = new[(to_wall > error) | (distances < trusted_range)]
+        new = new[self._footprint.outside(_seen_from(pose, new)) > BODY_PADDING]
+        if len(new) + self.marks.n == 0:
+            return
 
-        old = self.marks.data
-        kept = ~_in_view(in_base_frame(old, np.array(pose.compose(laser))), scan, upside_down)
-        kept &= self._footprint.clearance(in_base_frame(old, np.array(pose))) > -POSITION_ERROR
+        old = as_complex(self.marks.data)
+        seen = _seen_from(eye, old)
+        kept = ~_in_view(seen.conj() if upside_down else seen, scan, ranges)
+        kept &= self._footprint.outside(_seen_from(pose, old)) > -POSITION_ERROR
         points = np.concatenate([new, old[kept]])
         times = np.concatenate([np.full(len(new), time), self._times[kept]])
         newest = np.sort(np.unique(_cells(points), return_index=True)[1])[:MAX_MARKS]
-        self._store(points[newest], times[newest])
+        self._store(as_pairs(points[newest]), times[newest])
 
     def forget(self, before: float) -> None:
         """Drop the marks that were last seen before this time, in s."""
@@ -86,23 +93,20 @@ class ObstacleLayer:
         self.marks, self._times = cKDTree(points, balanced_tree=False), times
 
 
-def _cells(points: Array) -> Array:
-    """(k,) numbers, equal for (k, 2) points that share a cell."""
-    x, y = np.floor(points / CELL).T
-    return x * 2**24 + y
+def _cells(points: Points) -> Array:
+    """Numbers that are equal for points which share a cell."""
+    return np.floor(points.real / CELL) * 2**24 + np.floor(points.imag / CELL)
 
 
-def _in_view(points: Array, scan: Scan, upside_down: bool) -> NDArray[np.bool_]:
-    """Which (k, 2) points in the laser's frame lie between two beams that both reach them."""
-    ranges = np.asarray(scan.ranges, dtype=float)
-    if len(ranges) < 2 or scan.angle_increment == 0:
-        return np.zeros(len(points), dtype=bool)
-    reach = np.where(ranges >= scan.range_min, np.minimum(ranges, scan.range_max), -np.inf)
-    bearings = np.arctan2(points[:, 1], points[:, 0]) * (-1 if upside_down else 1)
-    beams = (bearings - scan.angle_min) / scan.angle_increment
-    beams = (beams % (math.tau / abs(scan.angle_increment))).astype(int)
-    between = beams < len(ranges) - 1
-    beams = np.where(between, beams, 0)
-    distances = np.hypot(*points.T)
+def _seen_from(pose: Pose, points: Points) -> Points:
+    return (points - complex(pose.x, pose.y)) * np.exp(-1j * pose.yaw)
+
+
+def _in_view(points: Points, scan: Scan, ranges: Array) -> NDArray[np.bool_]:
+    """Which points in the laser's frame lie between two beams that both reach them."""
+    reach = np.append(np.minimum(ranges, min(scan.range_max, MARKING_RANGE)), math.nan)
+    beams = (np.angle(points) - scan.angle_min) / scan.angle_increment
+    beams = (beams % (math.tau / abs(scan.angle_increment))).clip(max=len(ranges) - 1).astype(int)
+    distances = np.abs(points)
     reached = distances < np.minimum(reach[beams], reach[beams + 1]) + POSITION_ERROR
-    return between & reached & (distances > scan.range_min) & (distances < MARKING_RANGE)
+    return reached & (distances > scan.range_min)

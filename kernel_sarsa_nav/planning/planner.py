@@ -22,6 +22,8 @@ from kernel_sarsa_nav.planning.static_layer import StaticLayer
 MEMORY = 30.0  # s; a new goal starts without the obstacles that were last seen before that
 SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
 TRUSTED_RANGE = 1.5  # m within which a robot held by the guard believes the laser over the map
+MARKING_PERIOD, MARKING_STEP = 0.25, 0.15  # s, or m and rad, between the scans that it uses
+IDLE_MARKING_PERIOD = 1.0  # s
 LONGEST_TICK = 2.0  # s; a longer step is a jump of the clock
 
 
@@ -48,6 +50,8 @@ class Planner:
         self._breadcrumbs = Breadcrumbs()
         self._journey: Journey | None = None
         self._stamp, self._clock = math.nan, 0.0  # the clock never jumps or runs backwards
+        self._unused_scan: tuple[Scan, Pose, bool, Pose] | None = None
+        self._last_marking = -math.inf, Pose()
         self.set_maps(map, keepout, speed_mask)
 
     @property
@@ -86,11 +90,11 @@ class Planner:
         Raises:
             InputError: The map is too large. The old one stays.
         """
-        self._mapped = Costmap(self._robot.guard, StaticLayer(map, keepout, speed_mask))
+        self._costmap = Costmap(self._robot.guard, StaticLayer(map, keepout, speed_mask))
 
     def check_place(self, x: float, y: float, yaw: float | None = None) -> None:
         """Raise `InputError`, with the reason, if the map has no room for the robot there."""
-        check_place(self._mapped, Destination(x, y, yaw))
+        check_place(self._costmap.without_marks(), Destination(x, y, yaw))
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Set off for a place. If the map has no way there, the next `update` fails.
@@ -109,7 +113,7 @@ class Planner:
         """
         poses = np.asarray(poses, dtype=float)
         end = Destination(*poses[-1].tolist())
-        check_place(self._mapped, end)
+        check_place(self._costmap.without_marks(), end)
         self._begin(Journey(self._robot, end, poses[:, :2] if len(poses) > 1 else None))
 
     def cancel(self) -> None:
@@ -118,10 +122,19 @@ class Planner:
 
     def see(self, scan: Scan, laser: Pose, pose: Pose, upside_down: bool = False) -> None:
         """Take a scan from a laser at `laser` on the base, when the base was at `pose`."""
-        if _plausible(pose):
-            trusted = TRUSTED_RANGE if self._journey and self._journey.held > 0 else 0.0
-            static = self._mapped.static
-            self._obstacles.update(scan, laser, upside_down, pose, self._clock, static, trusted)
+        if not _plausible(pose):
+            return
+        self._unused_scan = scan, laser, upside_down, pose
+        last_time, last_pose = self._last_marking
+        if self._under_way:
+            due = (
+                self._clock - last_time > MARKING_PERIOD
+                or math.dist(pose, last_pose) > MARKING_STEP
+            )
+        else:
+            due = self._clock - last_time > IDLE_MARKING_PERIOD
+        if due:
+            self._mark()
 
     def update(self, odometry: Odometry, driving: State | None) -> None:
         """One tick. It may change `route` and `state`.
@@ -138,17 +151,29 @@ class Planner:
         self._clock += elapsed
         self._breadcrumbs.add(odometry)
         journey = self._journey
-        if journey is None or journey.state.status in (Status.ARRIVED, Status.FAILED):
+        if journey is None or not self._under_way:
             return
         waited = journey.waited
-        costmap = self._mapped.with_marks(self._obstacles.marks)
+        if self._costmap.marks is not self._obstacles.marks.data:
+            self._costmap = self._costmap.with_marks(self._obstacles.marks)
         driving = driving or State(Status.FOLLOWING)
-        journey.update(elapsed, odometry, driving, costmap, self._breadcrumbs)
+        journey.update(elapsed, odometry, driving, self._costmap, self._breadcrumbs)
         if waited < SECOND_LOOK <= journey.waited and journey.route is None:
             self._obstacles.forget(self._clock - SECOND_LOOK)
 
+    @property
+    def _under_way(self) -> bool:
+        return self.state.status in (Status.FOLLOWING, Status.STOPPED)
+
+    def _mark(self) -> None:
+        if self._unused_scan is not None:
+            trusted = TRUSTED_RANGE if self._journey and self._journey.held > 0 else 0.0
+            self._obstacles.update(*self._unused_scan, self._clock, self._costmap.static, trusted)
+            self._last_marking, self._unused_scan = (self._clock, self._unused_scan[3]), None
+
     def _begin(self, journey: Journey) -> None:
         self._journey = journey
+        self._mark()
         self._obstacles.forget(self._clock - MEMORY)
 
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Points
 
 SPACING = 0.1  # m between the points of a route
 
@@ -47,15 +48,11 @@ def direction(yaw: float) -> Array:
     return np.array([math.cos(yaw), math.sin(yaw)])
 
 
-def in_base_frame(points: Array, poses: Array) -> Array:
-    """(…, 2) points as seen from (…, 3) poses; the two shapes broadcast."""
-    dx, dy = points[..., 0] - poses[..., 0], points[..., 1] - poses[..., 1]
-    cos, sin = np.cos(poses[..., 2]), np.sin(poses[..., 2])
-    return np.stack([cos * dx + sin * dy, cos * dy - sin * dx], axis=-1)
+def as_complex(points: Array) -> Points:
+    """(…, 2) x y as (…) x + iy, in which turning is one multiplication."""
+    return np.ascontiguousarray(points, dtype=float).view(complex)[..., 0]
 
 
-def in_map_frame(points: Array, poses: Array) -> Array:
-    """The inverse of `in_base_frame`."""
-    x, y = points[..., 0], points[..., 1]
-    cos, sin = np.cos(poses[..., 2]), np.sin(poses[..., 2])
-    return np.stack([cos * x - sin * y, sin * x + cos * y], axis=-1) + poses[..., :2]
+def as_pairs(points: Points) -> Array:
+    """The inverse of `as_complex`."""
+    return np.ascontiguousarray(points)[..., None].view(float)

@@ -8,23 +8,26 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation, distance_transform_edt
+from scipy.ndimage import binary_dilation, label
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.planning.costmap import CENTRING_REACH, Costmap, closeness, off_centre
+from kernel_sarsa_nav.planning.costmap import Costmap, closeness, off_centre
+from kernel_sarsa_nav.planning.lattice import Lattice, lattice_over
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.static_layer import MAX_AREA
 
-NODE_SPACING = 0.1  # m, or less for a robot so narrow that a move could jump a wall
-FIRST_BORDER = 2.5  # m searched round the start and the goal at first
+FIRST_BORDER = 2.0  # m searched round the start and the goal at first
 FAMILIAR_COST = 0.85  # on the way already chosen, so that an equal one does not replace it
 FAMILIAR_WIDTH = 4  # nodes to each side
+CLOSED_WIDTH = 3  # nodes round a closed place
 MOVES = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]  # 16 of them
 SLOWEST = 100.0  # the cost of a metre in the slowest zone of a speed mask
 RIM = 2  # closed nodes round the lattice, so that no move leaves it
+
+Node = tuple[int, int]
 
 
 class NoRouteError(InputError):
@@ -60,110 +63,86 @@ def search(
         box = wanted.clip(bounds[0], bounds[1])
         if np.prod(box[1] - box[0]) > 2 * MAX_AREA:  # a map at 45° spans twice its area
             raise NoRouteError("the goal is too far away to search for a way without a map")
-        way = _Lattice(costmap, box, closed, familiar).cheapest_way(start, goal)
-        # Past the last obstacle, more room for the robot's own width opens no new way.
+        lattice = lattice_over(costmap, box)
+        costs = _costs(lattice, closed, familiar)
+        regions, _ = label(np.isfinite(costs), structure=np.ones((3, 3)))
+        source, target = (_node_at(lattice, costs, end, costmap.needed_width) for end in ends)
+        if source is None or target is None:
+            return None
+        way = None
+        if regions[source] == regions[target]:
+            nodes = _cheapest_nodes(costs, regions == regions[source], source, target)
+            way = np.concatenate([[start], lattice.places[nodes][1:-1], [goal]])
+        # Past the last obstacle, more room than for the robot itself opens no new way.
         inner = wanted + np.array([[1], [-1]]) * 2 * costmap.footprint.radius
-        if nearby or len(costmap.points_within(inner)) == len(costmap.points_within(bounds)):
+        if nearby or costmap.lies_within(inner):
             return way
         if way is None:
-            border *= 4
+            rim = np.concatenate([regions[[0, -1]].ravel(), regions[:, [0, -1]].ravel()])
+            if regions[source] not in rim or regions[target] not in rim:  # shut in
+                return None
+            border *= 3
             continue
         # Every way that is as quick lies in an ellipse round the ends, with this half-width.
         length = np.diff(arc_lengths(way)) @ costmap.static.costs(way[1:]).clip(max=SLOWEST)
         needed = math.sqrt(max(length**2 - math.dist(start, goal) ** 2, 0.0)) / 2
-        if needed <= border:
+        if needed <= border or (box == bounds).all():
             return way
         border = needed + FIRST_BORDER
 
 
-class _Lattice:
-    """Nodes over a box, each with the cost of a metre there; inf where the robot does not fit."""
+def _costs(lattice: Lattice, closed: Sequence[Array], familiar: Array | None) -> Array:
+    """(X, Y) cost of a metre at each node; inf where the robot may not be."""
+    fits = np.isfinite(lattice.costs) & (lattice.gaps >= 0)
+    costs, gaps = np.full(fits.shape, np.inf), lattice.gaps[fits]
+    costs[fits] = lattice.costs[fits] + closeness(gaps) ** 2 + off_centre(gaps) ** 2
+    if familiar is not None:
+        costs[binary_dilation(lattice.raster(familiar), iterations=FAMILIAR_WIDTH)] *= FAMILIAR_COST
+    if closed:
+        costs[binary_dilation(lattice.raster(np.array(closed)), iterations=CLOSED_WIDTH)] = np.inf
+    return costs
 
-    def __init__(
-        self, costmap: Costmap, box: Array, closed: Sequence[Array], familiar: Array | None
-    ) -> None:
-        self._costmap = costmap
-        self._needed = costmap.half_width + costmap.margin
-        self._spacing = spacing = min(NODE_SPACING, 0.55 * self._needed)
-        self._origin = (np.floor(box[0] / spacing) - RIM) * spacing
-        shape = np.ceil((box[1] - self._origin) / spacing).astype(int) + 1 + RIM
-        self._places = self._origin + spacing * np.moveaxis(np.indices(shape), 0, -1)
-        costs = costmap.static.costs(self._places)
-        gaps = self._gaps(np.isfinite(costs))
-        costs += closeness(gaps) ** 2 + off_centre(gaps) ** 2
-        costs[gaps < 0] = np.inf
-        if familiar is not None:
-            costs[binary_dilation(self._raster(familiar), iterations=FAMILIAR_WIDTH)] *= (
-                FAMILIAR_COST
-            )
-        for place in closed:
-            costs[np.linalg.norm(self._places - place, axis=-1) < 2.5 * spacing] = np.inf
-        self._costs = np.pad(costs[RIM:-RIM, RIM:-RIM], RIM, constant_values=np.inf)
 
-    def cheapest_way(self, start: Array, goal: Array) -> Array | None:
-        """(n, 2) points by way of the open nodes nearest to each end, or None."""
-        nodes = np.flatnonzero(np.isfinite(self._costs))
-        places = self._places.reshape(-1, 2)[nodes]
-        source, target = self._nearest(places, start), self._nearest(places, goal)
-        if source is None or target is None:
-            return None
-        totals, previous = dijkstra(
-            self._graph(nodes), indices=source, return_predecessors=True, limit=1e12
-        )
-        if math.isinf(totals[target]):
-            return None
-        way = [target]
-        while way[-1] != source:
-            way.append(previous[way[-1]])
-        return np.concatenate([[start], places[way[-2:0:-1]], [goal]])
+def _node_at(lattice: Lattice, costs: Array, point: Array, reach: float) -> Node | None:
+    """The nearest open node, unless it is `reach` m away, so that a wall could lie between."""
+    near = lattice.part(point + np.array([[-reach], [reach]]))
+    i, j = np.indices(near.gaps.shape).reshape(2, -1) + (near.corner - lattice.corner)[:, None]
+    distances = np.where(np.isinf(costs[i, j]), np.inf, np.hypot(*(lattice.places[i, j] - point).T))
+    if distances.min(initial=reach) >= reach:
+        return None
+    return int(i[distances.argmin()]), int(j[distances.argmin()])
 
-    def _gaps(self, floor: NDArray[np.bool_]) -> Array:
-        """The room beside the robot at each node, in m. Nodes too near a wall are moved off it.
 
-        So a door that the robot just fits is found, wherever the lattice happens to lie.
-        """
-        obstacles = self._raster(self._costmap.points_within(self._places[[0, -1], [0, -1]]))
-        if not obstacles.any():
-            return np.full(floor.shape, CENTRING_REACH)
-        gaps = distance_transform_edt(~obstacles, sampling=self._spacing) - self._needed
-        close = floor & (np.abs(gaps) < 1.5 * self._spacing)  # the raster is too coarse for these
-        places, reach = self._places[close], self._needed + 3 * self._spacing
-        distances, nearest = self._costmap.nearest(places, reach)
-        distances = distances.clip(1e-9, reach)
-        shifts = self._needed + self._spacing / 8 - distances
-        move = (shifts > 0) & (shifts < self._spacing)
-        places[move] += (places - nearest)[move] * (shifts / distances)[move, None]
-        distances[move] = self._costmap.nearest(places[move], reach)[0]
-        self._places[close], gaps[close] = places, distances - self._needed
-        return gaps
+def _cheapest_nodes(
+    costs: Array, region: NDArray[np.bool_], source: Node, target: Node
+) -> tuple[NDArray[np.intp], ...]:
+    """The i and the j of each node on the cheapest way within a connected region."""
+    padded = np.pad(np.where(region, costs, np.inf).astype(np.float32), RIM, constant_values=np.inf)
+    nodes = np.flatnonzero(np.isfinite(padded))
+    numbers = np.zeros(padded.shape, dtype=np.int32)
+    numbers.flat[nodes] = np.arange(len(nodes))
+    inner = numbers[RIM:-RIM, RIM:-RIM]
+    graph = _graph(padded, nodes, numbers)
+    _, previous = dijkstra(graph, indices=inner[source], return_predecessors=True, limit=1e12)
+    way = [inner[target]]
+    while way[-1] != inner[source]:
+        way.append(previous[way[-1]])
+    return tuple(index - RIM for index in np.unravel_index(nodes[way[::-1]], padded.shape))
 
-    def _raster(self, points: Array) -> NDArray[np.bool_]:
-        raster = np.zeros(self._places.shape[:2], dtype=bool)
-        index = np.rint((points[:, :2] - self._origin) / self._spacing).astype(int)
-        raster[tuple(index[((index >= 0) & (index < raster.shape)).all(axis=1)].T)] = True
-        return raster
 
-    def _nearest(self, places: Array, point: Array) -> int | None:
-        """The nearest place, unless it is so far that a wall could lie between."""
-        distances = np.hypot(*(places - point).T)
-        near = len(places) > 0 and distances.min() < self._needed
-        return int(distances.argmin()) if near else None
-
-    def _graph(self, nodes: NDArray[np.intp]) -> csr_matrix:
-        """Each move costs its length times the mean cost of the nodes that it passes."""
-        costs, stride = self._costs.ravel(), self._costs.shape[1]
-        number = np.zeros(costs.size, dtype=np.int32)
-        number[nodes] = np.arange(len(nodes))
-        targets = np.empty((len(nodes), len(MOVES)), dtype=np.int32)
-        weights = np.empty(targets.shape)
-        here = costs[nodes]
-        for move, (i, j) in enumerate(MOVES):
-            step = i * stride + j
-            mean = (here + costs[nodes + step]) / 2
-            if max(abs(i), abs(j)) == 2:  # a knight's move passes between two more nodes
-                half = int(i / 2) * stride + int(j / 2)
-                mean = mean / 2 + (costs[nodes + half] + costs[nodes + step - half]) / 4
-            targets[:, move] = number[nodes + step]
-            weights[:, move] = mean * (self._spacing * math.hypot(i, j))
-        starts = np.arange(0, targets.size + 1, len(MOVES), dtype=np.int32)
-        return csr_matrix((weights.ravel(), targets.ravel(), starts), shape=(len(nodes),) * 2)
+def _graph(costs: Array, nodes: NDArray[np.intp], numbers: NDArray[np.int32]) -> csr_matrix:
+    """Each move costs its length in nodes times the mean cost of the nodes that it passes."""
+    here = costs.take(nodes)
+    there = {(i, j): costs.take(nodes + (i * costs.shape[1] + j)) for i, j in MOVES}
+    weights = np.empty((len(MOVES), len(nodes)), dtype=np.float32)
+    targets = np.empty(weights.shape, dtype=np.int32)
+    for move, (i, j) in enumerate(MOVES):
+        passed = [here, there[i, j]]
+        if max(abs(i), abs(j)) == 2:  # a knight's move passes between two more nodes
+            half_i, half_j = int(i / 2), int(j / 2)
+            passed += [there[half_i, half_j], there[i - half_i, j - half_j]]
+        weights[move] = sum(passed) * (math.hypot(i, j) / len(passed))
+        targets[move] = numbers.take(nodes + (i * costs.shape[1] + j))
+    starts = np.arange(0, targets.size + 1, len(MOVES), dtype=np.int32)
+    edges = weights.T.astype(float, order="C").ravel(), targets.T.ravel(), starts
+    return csr_matrix(edges, shape=(len(nodes),) * 2)

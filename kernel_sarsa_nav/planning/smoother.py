@@ -15,6 +15,7 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Points
 from kernel_sarsa_nav.planning.costmap import (
     CENTRING_REACH,
     CENTRING_SLOPE,
@@ -24,16 +25,16 @@ from kernel_sarsa_nav.planning.costmap import (
     off_centre,
 )
 from kernel_sarsa_nav.planning.polyline import (
+    as_complex,
+    as_pairs,
     direction,
-    in_base_frame,
-    in_map_frame,
     resample,
     with_headings,
 )
 
 STIFFNESS = 0.25  # m²; the square of the radius that a bend takes when nothing hems it in
-MAX_STEPS = 12
-SETTLED = 0.01  # m; a step that moves no point farther is the last
+MAX_STEPS = 10
+SETTLED = 0.015  # m; a step that moves no point farther is the last
 LEAST_STEP = 0.05  # m that a point may move in one step, however close an obstacle is
 DAMPING = 0.05  # 1/m²
 NUDGE = 1e-3  # m and rad, for derivatives
@@ -79,11 +80,11 @@ def smooth(
     return with_headings(resample(points))
 
 
-def _probes(costmap: Costmap) -> Array:
-    """(k, 2) points inside each flank. The obstacle nearest to each threatens that part."""
+def _probes(costmap: Costmap) -> Points:
+    """(k,) points inside each flank. The obstacle nearest to each threatens that part."""
     (rear, right), (front, left) = 0.7 * costmap.extent
     count = 2 + round((front - rear) / (left - right))
-    return np.array([(x, y) for x in np.linspace(rear, front, count) for y in (right, left)])
+    return np.array([complex(x, y) for x in np.linspace(rear, front, count) for y in (right, left)])
 
 
 def _shape_terms(points: Array, normals: Array, spacing: float) -> tuple[Terms, Terms]:
@@ -92,30 +93,34 @@ def _shape_terms(points: Array, normals: Array, spacing: float) -> tuple[Terms, 
     slopes = np.stack([normals[:-2], normals[1:-1], normals[2:]], axis=-1)
     first = np.array([0.0, -1.0, 1.0]) * math.sqrt(0.5) / spacing
     second = np.array([1.0, -2.0, 1.0]) * math.sqrt(STIFFNESS) / spacing**2
-    return (neighbours @ first, slopes * first), (neighbours @ second, slopes * second)
+    tension, bending = (
+        (np.einsum("nka,a->nk", neighbours, stencil), slopes * stencil)
+        for stencil in (first, second)
+    )
+    return tension, bending
 
 
 def _obstacle_terms(
-    costmap: Costmap, poses: Array, probes: Array, spacing: float
+    costmap: Costmap, poses: Array, probes: Points, spacing: float
 ) -> tuple[Terms, Terms, Array]:
     """The terms of `closeness` and of `off_centre`, and each pose's least gap in m."""
-    reach = CENTRING_REACH + costmap.half_width
-    distances, obstacles = costmap.nearest(in_map_frame(probes, poses[:, None]), reach)
-    local = in_base_frame(obstacles, poses[:, None])
+    reach = CENTRING_REACH + costmap.half_width / 2
+    centres, headings = as_complex(poses[:, :2])[:, None], np.exp(1j * poses[:, 2:])
+    distances, obstacles = costmap.nearest(as_pairs(centres + probes * headings), reach)
+    local = (as_complex(obstacles) - centres) / headings
     weights = np.isfinite(distances) * math.sqrt(2 / len(probes))  # each flank counts once
 
-    clearance = costmap.footprint.clearance
-    now = clearance(local)
-    by_offset = (clearance(local - [0.0, NUDGE]) - now) / NUDGE
-    by_yaw = (clearance(local + NUDGE * local[..., ::-1] * [1, -1]) - now) / NUDGE
+    nudged = np.array([local, local - 1j * NUDGE, local * (1 - 1j * NUDGE)])
+    now, shifted, turned = costmap.footprint.outside(nudged.ravel()).reshape(nudged.shape)
+    by_offset, by_yaw = (shifted - now) / NUDGE, (turned - now) / NUDGE
     by_neighbour = by_yaw / (2 * spacing)
     near = weights * closeness(np.maximum(now - costmap.margin, -CLOSENESS_DECAY))
     near_slopes = np.stack([-by_neighbour, by_offset, by_neighbour], axis=-1)
     clearing = near, near_slopes * (-near / CLOSENESS_DECAY)[..., None]
 
-    ranges = np.linalg.norm(local, axis=-1).clip(NUDGE)
-    far = weights * off_centre(ranges - costmap.half_width - costmap.margin)
-    far_slopes = (far > 0) * weights * CENTRING_SLOPE * local[..., 1] / ranges
+    ranges = np.abs(local).clip(NUDGE)
+    far = weights * off_centre(ranges - costmap.needed_width)
+    far_slopes = (far > 0) * weights * CENTRING_SLOPE * local.imag / ranges
     centring = far, far_slopes[..., None] * np.array([0.0, 1.0, 0.0])
     return clearing, centring, np.where(weights > 0, now, reach).min(axis=1)
 
@@ -125,13 +130,12 @@ def _solve(terms: list[Terms]) -> Array:
     residuals = np.concatenate([term[0] for term in terms], axis=1)
     slopes = np.concatenate([term[1] for term in terms], axis=1)
     count = len(residuals)
-    blocks = slopes.transpose(0, 2, 1) @ slopes
     pulls = np.einsum("nka,nk->na", slopes, residuals)
     bands, gradient = np.zeros((3, count + 2)), np.zeros(count + 2)
     for a in range(3):
         gradient[a : a + count] += pulls[:, a]
         for b in range(a, 3):
-            bands[b - a, a : a + count] += blocks[:, a, b]
+            bands[b - a, a : a + count] += np.einsum("nk,nk->n", slopes[..., a], slopes[..., b])
     bands[0] += DAMPING
     inner = solveh_banded(bands[: count - 2, 2:-2], -gradient[2:-2], lower=True)
     return np.concatenate([[0.0], inner, [0.0]])

@@ -36,7 +36,7 @@ class StaticLayer:
     ) -> None:
         self.map, self._keepout, self.speed_mask = map, keepout, speed_mask
         walls = np.empty((0, 2)) if map is None else _outline(map, map.free)
-        self.walls = self.outlines = cKDTree(walls)
+        self.walls = self.outlines = cKDTree(walls, balanced_tree=False)
         if keepout is not None:
             self.outlines = cKDTree(np.concatenate([walls, _outline(keepout, keepout.occupied)]))
         self.bounds = np.array([[-math.inf] * 2, [math.inf] * 2])

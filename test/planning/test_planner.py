@@ -42,7 +42,7 @@ def test_the_laser_marks_a_box_but_not_the_walls_and_clears_it_again():
     robot.wait(0.3, believed=Pose(2.03, 3.98, 0.02))
     assert np.abs(robot.planner.obstacles - (5, 4)).max() < 0.35
     robot.world.obstacles.clear()
-    robot.wait(0.3)
+    robot.wait(1.2)
     assert len(robot.planner.obstacles) == 0
 
 
