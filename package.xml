@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>kernel_sarsa_nav</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Learn to drive a mobile base along a plan with Kernel-SARSA(lambda).</description>
   <maintainer email="maintainers@example.com">The kernel_sarsa_nav maintainers</maintainer>
   <license>Apache-2.0</license>

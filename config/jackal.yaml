@@ -1,5 +1,6 @@
 # A Clearpath Jackal, as in the BARN benchmark. It has been run in the built-in simulator only.
 simulator: builtin
+policy: jackal
 
 # The speeds are those of Clearpath's jackal_control. That allows 20 m/s² and 25 rad/s², and
 # BARN's own planner 10 and 20. These are half of BARN's, as the guard counts on them to brake.

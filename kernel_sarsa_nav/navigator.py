@@ -58,8 +58,9 @@ class Navigator:
         keepout: MapSource = None,
         speed_mask: MapSource = None,
     ) -> "Navigator":
-        """With a policy file, or the shipped policy, for a bundled robot or a robot's file."""
-        return cls(Policy.load(path), load_robot(robot), map, keepout, speed_mask)
+        """With a policy file, or else the robot's own, for a bundled robot or a robot's file."""
+        loaded = load_robot(robot)
+        return cls(Policy.load(path or loaded.policy), loaded, map, keepout, speed_mask)
 
     @property
     def route(self) -> Route | None:

@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
 
     agent = SarsaAgent.new(robot.limits, seed=args.seed, steps=args.steps)
     with progress_bar("Learning from nothing, built-in base", agent.schedule.steps) as progress:
-        policy = train(agent, BuiltinBase(robot.base, args.seed), policy_file, progress)
+        policy = train(agent, BuiltinBase(robot.base, args.seed), policy_file, progress, robot)
     note(f"Starting the ROS 2 nodes ({args.robot})")
     centimetres = max(round(100 * length), 1)
     with progress_bar(task, centimetres) as progress:

@@ -80,7 +80,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Drive, print the figures and write the files. Returns the exit status."""
-    robot, policy = load_robot(args.robot), Policy.load(args.policy)
+    robot = load_robot(args.robot)
+    policy = Policy.load(args.policy or robot.policy)
     policy.check_fits(robot.limits)
     if args.seed < 0:
         raise InputError("--seed must be 0 or more")

@@ -125,7 +125,7 @@ def _plan(path: Path | None, frame: str | None) -> PlanFile | None:
 def _policy_for(robot: Robot, path: Path | None) -> tuple[Policy | None, list[str]]:
     """A recording is worth scoring even on a robot that the shipped policy is not for."""
     try:
-        policy = Policy.load(path)
+        policy = Policy.load(path or robot.policy)
         policy.check_fits(robot.limits)
     except InputError as error:
         if path is not None:

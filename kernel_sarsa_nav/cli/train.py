@@ -106,7 +106,7 @@ def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
         progress_bar("Training", agent.schedule.steps) as progress,
     ):
         try:
-            return train(agent, base, args.out, progress)
+            return train(agent, base, args.out, progress, robot)
         except KeyboardInterrupt:
             note(f"Saved {args.out} at step {agent.steps}; go on with --resume {args.out}")
             raise

@@ -9,7 +9,7 @@ from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.resources import CONFIG
+from kernel_sarsa_nav.core.resources import CONFIG, DATA, SHIPPED_POLICY
 from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 
@@ -46,6 +46,7 @@ class Robot:
     interface: Interface = field(default_factory=Interface)
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     laser: LaserModel = field(default_factory=LaserModel)
+    policy: Path = SHIPPED_POLICY  # drives it unless another is named
 
 
 def bundled_robots() -> list[str]:
@@ -65,13 +66,22 @@ def load_robot(name_or_path: str | Path) -> Robot:
         if "extends" in content:
             robot = load_robot(_choice("extends", content.pop("extends"), bundled_robots()))
         simulator = _choice("simulator", content.pop("simulator", robot.simulator), SIMULATORS)
+        policy = _policy_file(content.pop("policy"), path) if "policy" in content else robot.policy
         sections = {
             _choice("a section", section, SECTIONS): getattr(robot, section).updated(values)
             for section, values in content.items()
         }
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return replace(robot, name=path.stem, simulator=simulator, **sections)
+    return replace(robot, name=path.stem, simulator=simulator, policy=policy, **sections)
+
+
+def _policy_file(name: object, robot_file: Path) -> Path:
+    """A bundled policy by its name, or a file named from the robot file's folder."""
+    if not isinstance(name, str) or not name:
+        raise InputError(f"policy must be the name of a file, not {name!r}")
+    bundled = {path.stem: path for path in DATA.glob("*.npz")}
+    return bundled.get(name, robot_file.parent / Path(name).expanduser())
 
 
 def _choice(what: str, value: str, choices: tuple[str, ...] | list[str]) -> str:

@@ -40,13 +40,20 @@ class LstdRefinement:
         self._rewards = np.zeros(BLOCK)
         self._waiting = 0  # rows of the block in use
 
-    def add(self, point: Array, reward: float, next_point: Array | None) -> None:
-        """One transition. `next_point` is None at a terminal state."""
+    def add(
+        self, point: Array, reward: float, next_point: Array | None, discount: float | None = None
+    ) -> None:
+        """One transition. `next_point` is None at a terminal state.
+
+        `discount` stands in for the learner's γ in this transition.
+        """
         learner, row = self._learner, self._waiting
         phi = learner.kernel(point[None])[0]
         self._traces[row] = self._trace = self._decay * self._trace + phi
         if next_point is not None:
-            phi -= learner.discount * learner.kernel(next_point[None])[0]
+            phi -= (learner.discount if discount is None else discount) * learner.kernel(
+                next_point[None]
+            )[0]
         self._differences[row], self._rewards[row] = phi, reward
         self._waiting += 1
         if self._waiting == BLOCK:

@@ -13,7 +13,7 @@ from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 FORMAT = "kernel_sarsa_nav.policy"
-VERSION = 1
+VERSION = 2  # format 1 lacks the settings of the reference placement, which then default to off
 KERNEL = "gaussian"
 ARRAYS = ("samples", "weights", "widths")
 MAX_BYTES = 256_000_000  # unpacked; the shipped policy takes about 50 kB

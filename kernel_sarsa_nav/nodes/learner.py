@@ -84,7 +84,7 @@ class LearnerNode(ConfiguredNode):
     def _make_controller(self, options: LearnerOptions) -> Controller:
         limits, guard = self.robot.limits, self.robot.guard
         if self._control.mode != "train":
-            return Controller(Policy.load(self._control.policy or None), limits, guard)
+            return Controller(Policy.load(self._control.policy or self.robot.policy), limits, guard)
         from kernel_sarsa_nav.nodes.training_session import (
             TrainingSession,  # driving needs no compiler
         )

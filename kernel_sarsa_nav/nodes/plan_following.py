@@ -48,7 +48,9 @@ class PlanFollowing:
     ) -> None:
         self._node, self._tree, self._log = node, tree, node.get_logger()
         self._lockstep, self._on_ready = control.lockstep, on_ready
-        follower = follower_for(Policy.load(control.policy or None).navigation_task(), node.robot)
+        follower = follower_for(
+            Policy.load(control.policy or node.robot.policy).navigation_task(), node.robot
+        )
         self._plan_manager = manager = PlanManager(follower, tree, self._on_refusal)
         self._guidance = TrackingState(math.nan)
         self._planner = (

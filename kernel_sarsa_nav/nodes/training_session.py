@@ -10,7 +10,6 @@ from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.files import spare_name
-from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.task.policy import Policy
@@ -33,7 +32,7 @@ class TrainingSession:
         self._log = node.get_logger()
         start = Path(control.policy).expanduser() if control.policy else None
         if real and start is None:
-            start = SHIPPED_POLICY  # a real robot never starts from nothing
+            start = node.robot.policy  # a real robot never starts from nothing
         steps = options.steps or None
         if start is None:
             self.agent = SarsaAgent.new(

@@ -10,15 +10,16 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits, clamp
-from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, TrackingState
+from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, TrackingState, Velocities
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
-from kernel_sarsa_nav.task.features import FEATURES, Velocities
+from kernel_sarsa_nav.task.arc_following import ArcFollowing
+from kernel_sarsa_nav.task.features import FEATURES, Following
+from kernel_sarsa_nav.task.observation import Observation, Transition
 from kernel_sarsa_nav.task.pursuit_geometry import PursuitGeometry
 from kernel_sarsa_nav.task.settings import TaskSettings
+from kernel_sarsa_nav.tracking.lookahead import ON_CIRCLE
 
 ARRIVING = (Phase.SETTLE, Phase.TURN, Phase.ARRIVED)
-ASKEW = 0.45  # rad; along a plan, only turning from a wider bearing than this earns a reward
-ABEAM = 1.2  # rad; practice on paths seldom meets a wider bearing
 BEARING_FADE = 0.25  # m from a goal, within which its bearing means less and less
 
 
@@ -34,86 +35,76 @@ class NavigationTask:
         self.top = limits.max_linear_velocity, limits.max_angular_velocity
         # (n, 2), in m/s² and rad/s²
         self.actions = shares * [limits.max_linear_acceleration, limits.max_angular_acceleration]
+        self.from_reference = settings.placement == "reference"
         # Known exactly, so added to the learned values rather than learned.
         self.action_rewards = -settings.steering_cost * shares[:, 1] ** 2
         self._changes: list[list[float]] = (self.actions * TICK).tolist()
-        self.pursuit = PursuitGeometry(
-            settings.lookahead, settings.foresight, settings.oversteer, self.top[0]
-        )
+        following = ArcFollowing if self.from_reference else PursuitGeometry
+        self.following: Following = following(settings, limits)
         features = FEATURES[settings.features](
-            settings, self.pursuit, self.actions * TICK, self.top
+            settings, self.following, self.actions * TICK, self.top
         )
         self._features, self.widths, self.columns = features, features.widths, features.columns
 
-    def observe(self, guidance: TrackingState, odometry: Odometry, command: Velocities) -> Array:
-        """(d, θ, ẋ, θ̇)."""
-        d, theta = math.hypot(guidance.x, guidance.y), math.atan2(guidance.y, guidance.x)
-        if self.pursuit.moving(d):
-            theta = self.pursuit.bearing(theta, odometry.v, odometry.omega)
+    def observe(self, state: TrackingState, odometry: Odometry, command: Velocities) -> Observation:
+        """What the policy sees of the follower's goal, after `command` in m/s and rad/s."""
+        d, theta = math.hypot(state.x, state.y), math.atan2(state.y, state.x)
+        if state.moving:
+            d, theta = self.following.observe(d, theta, odometry)
         measured = self.settings.velocities == "measured"
         v, omega = (odometry.v, odometry.omega) if measured else command
-        return np.array([min(d, self.settings.max_distance), theta, v, omega])
+        return Observation(min(d, self.settings.max_distance), theta, v, omega, bool(state.moving))
 
-    def as_goal_if_abeam(self, guidance: TrackingState) -> TrackingState:
-        """A moving waypoint beside or behind the robot, put just off its circle.
-
-        There it counts as a fixed goal, which is practised at every bearing.
-        """
-        x, y = guidance.x, guidance.y
-        if abs(math.atan2(y, x)) > ABEAM and self.pursuit.moving(math.hypot(x, y)):
-            return guidance._replace(x=1.01 * x, y=1.01 * y)
-        return guidance
+    def top_speeds(self, observation: Observation, top: Velocities | None = None) -> Velocities:
+        """The top m/s and rad/s in a state: `top` or the limits, and what a moving goal allows."""
+        top = top or self.top
+        return self.following.top(observation, top) if observation.moving else top
 
     def apply(self, command: Velocities, action: int, top: Velocities | None = None) -> Velocities:
-        """The command after `command`: one tick of the action's acceleration."""
+        """The command after `command`: one tick of the action's acceleration, up to `top`."""
         top_v, top_omega = top or self.top
         dv, domega = self._changes[action]
         return clamp(command[0] + dv, 0.0, top_v), clamp(command[1] + domega, -top_omega, top_omega)
 
-    def reward(
-        self, observation: Array, before: TrackingState, after: TrackingState, odometry: Odometry
-    ) -> float:
-        """For the tick from `observation` to `odometry`, but for the action's `action_rewards`."""
-        settings, (top_v, top_omega) = self.settings, self.top
-        d, theta, _, _ = observation.tolist()
-        if self.pursuit.moving(d):
-            gained = self._paid_progress(theta, odometry)
-            turned = _askew(before) - _askew(after)
+    def reward(self, transition: Transition) -> float:
+        """For one tick, but for the action's `action_rewards`."""
+        settings, phase = self.settings, transition.after.phase
+        if transition.observation.moving:
+            reward = self.following.reward(transition)
+        else:
+            reward = self._approach_reward(transition.before, transition.after)
+        if phase in ARRIVING:
+            return reward + settings.arrival_reward
+        if phase is Phase.STRAYED:
+            return reward - settings.stray_cost
+        return reward - settings.timeout_cost * (phase is Phase.EXPIRED)
+
+    def _approach_reward(self, before: TrackingState, after: TrackingState) -> float:
+        """Each tick costs 1, and nearing a fixed goal or turning to it earns some of that back."""
+        if self.from_reference:  # by the predicted pose, which answers an action at once
+            gained = math.hypot(before.x, before.y) - math.hypot(after.x, after.y)
         else:
             gained = before.remaining - after.remaining
-            turned = _misalignment(before) - _misalignment(after)
-        reward = (
+        turned = _misalignment(before) - _misalignment(after)
+        return (
             -1.0
-            + settings.progress_reward * gained / (top_v * TICK)
-            + settings.heading_reward * turned / (top_omega * TICK)
+            + self.settings.progress_reward * gained / (self.top[0] * TICK)
+            + self.settings.heading_reward * turned / (self.top[1] * TICK)
         )
-        if after.phase in ARRIVING:
-            return reward + settings.arrival_reward
-        if after.phase is Phase.STRAYED:
-            return reward - settings.stray_cost
-        return reward - settings.timeout_cost * (after.phase is Phase.EXPIRED)
 
-    def _paid_progress(self, theta: float, odometry: Odometry) -> float:
-        """Metres gained on a moving waypoint, worth less the further the base was off the arc.
+    def continuation(self, observation: Observation) -> float:
+        """The share of the discounted future that counts. A reference has looked ahead already."""
+        return self.settings.arc_discount if observation.moving and self.from_reference else 1.0
 
-        The state does not tell how far off the plan the robot is, so a cost on that is mostly
-        noise to the learner. As a factor on progress, a miss never makes standing still pay.
-        """
-        settings, gained = self.settings, odometry.v * TICK * math.cos(theta)
-        miss = self.pursuit.miss(theta, odometry.v, odometry.omega) / settings.arc_tolerance
-        share = settings.off_arc_share + (1 - settings.off_arc_share) / (1 + miss**2)
-        return min(gained, gained * share)
-
-    def ending(self, guidance: TrackingState) -> tuple[bool, bool]:
+    def ending(self, state: TrackingState) -> tuple[bool, bool]:
         """Terminated and truncated, in Gymnasium's sense."""
-        if guidance.phase is Phase.EXPIRED and self.settings.timeout_cost == 0:
+        if state.phase is Phase.EXPIRED and self.settings.timeout_cost == 0:
             return False, True
-        return guidance.phase in (*ARRIVING, Phase.STRAYED, Phase.EXPIRED), False
+        return state.phase in (*ARRIVING, Phase.STRAYED, Phase.EXPIRED), False
 
-    def points(self, observation: Array, top: Velocities | None = None) -> Array:
-        """The kernel's inputs for all actions in a state."""
-        d, theta, v, omega = observation.tolist()
-        return self._features.points(d, theta, v, omega, top or self.top)
+    def points(self, observation: Observation, top: Velocities | None = None) -> Array:
+        """The kernel's inputs for all actions in a state, whose `top_speeds` are `top`."""
+        return self._features.points(observation, top or self.top_speeds(observation))
 
     def address(self, action: int) -> tuple[int, int]:
         """An action's row in `points`, and its column of weights."""
@@ -124,15 +115,24 @@ class NavigationTask:
         return outputs.ravel() + self.action_rewards
 
     def values(self, expansion: KernelExpansion, observation: Array) -> Array:
-        if observation.shape != (4,) or not np.isfinite(observation).all():
+        """Q of each action for (d, θ, ẋ, θ̇), or for an `Observation`. Raises InputError.
+
+        Four numbers mean a fixed goal, except that a policy with a lookahead takes one at
+        exactly that distance to be moving.
+        """
+        if observation.shape not in ((4,), (5,)) or not np.isfinite(observation).all():
             raise InputError(f"an observation is four finite numbers, not {observation.tolist()}")
-        return self.action_values(expansion.values(self.points(observation)))
+        d, theta, v, omega, *told = observation.tolist()
+        on_circle = not self.from_reference and abs(d - self.settings.lookahead) < ON_CIRCLE
+        state = Observation(d, theta, v, omega, bool(told[0]) if told else on_circle)
+        return self.action_values(expansion.values(self.points(state)))
 
     def action(self, index: int) -> int:
+        """The action as `Policy.act` gives it: its row in `actions`."""
         return index
 
     def state_of(self, samples: Array) -> Array:
-        """(m, 4): the (d, θ, ẋ, θ̇) that stored samples stand for."""
+        """(m, 5): the `Observation` that each stored sample stands for."""
         return self._features.states(samples)
 
     def check_fits(self, limits: Limits) -> None:
@@ -146,10 +146,12 @@ class NavigationTask:
                 )
 
     def check_shapes(self, expansion: KernelExpansion) -> None:
+        """Raise InputError unless `expansion` is over this task's features."""
         if (len(expansion.widths), expansion.weights.shape[1]) != (len(self.widths), self.columns):
             raise InputError("its samples or weights do not have the shape that its task needs")
 
     def describe(self) -> dict[str, Any]:
+        """The task as JSON, for a policy file."""
         return {
             "time_step": TICK,
             "limits": self.limits.as_dict(),
@@ -158,15 +160,12 @@ class NavigationTask:
 
     @classmethod
     def from_description(cls, description: Mapping[str, Any]) -> "NavigationTask":
+        """The inverse of `describe`. A setting that a file lacks has the default of format 1."""
         if description["time_step"] != TICK:
             raise InputError(f"it decides every {description['time_step']} s, not every {TICK} s")
         return cls(Limits(**description["limits"]), TaskSettings(**description["settings"]))
 
 
-def _askew(guidance: TrackingState) -> float:
-    return max(abs(math.atan2(guidance.y, guidance.x)) - ASKEW, 0.0)
-
-
-def _misalignment(guidance: TrackingState) -> float:
-    fade = min(math.hypot(guidance.x, guidance.y) / BEARING_FADE, 1.0)
-    return abs(math.atan2(guidance.y, guidance.x)) * fade
+def _misalignment(state: TrackingState) -> float:
+    fade = min(math.hypot(state.x, state.y) / BEARING_FADE, 1.0)
+    return abs(math.atan2(state.y, state.x)) * fade

@@ -7,14 +7,14 @@ from typing import Any
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits, clamp
+from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.settings import Settings, setting
 from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
 from kernel_sarsa_nav.task.settings import TaskSettings
 
-LOOKAHEADS = (0.3, 2.5)  # m; any nearer, and every kink of a plan would be followed
-TUNED_SLOWNESS = 0.25  # s of delay and lag on the base that the defaults were tuned for
-MAX_LATENESS = 0.75  # s beyond that; predicting further ahead is guesswork
-BRAKING_LOOKAHEAD = 1.3  # m; rather than look further still, and cut corners, drive more slowly
+REACTION = (0.25, 1.0)  # s; the least and most delay and lag that a braking distance allows for
+FINEST_TURN = 0.025  # rad/s; a nimble base needs an action that changes its turning this little
+GOAL_ROOM = 3.0  # braking distances up to which goals are told apart
 MIN_ROUNDS = 3  # a solve judges the policy before it, so one or two can leave a worse one
 FURTHER_STAGE = {
     "steps": 100_000,
@@ -28,13 +28,15 @@ FURTHER_STAGE = {
 
 @dataclass(frozen=True)
 class Schedule(Settings):
-    steps: int = setting(160_000, "The whole budget", "ticks", (0, 1e10))
+    """How a budget of ticks is spent: on-line SARSA(λ) first, then least-squares refinement."""
+
+    steps: int = setting(21_000, "The whole budget", "ticks", (0, 1e10))
     rate_decay: float = setting(2.0, "η falls by this factor until the finish", "", (1.0, 1e4))
-    exploration: float = setting(0.2, "Share of random actions at first", "", (0.0, 1.0))
+    exploration: float = setting(0.12, "Share of random actions at first", "", (0.0, 1.0))
     exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
     random_start: int = setting(8, "An episode opens with up to this many random", "ticks", (0, 50))
     finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
-    finish_round: int = setting(12_000, "From one solve to the next", "ticks", (100, 1e9))
+    finish_round: int = setting(1_500, "From one solve to the next", "ticks", (100, 1e9))
     finish_memory: float = setting(0.75, "Weight that earlier rounds keep", "", (0.0, 1.0))
     finish_anchor: float = setting(0.6, "Weight of the values so far", "ticks", (1e-3, 1e6))
 
@@ -47,6 +49,8 @@ class Schedule(Settings):
 
 @dataclass(frozen=True)
 class TrainingConfig:
+    """All the settings of one training."""
+
     task: TaskSettings = field(default_factory=TaskSettings)
     learner: SarsaSettings = field(default_factory=SarsaSettings)
     schedule: Schedule = field(default_factory=Schedule)
@@ -70,7 +74,14 @@ class TrainingConfig:
 
 PRESETS = {
     "default": TrainingConfig(
-        learner=SarsaSettings(
+        TaskSettings(
+            placement="reference",
+            widths=(0.7, 1.2, 1.5, 2.0),
+            goal_horizon=0.2,
+            braking_share=0.7,
+            path_share=0.08,
+        ),
+        SarsaSettings(
             discount=0.9,
             trace_decay=0.6,
             learning_rate=0.1,
@@ -104,38 +115,36 @@ PRESETS = {
 }
 
 
-def preset(name: str, limits: Limits | None = None, slowness: float = 0.0) -> TrainingConfig:
-    """With `limits`, the default preset looks further ahead for a faster or more sluggish base."""
+def preset(name: str, limits: Limits | None = None) -> TrainingConfig:
+    """The settings of that name, or InputError. The default ones are fitted to `limits`."""
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     config = PRESETS[name]
     if name != "default" or limits is None:
         return config
-    task, speed = config.task, limits.max_linear_velocity
-    reaction = _reaction(slowness)
-    late = 0.9 * (reaction - TUNED_SLOWNESS)  # s
-    lookahead = speed * (task.lookahead / Limits().max_linear_velocity + late)
-    braking = speed * reaction + speed**2 / (2 * limits.max_linear_acceleration)
-    lookahead = max(lookahead, min(math.ceil(100 * braking) / 100, BRAKING_LOOKAHEAD))
-    return config.updated(
-        {
-            "lookahead": round(clamp(lookahead, *LOOKAHEADS), 2),
-            "foresight": round(task.foresight + late, 2),
-        }
-    )
+    task = config.task
+    braking = limits.max_linear_velocity**2 / (2 * limits.max_linear_acceleration)
+    changes: dict[str, Any] = {
+        "max_distance": round(clamp(GOAL_ROOM * braking, task.max_distance, 20.0), 1)
+    }
+    step = limits.max_angular_acceleration * TICK
+    finest = min(abs(share) for share in task.angular_actions if share)
+    # Raising the shares to a power keeps the largest, and spreads the others evenly below it.
+    power = max(math.log(FINEST_TURN / step) / math.log(finest), 1.0)
+    shares = [math.copysign(round(abs(share) ** power, 3), share) for share in task.angular_actions]
+    changes["angular_actions"] = shares
+    changes["turn_tolerance"] = round(2 * finest**power * step, 4)
+    return config.updated(changes)
 
 
 def braking_in_sight(limits: Limits, lookahead: float, slowness: float = 0.0) -> Limits:
     """The limits with a top speed from which the base can stop within the lookahead.
 
-    A policy sees nothing of a plan's end before that, and from a higher speed would overshoot it.
+    A policy with a goal at a fixed distance sees nothing of a plan's end before that, and from a
+    higher speed would overshoot it. `slowness` is the base's delay and lag, in s.
     """
-    braking, reaction = limits.max_linear_acceleration, _reaction(slowness)
+    braking, reaction = limits.max_linear_acceleration, clamp(slowness, *REACTION)
     speed = braking * (math.sqrt(reaction**2 + 2 * lookahead / braking) - reaction)
     if speed + 1e-9 >= limits.max_linear_velocity:
         return limits
     return replace(limits, max_linear_velocity=math.floor(100 * speed) / 100)
-
-
-def _reaction(slowness: float) -> float:
-    return clamp(slowness, TUNED_SLOWNESS, TUNED_SLOWNESS + MAX_LATENESS)

@@ -1,12 +1,9 @@
 """The waypoint follower: from a plan and a pose to a moving goal in the base frame."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import Odometry, Phase, Route, TrackingState
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.tracking.attempts import Attempts
@@ -59,8 +56,6 @@ class WaypointFollower:
             return TrackingState(odometry.time, attempts.episode, phase, reverse=reverse)
 
         odometry = attempts.update(progress, odometry)
-        if reverse:
-            odometry = odometry._replace(yaw=wrap_angle(odometry.yaw + math.pi), v=-odometry.v)
         goal = self.placement.place(progress, odometry)
         return TrackingState(
             time=odometry.time,
@@ -80,8 +75,7 @@ class WaypointFollower:
 
     def note_command(self, linear: float, angular: float) -> None:
         """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
-        reverse = self.plan is not None and self.plan.reverse
-        self.placement.note_command(-linear if reverse else linear, angular)
+        self.placement.note_command(linear, angular)
 
     def local_plan(self) -> Array:
         """(k, 2) points of the piece just ahead, in the plan's frame."""

@@ -3,7 +3,7 @@
 import math
 
 from kernel_sarsa_nav.core.records import Odometry
-from kernel_sarsa_nav.tracking.placement import Goal
+from kernel_sarsa_nav.tracking.placement import Goal, facing
 from kernel_sarsa_nav.tracking.progress import Progress
 from kernel_sarsa_nav.tracking.staircase_filter import StaircaseFilter
 
@@ -22,7 +22,7 @@ class LookaheadPlacement:
 
     def place(self, progress: Progress, odometry: Odometry) -> Goal:
         """See `GoalPlacement.place`."""
-        plan, pose = progress.plan, odometry.pose
+        plan, pose = progress.plan, facing(odometry.pose, progress.plan)
         if self._staircase is None or self._staircase.plan is not plan:
             self._staircase = StaircaseFilter(plan)
         ahead, left = pose.to_local(*plan.point_at(progress.horizon))

@@ -1,8 +1,11 @@
 """What the follower asks of a goal placement: where, in the base frame, the policy's goal is."""
 
+import math
 from typing import NamedTuple, Protocol
 
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry
+from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
 
 
@@ -15,10 +18,15 @@ class Goal(NamedTuple):
     speed_limit: float  # m/s that the route allows
 
 
+def facing(pose: Pose, plan: Plan) -> Pose:
+    """`pose`, with its yaw the way that the robot is to drive along `plan`."""
+    return pose._replace(yaw=pose.yaw + math.pi) if plan.reverse else pose
+
+
 class GoalPlacement(Protocol):
     """Places the goal along the plan in force.
 
-    On a route that is driven in reverse it is given the mirrored robot, which drives forwards.
+    On a route that is driven in reverse, the goal is in the base frame turned by half a turn.
     """
 
     lookahead: float  # m; progress is sought this far ahead of the robot

@@ -8,8 +8,9 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Phase, TrackingState
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.goal_checker import at_rest
 from kernel_sarsa_nav.tracking.plan import Plan
 
@@ -43,10 +44,10 @@ def random_path(random: Random) -> Array:
 class EpisodeSampler:
     """An episode ends as ARRIVED, STRAYED or EXPIRED; the next begins once the base is at rest."""
 
-    def __init__(self, task: NavigationTask, seed: int = 0) -> None:
+    def __init__(self, task: NavigationTask, seed: int = 0, robot: Robot | None = None) -> None:
         self._settings = task.settings
         self._random = Random(f"practice {seed}")
-        self._follower = WaypointFollower(task.settings.lookahead)
+        self._follower = follower_for(task, robot, practice=True)
         self._ending: Phase | None = Phase.IDLE
         self._ticks = 0
 
@@ -57,18 +58,22 @@ class EpisodeSampler:
     def local_plan(self) -> Array:
         return self._follower.local_plan()
 
+    def note_command(self, linear: float, angular: float) -> None:
+        """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
+        self._follower.note_command(linear, angular)
+
     def update(self, odometry: Odometry, located: bool = True) -> TrackingState:
         resting = at_rest(odometry) or self._ticks > REST_PATIENCE
         if self._ending is not None and resting and located and odometry.finite:
             self._place(odometry.pose)
-        guidance = self._follower.update(odometry, located)
+        state = self._follower.update(odometry, located)
         self._ticks += 1
         if self._ending is None:
-            self._ending = self._ending_of(guidance)
+            self._ending = self._ending_of(state)
             if self._ending is None:
-                return guidance
+                return state
             self._ticks = 0
-        return guidance._replace(phase=self._ending)
+        return state._replace(phase=self._ending)
 
     def _place(self, pose: Pose) -> None:
         if self._random.random() < self._settings.path_share:
@@ -79,12 +84,12 @@ class EpisodeSampler:
         self._follower.follow([pose.to_parent(x, y) for x, y in local.tolist()])
         self._ending, self._ticks = None, 0
 
-    def _ending_of(self, guidance: TrackingState) -> Phase | None:
-        if guidance.phase in ARRIVING:
+    def _ending_of(self, state: TrackingState) -> Phase | None:
+        if state.phase in ARRIVING:
             return Phase.ARRIVED
         if (
-            guidance.cross_track > STRAY_FROM_PATH
-            or math.hypot(guidance.x, guidance.y) > self._settings.max_distance
+            state.cross_track > STRAY_FROM_PATH
+            or math.hypot(state.x, state.y) > self._settings.max_distance
         ):
             return Phase.STRAYED
         return Phase.EXPIRED if self._ticks > self._settings.episode_steps else None

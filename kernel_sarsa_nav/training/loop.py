@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
@@ -19,9 +20,10 @@ def train(
     base: Base,
     out: Path | None = None,
     progress: Callable[[int], None] | None = None,
+    robot: Robot | None = None,
 ) -> Policy:
     """Spend the agent's budget. However it ends, `out` holds the last sound policy."""
-    practice = EpisodeSampler(agent.task, agent.record["seed"] + agent.steps)
+    practice = EpisodeSampler(agent.task, agent.record["seed"] + agent.steps, robot)
     controller = Controller(agent, agent.task.limits, trusting=True)
     episode, reported, saved = None, agent.steps, agent.steps
     if out is not None:
@@ -29,11 +31,12 @@ def train(
     try:
         while not agent.finished:
             odometry = base.odometry()
-            guidance = practice.update(odometry)
-            if guidance.episode != episode:
-                episode = guidance.episode
+            state = practice.update(odometry)
+            if state.episode != episode:
+                episode = state.episode
                 base.vary()
-            command = controller.step(odometry, guidance)
+            command = controller.step(odometry, state)
+            practice.note_command(command.linear, command.angular)
             base.command(command.linear, command.angular)
             base.advance(TICK)
             if progress is not None and agent.steps >= reported + PROGRESS_STEPS:

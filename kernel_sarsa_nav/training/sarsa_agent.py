@@ -10,22 +10,24 @@ from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import TICK, Odometry, TrackingState
+from kernel_sarsa_nav.core.records import TICK, Odometry, TrackingState, Velocities
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
 from kernel_sarsa_nav.learning.least_squares import LstdRefinement
 from kernel_sarsa_nav.task import presets
-from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask, Velocities
+from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask
+from kernel_sarsa_nav.task.observation import Observation, Transition
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.task.presets import Schedule, TrainingConfig
 from kernel_sarsa_nav.training.learning_curve import LearningCurve
 
 
-class _Decision(NamedTuple):
-    observation: Array
+class _Choice(NamedTuple):
+    observation: Observation
+    command: Velocities
     point: Array
     column: int
     action_reward: float
-    guidance: TrackingState
+    state: TrackingState
 
 
 class SarsaAgent(GreedyAgent):
@@ -41,7 +43,7 @@ class SarsaAgent(GreedyAgent):
         self.steps: int = record.get("steps", 0)
         self.curve = LearningCurve(record.get("curve"), record.get("episodes", 0))
         self._random = Random(f"trainee {record['seed']} {self.steps}")
-        self._pending: _Decision | None = None
+        self._pending: _Choice | None = None
         self._refinement: LstdRefinement | None = None
         self._point = np.zeros(len(task.widths))  # of the last decision
         self._episode: int | None = None
@@ -58,8 +60,9 @@ class SarsaAgent(GreedyAgent):
         changes: Mapping[str, Any] | None = None,
         slowness: float = 0.0,
     ) -> "SarsaAgent":
-        config = _changed(presets.preset(preset, limits, slowness), changes, steps)
-        limits = presets.braking_in_sight(limits, config.task.lookahead, slowness)
+        config = _changed(presets.preset(preset, limits), changes, steps)
+        if config.task.placement == "lookahead":
+            limits = presets.braking_in_sight(limits, config.task.lookahead, slowness)
         task = NavigationTask(limits, config.task)
         learner = KernelSarsa(task.widths, task.columns, config.learner)
         return cls(task, learner, config.schedule, {"preset": preset, "seed": seed})
@@ -110,12 +113,13 @@ class SarsaAgent(GreedyAgent):
         return Policy(self.learner.expansion(), self.task, training)
 
     def decide(
-        self, guidance: TrackingState, odometry: Odometry, command: Velocities, top: Velocities
+        self, state: TrackingState, odometry: Odometry, command: Velocities, top: Velocities
     ) -> Velocities:
         task, schedule, random = self.task, self.schedule, self._random
-        if guidance.episode != self._episode:
-            self._begin(guidance.episode)
-        observation = task.observe(guidance, odometry, command)
+        if state.episode != self._episode:
+            self._begin(state.episode)
+        observation = task.observe(state, odometry, command)
+        top = task.top_speeds(observation, top)
         points = task.points(observation, top)
         values = task.action_values(self.learner.values(points))
         spent = min(self.steps / max(schedule.steps, 1), 1.0)
@@ -127,29 +131,30 @@ class SarsaAgent(GreedyAgent):
             action = int(values.argmax())
         row, column = task.address(action)
         self._point = points[row]
-        decision = _Decision(
-            observation, self._point, column, float(task.action_rewards[action]), guidance
+        command = task.apply(command, action, top)
+        decision = _Choice(
+            observation, command, self._point, column, float(task.action_rewards[action]), state
         )
 
-        self._learn(guidance, odometry, decision, float(values[action]))
+        self._learn(state, odometry, decision, float(values[action]))
         # The random opening only varies the starting speeds; it is not learned from.
         self._opening_ticks -= 1
         if not self.finished:
             self._pending = decision if self._opening_ticks <= 0 else None
             self._count_step()
-        return task.apply(command, action, top)
+        return command
 
     def coverage(self) -> float:
         return float(self.learner.kernel(self._point[None]).max(initial=0.0))
 
-    def conclude(self, guidance: TrackingState, odometry: Odometry) -> None:
-        terminated, truncated = self.task.ending(guidance)
-        if guidance.episode != self._episode or not (terminated or truncated):
+    def conclude(self, state: TrackingState, odometry: Odometry) -> None:
+        terminated, truncated = self.task.ending(state)
+        if state.episode != self._episode or not (terminated or truncated):
             return
         if terminated:
-            self._learn(guidance, odometry, following=None, next_value=0.0)
+            self._learn(state, odometry, following=None, next_value=0.0)
         mean_reward = self._reward / max(self._transitions, 1)
-        self.curve.add(self.steps, guidance.phase in ARRIVING, mean_reward, self.learner.size)
+        self.curve.add(self.steps, state.phase in ARRIVING, mean_reward, self.learner.size)
         self._episode = None
 
     def interrupt(self) -> None:
@@ -176,32 +181,37 @@ class SarsaAgent(GreedyAgent):
 
     def _learn(
         self,
-        guidance: TrackingState,
+        state: TrackingState,
         odometry: Odometry,
-        following: _Decision | None,
+        following: _Choice | None,
         next_value: float,
     ) -> None:
         """Update the pending decision, now that its outcome is known."""
         pending, learner, schedule = self._pending, self.learner, self.schedule
         if pending is None or self.finished:
             return
-        if abs(guidance.time - pending.guidance.time - TICK) > TICK / 2:
+        if abs(state.time - pending.state.time - TICK) > TICK / 2:
             self.interrupt()
             return
-        moving = self.task.pursuit.moving
-        if following and moving(pending.observation[0]) and not moving(following.observation[0]):
+        if pending.observation.moving and (
+            not following.observation.moving if following else state.phase in ARRIVING
+        ):
             self.interrupt()  # the state cannot foresee a plan's end, so it is a time limit
             return
-        reward = self.task.reward(pending.observation, pending.guidance, guidance, odometry)
+        transition = Transition(
+            pending.observation, pending.command, pending.state, state, odometry
+        )
+        reward = self.task.reward(transition)
+        discount = learner.discount * self.task.continuation(pending.observation)
         if self._refinement is None:
             spent = self.steps / max(schedule.finish_start, 1)
             learner.learning_rate = learner.settings.learning_rate / schedule.rate_decay**spent
-            learner.update(pending.point, pending.column, reward + learner.discount * next_value)
+            learner.update(pending.point, pending.column, reward + discount * next_value)
         elif following is None:
             self._refinement.add(pending.point, reward, None)
         else:
-            known = reward + learner.discount * following.action_reward
-            self._refinement.add(pending.point, known, following.point)
+            known = reward + discount * following.action_reward
+            self._refinement.add(pending.point, known, following.point, discount)
         self._pending = None
         self._reward += reward
         self._transitions += 1

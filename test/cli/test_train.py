@@ -69,12 +69,16 @@ def test_a_policy_resumed_in_place_survives_divergence(capsys, tmp_path):
     assert (Policy.load("p.npz").expansion.weights == Policy.load().expansion.weights).all()
 
 
-def test_a_base_that_brakes_gently_is_told_its_lower_top_speed(capsys, tmp_path):
+def test_a_base_that_brakes_gently_keeps_its_top_speed_unless_its_goal_is_at_a_fixed_distance(
+    capsys, tmp_path
+):
     limits = "limits: {max_linear_velocity: 1.5, max_linear_acceleration: 0.5}"
     (tmp_path / "fast.yaml").write_text(limits)
-    assert main(["train", "--out=p.npz", "--steps=50", "--robot=fast.yaml"]) == 0
-    assert "keep to 1.04 m/s" in capsys.readouterr().err
-    assert Policy.load("p.npz").navigation_task().top[0] == 1.04
+    assert main(["train", "--out=p.npz", "--steps=50", "--robot=fast.yaml", "--preset=paper"]) == 0
+    assert "keep to 0.88 m/s" in capsys.readouterr().err
+    assert Policy.load("p.npz").navigation_task().top[0] == 0.88
+    assert main(["train", "--out=q.npz", "--steps=50", "--robot=fast.yaml"]) == 0
+    assert Policy.load("q.npz").navigation_task().top[0] == 1.5
 
 
 def test_training_and_reading_a_table_need_no_rosbags(tmp_path):

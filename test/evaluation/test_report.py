@@ -19,6 +19,7 @@ from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
+from kernel_sarsa_nav.task.observation import Observation
 from kernel_sarsa_nav.task.policy import Policy
 
 DESCRIPTION = "image: floor.pgm\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
@@ -59,13 +60,13 @@ def test_samples_are_drawn_in_the_slice_of_their_own_kind():
     """A goal may lie as good as at the lookahead, and is still no waypoint on a plan."""
     task = NavigationTask()
     d, v = task.settings.lookahead, task.top[0]
-    states = [(d, 0.3, v, 0.2), (1.01 * d, 0.8, 0.0, 0.0), (1.2, 0.0, v, 0.0)]
-    samples = np.array([task.points(np.array(state))[0] for state in states])  # no acceleration
+    states = [(d, 0.3, v, 0.2, True), (d, 0.8, 0.0, 0.0), (1.2, 0.0, v, 0.0)]
+    samples = np.array([task.points(Observation(*state))[0] for state in states])  # no acceleration
     policy = Policy(KernelExpansion(samples, np.ones((3, 1)), task.widths), task)
     slices = [axes for axes in value_figure(policy).axes if axes.get_title()]
     dots = np.concatenate([axes.lines[0].get_xydata() for axes in slices])
     ahead = 1.2 - v * task.settings.goal_horizon
-    assert dots == pytest.approx(np.array([[0.3, 0.2], [0.8, 1.01 * d], [0.0, ahead]]), abs=1e-6)
+    assert dots == pytest.approx(np.array([[0.3, 0.2], [0.8, d], [0.0, ahead]]), abs=1e-6)
 
 
 def test_of_many_plans_the_worst_are_drawn(tmp_path, run, monkeypatch):

@@ -26,14 +26,16 @@ def test_saving_writes_what_version_1_holds(tmp_path):
     with np.load(SAMPLE) as old, np.load(tmp_path / "copy.npz") as new:
         assert sorted(old) == sorted(new)
         assert all(np.array_equal(old[name], new[name]) for name in storage.ARRAYS)
-        headers = [json.loads(str(file["header"])) | {"release": ""} for file in (old, new)]
+        headers = [
+            json.loads(str(file["header"])) | {"release": "", "version": 0} for file in (old, new)
+        ]
     assert headers[0] == headers[1]
 
 
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "newer than this release"),
+        ({"version": 3}, {}, "newer than this release"),
         ({"format": "other"}, {}, "no policy file"),
         ({"kernel": "laplace"}, {}, "kernel 'laplace' is unknown"),
         ({"task": {"kind": "box"}}, {}, "description is damaged"),

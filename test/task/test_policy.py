@@ -52,7 +52,7 @@ def test_a_flipped_bit_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header: header | {"version": 2}, "newer.*upgrade"),
+        (lambda header: header | {"version": 3}, "newer.*upgrade"),
         (lambda header: header | {"format": "other"}, "no policy file"),
         (lambda header: header | {"task": {}}, "header is damaged"),
         (lambda header: header | {"task": header["task"] | {"time_step": 0.05}}, "every 0.05 s"),

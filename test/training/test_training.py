@@ -25,22 +25,37 @@ def scored(policy, plans=PLANS, robot=None):
     return rows_of(policy_runs(policy, robot or Robot(), BuiltinBase(), plans), Limits())
 
 
-def test_the_defaults_learn_to_drive_unseen_plans_from_nothing():
+@pytest.fixture(scope="module")
+def pursuit():
+    return summarise(
+        rows_of(pursuit_runs(PursuitSettings(), Robot(), BuiltinBase(), PLANS), Limits())
+    )
+
+
+def shortcomings(policy, pursuit):
+    """The figures in which a policy is not clearly better than pure pursuit, or as good."""
+    ours = summarise(scored(policy))
+    bounds = {"mean_rms_m": 0.6, "worst_m": 0.7, "mean_time_s": 1.02}
+    bounds["mean_steering_change_rad_s2"] = 1.25
+    worse = [name for name, ratio in bounds.items() if ours[name] > ratio * pursuit[name]]
+    return worse + ["arrivals"] * (ours["arrivals"] < len(PLANS))
+
+
+def test_the_defaults_learn_to_track_better_than_pure_pursuit_from_nothing(pursuit):
     policy = trained(seed=7, steps=None)
-    total = summarise(scored(policy))
-    assert total["arrivals"] == len(PLANS)
-    assert total["mean_rms_m"] < 0.02
-    assert len(policy.expansion.samples) <= 1000
+    assert shortcomings(policy, pursuit) == []
+    assert len(policy.expansion.samples) <= 400
 
 
-def test_the_shipped_policy_tracks_better_than_pure_pursuit_by_its_own_actions():
-    rows = scored(Policy.load())
-    baseline = pursuit_runs(PursuitSettings(), Robot(), BuiltinBase(), PLANS)
-    ours, theirs = summarise(rows), summarise(rows_of(baseline, Limits()))
-    assert ours["arrivals"] == len(PLANS)
-    assert ours["mean_rms_m"] < theirs["mean_rms_m"]
-    assert ours["mean_time_s"] < 1.02 * theirs["mean_time_s"]
-    assert min(row["learned_share"] for row in rows) >= 0.98
+def test_that_check_fails_a_policy_that_tracks_badly(pursuit):
+    coarse = trained(changes={"angular_actions": [0, -1, 1], "steering_cost": 0.5, "path_share": 1})
+    assert "mean_rms_m" in shortcomings(coarse, pursuit)
+
+
+def test_the_shipped_policy_tracks_better_than_pure_pursuit_by_its_own_actions(pursuit):
+    assert shortcomings(Policy.load(), pursuit) == []
+    some = dict(list(PLANS.items())[:3])
+    assert min(row["learned_share"] for row in scored(Policy.load(), some)) >= 0.98
 
 
 def test_an_untrained_policy_does_not_arrive_even_with_the_coverage_check_off():
@@ -78,13 +93,11 @@ def test_an_interrupted_training_is_saved_and_resumes_to_its_budget(tmp_path, st
     assert not np.allclose(resumed.values((1, 0, 0, 0)), saved.values((1, 0, 0, 0)))
 
 
-def test_a_short_further_stage_is_recorded_and_does_not_spoil_the_policy():
+def test_a_short_further_stage_is_recorded_and_does_not_spoil_the_policy(pursuit):
     shipped = Policy.load()
     further = train(SarsaAgent.resume(shipped, steps=3000), BuiltinBase())
     assert further.training["earlier_stages"][0]["steps"] == shipped.training["steps"]
-    total = summarise(scored(further))
-    assert total["arrivals"] == len(PLANS)
-    assert total["mean_rms_m"] < 0.02
+    assert shortcomings(further, pursuit) == []
 
 
 def test_a_resumed_policy_keeps_its_task():

@@ -1,5 +1,6 @@
 """Pictures of a policy: how it learned, and what it values."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import cast
 
@@ -11,7 +12,9 @@ from matplotlib.ticker import EngFormatter
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS
+from kernel_sarsa_nav.task.observation import Observation
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.moving_goal import goal_for
 
 CURVES = {"success": "Success rate", "reward": "Reward a step", "samples": "Stored samples"}
 LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
@@ -35,7 +38,7 @@ def value_figure(policy: Policy) -> Figure:
     figure = Figure(figsize=(11.6, 3.7), layout="constrained")
     task = policy.navigation_task()
     samples, top = task.state_of(policy.expansion.samples), task.limits.max_linear_velocity
-    following = np.array([task.pursuit.moving(d) for d in samples[:, 0]], dtype=bool)
+    following = samples[:, 4].astype(bool)
     fast = samples[:, 2] > top / 2
     _following(figure.add_subplot(1, 3, 1), policy, samples[following & fast])
     for place, speed, chosen in ((2, 0.0, ~fast), (3, top, fast)):
@@ -46,9 +49,13 @@ def value_figure(policy: Policy) -> Figure:
 
 def _following(axes: Axes, policy: Policy, samples: Array) -> None:
     task = policy.navigation_task()
-    d, (v, top_omega) = task.settings.lookahead, task.top
+    v, top_omega = task.top
+    d = math.hypot(*goal_for(v, 0.0)) if task.from_reference else task.settings.lookahead
     bearings, turns = np.linspace(-1.0, 1.0, 31), np.linspace(-top_omega, top_omega, 17)
-    values = [[policy.values((d, theta, v, omega)).max() for theta in bearings] for omega in turns]
+    values = [
+        [policy.values(Observation(d, theta, v, omega, moving=True)).max() for theta in bearings]
+        for omega in turns
+    ]
     _draw(axes, bearings, turns, values, samples[:, [1, 3]])
     axes.set(xlabel="Bearing of the waypoint, θ (rad)", ylabel="Turning speed (rad/s)")
     axes.set(xlim=(-1, 1), ylim=(-top_omega, top_omega), title=f"Along a plan at {v:.2f} m/s")
@@ -56,9 +63,11 @@ def _following(axes: Axes, policy: Policy, samples: Array) -> None:
 
 def _approaching(axes: PolarAxes, policy: Policy, v: float, samples: Array) -> None:
     reach = min(policy.navigation_task().settings.max_distance, GOAL_REACH)
-    # Off round numbers: a waypoint at exactly the lookahead is one that moves along a plan.
-    distances, bearings = np.linspace(0.0, reach, 16) + 1e-4, np.linspace(-np.pi, np.pi, 37)
-    values = [[policy.values((d, theta, v, 0.0)).max() for theta in bearings] for d in distances]
+    distances, bearings = np.linspace(0.0, reach, 16), np.linspace(-np.pi, np.pi, 37)
+    values = [
+        [policy.values(Observation(d, theta, v, 0.0)).max() for theta in bearings]
+        for d in distances
+    ]
     _draw(axes, bearings, distances, values, samples[:, [1, 0]])
     axes.set_theta_zero_location("N")
     axes.set_thetagrids((0, 90, 180, 270), ("ahead", "left", "behind", "right"))

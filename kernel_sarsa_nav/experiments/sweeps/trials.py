@@ -80,7 +80,7 @@ class Driving:
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
         """The settings as training would take them. Raises InputError for a bad one."""
-        preset = presets.preset(self.preset, self.robot.limits, self.robot.base.slowness)
+        preset = presets.preset(self.preset, self.robot.limits)
         updated, whole = preset.updated(settings), {}
         for part in fields(updated):
             whole.update(getattr(updated, part.name).as_dict())
@@ -109,7 +109,7 @@ class Driving:
             slowness=self.robot.base.slowness,
         )
         with closing(open_base(self.robot, seed)) as base:
-            policy = train(agent, base)
+            policy = train(agent, base, robot=self.robot)
         plans = mixed_routes(self.plans, FIRST_SCORING_SEED)
         with closing(open_base(self.robot, FIRST_SCORING_SEED)) as base:
             runs = policy_runs(policy, self.robot, base, plans)

@@ -12,8 +12,9 @@ from kernel_sarsa_nav.core.records import TICK, Phase, TrackingState
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.task import presets
+from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.task.observation import Transition
 
 GOAL_DISTANCES = (0.5, 2.5)  # m
 MEASURED_MARGIN = 1.25  # measured speeds can pass the limits; they are clipped at this multiple
@@ -34,8 +35,8 @@ class NavigationEnv(gymnasium.Env):
         task: NavigationTask | None = None,
     ) -> None:
         self._robot = load_robot(robot)
-        limits, slowness = self._robot.limits, self._robot.base.slowness
-        self.task = task or NavigationTask(limits, presets.preset(preset, limits, slowness).task)
+        limits = self._robot.limits
+        self.task = task or NavigationTask(limits, presets.preset(preset, limits).task)
         settings = self.task.settings
         margin = MEASURED_MARGIN if settings.velocities == "measured" else 1.0
         v, omega = margin * np.array(self.task.top)
@@ -52,36 +53,37 @@ class NavigationEnv(gymnasium.Env):
         bearing = self.np_random.uniform(-math.pi, math.pi)
         goal = distance * math.cos(bearing), distance * math.sin(bearing)
         self._base = BuiltinBase(self._robot.base, int(self.np_random.integers(2**32)))
-        self._follower = WaypointFollower(self.task.settings.lookahead)
+        self._follower = follower_for(self.task, self._robot, practice=True)
         self._follower.follow([(options or {}).get("goal", goal)])
         self._command, self._steps = (0.0, 0.0), 0
-        self._guidance = self._follower.update(self._base.odometry())
+        self._state = self._follower.update(self._base.odometry())
         return self._observation(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        observation = self._observation()
+        observation = self.task.observe(self._state, self._base.odometry(), self._command)
         self._command = self.task.apply(self._command, action)
+        self._follower.note_command(*self._command)
         self._base.command(*self._command)
         self._base.advance(TICK)
         self._steps += 1
         odometry = self._base.odometry()
-        before, after = self._guidance, self._with_ending(self._follower.update(odometry))
-        self._guidance = after
-        reward = self.task.reward(observation, before, after, odometry)
+        before, after = self._state, self._with_ending(self._follower.update(odometry))
+        self._state = after
+        reward = self.task.reward(Transition(observation, self._command, before, after, odometry))
         reward += self.task.action_rewards[action]
         terminated, truncated = self.task.ending(after)
         info = {"is_success": after.phase in ARRIVING} if terminated or truncated else {}
         return self._observation(), float(reward), terminated, truncated, info
 
-    def _with_ending(self, guidance: TrackingState) -> TrackingState:
-        if guidance.phase in ARRIVING:
-            return guidance
-        if guidance.remaining > self.task.settings.max_distance:
-            return guidance._replace(phase=Phase.STRAYED)
+    def _with_ending(self, state: TrackingState) -> TrackingState:
+        if state.phase in ARRIVING:
+            return state
+        if state.remaining > self.task.settings.max_distance:
+            return state._replace(phase=Phase.STRAYED)
         if self._steps >= self.task.settings.episode_steps:
-            return guidance._replace(phase=Phase.EXPIRED)
-        return guidance
+            return state._replace(phase=Phase.EXPIRED)
+        return state
 
     def _observation(self) -> Array:
-        observation = self.task.observe(self._guidance, self._base.odometry(), self._command)
-        return np.minimum(np.maximum(observation, self._low), self._high)
+        observation = self.task.observe(self._state, self._base.odometry(), self._command)
+        return np.minimum(np.maximum(observation[:4], self._low), self._high)

@@ -1,0 +1,103 @@
+"""Estimating the base's delay, lag and gains from how it answers commands while it drives."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.robot import BaseResponse
+
+DELAYS = np.arange(0.0, 0.601, 0.025)  # s; the bounds of the estimate, and its steps
+LAGS = np.array([0.0, 0.04, 0.07, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6])
+GAINS = (0.6, 1.4)
+HISTORY = 32  # ticks of commands that a speed depends on; the slowest base has answered 99%
+MEMORY = 300  # informative samples, roughly, that the estimate rests on
+# The next three are in shares of the top speeds.
+NOISE = 0.05  # of a reported speed
+INFORMATIVE = 0.02  # spread between the candidates' predictions, below which a sample tells little
+GAIN_PRIOR = 1.0  # Σ speed² that the robot file's gains count for
+FILE_PREFERENCE = 0.004  # Σ error² by which a candidate must beat the robot file's own values
+
+
+def speed_weights(delay: Array, lag: Array) -> Array:
+    """(candidates, HISTORY): the share of each past command, newest first, in the speed now.
+
+    The step response of speed′ = (command(t − delay) − speed) / lag is 1 − exp(−(t − delay) / lag).
+    """
+    since = np.maximum(TICK * np.arange(HISTORY + 1) - delay[:, None] - 1e-9, 0.0)
+    step_response = -np.expm1(-since / np.maximum(lag[:, None], 1e-6))
+    step_response[:, -1] = 1.0
+    return np.diff(step_response, axis=1)
+
+
+class BaseEstimator:
+    """Runs a grid of delays and lags beside the base, and believes the one that fits best.
+
+    Each candidate has its own least-squares gains. It starts from the robot file's `response`,
+    and never leaves DELAYS, LAGS and GAINS except for that.
+    """
+
+    def __init__(self, response: BaseResponse, limits: Limits) -> None:
+        self.response = self._prior = response
+        self.samples = 0  # that the estimate has taken
+        delays, lags = np.meshgrid(DELAYS, LAGS)
+        self._delays, self._lags = np.append(response.delay, delays), np.append(response.lag, lags)
+        self._weights = speed_weights(self._delays, self._lags).T.copy()
+        self._scale = np.array([[limits.max_linear_velocity], [limits.max_angular_velocity]])
+        self._prior_gains = np.array([[response.linear_gain], [response.angular_gain]])
+        # Σ predicted² and Σ predicted · measured, for each of the two speeds and each candidate.
+        self._squares, self._products = np.zeros((2, 2, len(self._delays)))
+        self._last = (0.0, 0.0)
+
+    def update(self, commands: Sequence[tuple[float, float]], v: float, omega: float) -> None:
+        """Take the measured speeds, in m/s and rad/s, after HISTORY commands, newest first."""
+        repeated, self._last = (v, omega) == self._last, (v, omega)
+        if repeated:  # frozen, missing or held still: real speeds are never the same twice
+            return
+        predicted = (np.array(commands).T / self._scale) @ self._weights
+        measured = np.array([[v], [omega]]) / self._scale
+        low, high = predicted.min(axis=1).tolist(), predicted.max(axis=1).tolist()
+        if max(high[0] - low[0], high[1] - low[1]) < INFORMATIVE:
+            return
+        if not all(map(_explicable, measured.ravel().tolist(), low, high)):
+            return
+        kept = 1 - 1 / MEMORY
+        self._squares = kept * self._squares + predicted * predicted
+        self._products = kept * self._products + predicted * measured
+        self.samples += 1
+        self._choose()
+
+    def _choose(self) -> None:
+        squares = self._squares + GAIN_PRIOR
+        products = self._products + GAIN_PRIOR * self._prior_gains
+        low, high = np.minimum(GAINS[0], self._prior_gains), np.maximum(GAINS[1], self._prior_gains)
+        gains = np.minimum(np.maximum(products / squares, low), high)
+        # Σ (gain · predicted − measured)², less Σ measured², which all candidates share.
+        errors = (gains * (gains * squares - 2 * products)).sum(axis=0)
+        errors[0] -= FILE_PREFERENCE
+        best = int(errors.argmin())
+        linear_gain, angular_gain = (round(gain, 2) for gain in gains[:, best].tolist())
+        found = round(float(self._delays[best]), 3), float(self._lags[best])
+        now = self.response
+        if (*found, linear_gain, angular_gain) != (
+            now.delay,
+            now.lag,
+            now.linear_gain,
+            now.angular_gain,
+        ):
+            self.response = replace(
+                now,
+                delay=found[0],
+                lag=found[1],
+                linear_gain=linear_gain,
+                angular_gain=angular_gain,
+            )
+
+
+def _explicable(measured: float, low: float, high: float) -> bool:
+    """Whether some base within the bounds would give it. If not, it slipped or was pushed."""
+    extremes = [speed * gain for speed in (low, high) for gain in GAINS]
+    return min(extremes) - NOISE <= measured <= max(extremes) + NOISE

@@ -1,0 +1,110 @@
+"""The goal placed from a smooth reference, as seen from where the base is about to be."""
+
+import math
+
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, Limits
+from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
+from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
+from kernel_sarsa_nav.tracking.base_model import BaseModel
+from kernel_sarsa_nav.tracking.moving_goal import goal_for
+from kernel_sarsa_nav.tracking.placement import Goal, facing
+from kernel_sarsa_nav.tracking.plan import MAX_COORDINATE
+from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
+from kernel_sarsa_nav.tracking.progress import Progress
+from kernel_sarsa_nav.tracking.reference import Reference
+from kernel_sarsa_nav.tracking.steering import Steering
+
+HOMING_RANGE = 0.2  # m before a stop, within which a robot that would miss it drives straight at it
+MISSING = 0.5  # share of the goal tolerance that counts as missing it
+THERE = 0.3  # share at which homing ends
+NEAR_GOAL = 0.35  # m from a point goal
+NEAR_TIME = 3.0  # s that the policy may spend so near, before it is led to the spot
+
+
+class ReferencePlacement:
+    """Places a moving goal that tells the policy the arc to drive, and how fast (`moving_goal`).
+
+    A point goal is given as it is, since the policy finds the quickest way there by itself.
+    Where that is not exact enough, the goal moves too, and homes on the spot.
+
+    Args:
+        lookahead: How far ahead progress is sought, in m.
+        limits: The policy's.
+        tracking: The user's tolerances.
+        base: Predicts the pose, and holds the estimate of the base.
+        rescues: Whether to home on a point goal that the policy is slow to reach.
+    """
+
+    def __init__(
+        self,
+        lookahead: float,
+        limits: Limits,
+        tracking: TrackingSettings,
+        base: BaseModel,
+        rescues: bool = True,
+    ) -> None:
+        self.lookahead, self.base = lookahead, base
+        self._limits, self._tracking, self._rescues = limits, tracking, rescues
+        self._pose_filter, self._steering = PoseFilter(), Steering(limits)
+        self._reference: Reference | None = None
+        self._leg: tuple[Progress, float] | None = (
+            None  # an attempt, and the stop that it makes for
+        )
+        self._homing = False
+        self._time_near = 0.0
+
+    def note_command(self, linear: float, angular: float) -> None:
+        """See `GoalPlacement.note_command`."""
+        self.base.note_command(linear, angular)
+
+    def place(self, progress: Progress, odometry: Odometry) -> Goal:
+        """See `GoalPlacement.place`."""
+        plan = progress.plan
+        if self._leg != (progress, progress.stop):
+            self._leg, self._homing, self._time_near = (progress, progress.stop), False, 0.0
+            self.base.forget_deadbands()
+        speed_limit = plan.speed_limit(progress.s, progress.s)
+        if max(map(abs, odometry[1:])) > MAX_COORDINATE:  # garbage, for which the guard stops
+            return Goal(*goal_for(0.0, 0.0), True, speed_limit)
+        pose = facing(self.base.predict(self._pose_filter.update(odometry)), plan)
+        if plan.length == 0:
+            ahead, left = pose.to_local(*plan.point_at(0.0))
+            if self._policy_finds(math.hypot(ahead, left)):
+                return Goal(ahead, left, False, speed_limit)
+        response = self.base.response
+        speed, turn = self._wanted(progress, pose)
+        x, y = goal_for(speed / response.linear_gain, turn / response.angular_gain)
+        return Goal(x, y, True, speed_limit)
+
+    def _policy_finds(self, distance: float) -> bool:
+        """Whether a point goal `distance` m away is still left to the policy."""
+        self._time_near += TICK * (distance < NEAR_GOAL)
+        tight = self._tracking.xy_goal_tolerance < GOAL_TOLERANCE
+        return not (tight or (self._rescues and (self._time_near > NEAR_TIME or self.base.stalled)))
+
+    def _wanted(self, progress: Progress, pose: Pose) -> Velocities:
+        plan, steering = progress.plan, self._steering
+        steering.least = self.base.deadbands
+        v = self.base.command[0] * self.base.response.linear_gain * (-1 if plan.reverse else 1)
+        tolerance = GOAL_TOLERANCE
+        if progress.stop == plan.length:
+            tolerance = min(tolerance, self._tracking.xy_goal_tolerance)
+        if progress.stop > 0 and not self._homing:
+            reference = self._reference_at(progress)
+            foot = reference.foot(pose.x, pose.y, progress.s)
+            to_go = reference.length - foot.arc
+            miss = math.hypot(foot.offset, min(to_go, 0.0))
+            self._homing = reference.stops and to_go < HOMING_RANGE and miss > MISSING * tolerance
+            if not self._homing:
+                return steering.along(reference, foot, pose, v)
+        ahead, left = pose.to_local(*plan.point_at(progress.stop))
+        if math.hypot(ahead, left) < THERE * tolerance:
+            return 0.0, 0.0
+        return steering.home(ahead, left, v)
+
+    def _reference_at(self, progress: Progress) -> Reference:
+        place = progress.plan, progress.s, progress.stop
+        if self._reference is None or not self._reference.serves(*place):
+            self._reference = Reference(*place, self._limits, self._tracking.path_tolerance)
+        return self._reference

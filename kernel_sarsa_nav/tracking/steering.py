@@ -1,0 +1,75 @@
+"""The speed and the turning speed that would keep a robot on its reference."""
+
+import math
+
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.limits import Limits, clamp
+from kernel_sarsa_nav.core.records import TICK, Velocities
+from kernel_sarsa_nav.tracking.reference import Foot, Reference
+
+HEADING_GAIN = 2.1  # 1/s at 1 rad/s² of angular acceleration; a nimbler base gets more
+MAX_HEADING_GAIN = 4.0  # 1/s; a quarter of a second is still several ticks
+DAMPING = 2.15  # the aim lies this many time constants of the heading ahead, for ζ = 0.73
+LEAST_AIM = 0.35  # m/s; slower than this, the aim comes no nearer
+BEND_WINDOW = 0.2  # s of the reference over which its turning speed is averaged
+ALIGNED = 0.1  # rad of heading error that cost no speed
+ON_THE_SPOT = 0.6  # rad, from which the robot stops to turn
+CREEP = 0.06  # m/s; it is never asked to be slower while there is a way to go
+TURN_BRAKING = 0.65  # share of the angular acceleration with which a turn is ended
+HOMING_BRAKING = 0.45  # likewise, of the linear acceleration
+
+
+class Steering:
+    """Feeds the reference's bend forward, and corrects the heading towards a point ahead on it.
+
+    All speeds are the base's own, in m/s and rad/s, and poses are predicted ones.
+
+    Attributes:
+        least: Speeds below which the base is known not to move, or not to turn on the spot.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        gain = HEADING_GAIN * max(limits.max_angular_acceleration, 1.0) ** (1 / 3)
+        self._gain = min(gain, MAX_HEADING_GAIN)
+        self.least: Velocities = (0.0, 0.0)
+
+    def along(self, reference: Reference, foot: Foot, pose: Pose, v: float) -> Velocities:
+        """For the next tick of a robot at `pose` and speed `v`, whose nearest point is `foot`."""
+        aim = DAMPING * max(v, LEAST_AIM) / self._gain
+        error = wrap_angle(foot.heading - math.atan2(foot.offset, aim) - pose.yaw)
+        # Until its heading is put right, the robot drifts by speed · error / gain.
+        allowed = foot.tolerance * self._gain / (abs(error) + 1e-9)
+        allowed = min(allowed, reference.speed(foot.arc + v * TICK))
+        speed = self._speed(allowed, reference.length - foot.arc, error, v)
+        middle, half = foot.arc + speed * TICK / 2, speed * BEND_WINDOW / 2
+        bend = reference.heading(middle + half) - reference.heading(middle - half)
+        return speed, self._turn(bend / BEND_WINDOW, error)
+
+    def home(self, ahead: float, left: float, v: float) -> Velocities:
+        """For the next tick of a robot at speed `v` that is to stop at a point of its frame."""
+        limits, distance = self._limits, math.hypot(ahead, left)
+        error = math.atan2(left, ahead)
+        braking = math.sqrt(2 * HOMING_BRAKING * limits.max_linear_acceleration * distance)
+        # Any faster, and the point's bearing would run away from the heading.
+        turning = limits.max_angular_velocity / 4 * distance * distance / (abs(left) + 1e-9)
+        speed = self._speed(min(braking, turning), ahead, error, v)
+        return speed, self._turn(speed * math.sin(error) / distance, error)
+
+    def _speed(self, allowed: float, to_go: float, error: float, v: float) -> float:
+        limits = self._limits
+        speed = max(allowed, min(CREEP, to_go / TICK))
+        speed *= clamp((ON_THE_SPOT - abs(error)) / (ON_THE_SPOT - ALIGNED), 0.0, 1.0)
+        if to_go > 0 and abs(error) < 2 * ALIGNED:
+            speed = max(speed, self.least[0])
+        step = limits.max_linear_acceleration * TICK
+        return max(clamp(speed, v - step, v + step), 0.0)
+
+    def _turn(self, bend: float, error: float) -> float:
+        limits, size = self._limits, abs(error)
+        stoppable = math.sqrt(2 * TURN_BRAKING * limits.max_angular_acceleration * size)
+        correction = min(self._gain * size, stoppable)
+        if size > ALIGNED:
+            correction = max(correction, self.least[1])
+        top = limits.max_angular_velocity
+        return clamp(bend + math.copysign(correction, error), -top, top)
