@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Print the folder of a conda-forge environment, making it first if need be.
 
-usage: conda_env.py gazebo-harmonic | gazebo-jetty | python-3.10 | python-3.12
+usage: conda_env.py gazebo-harmonic | gazebo-jetty | python-3.10 | python-3.11
 
 The environment is shared by all checkouts, below KSNAV_CACHE or the user's cache folder.
 """
@@ -21,7 +21,7 @@ ENVIRONMENTS = {
     "gazebo-harmonic": [*COMMON, "gz-sim8", "gz-math7-python", "sdformat14-python"],
     "gazebo-jetty": [*COMMON, "gz-sim=10", "gz-sim-python", "gz-math-python", "sdformat-python"],
     "python-3.10": ["python=3.10", "pip"],
-    "python-3.12": ["python=3.12", "pip"],
+    "python-3.11": ["python=3.11", "pip"],
 }
 RATTLER = "py-rattler>=0.20,<1"  # conda's solver and installer, as a wheel
 
