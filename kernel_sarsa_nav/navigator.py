@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Command, Decision, Odometry, Route, Scan, Status
-from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.planner import Planner
@@ -66,6 +66,14 @@ class Navigator:
     def route(self) -> Route | None:
         """The planner's route that is being driven, if any. Each new route is a new object."""
         return self.planner.route
+
+    def save_robot(self, path: str | Path) -> None:
+        """Write the robot's file, with the base's delay, lag and gains as estimated so far.
+
+        Raises:
+            InputError: The file cannot be written, or the policy is one of format 1.
+        """
+        save_robot(self.follower.estimated_robot(), path)
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Find the way to a place, on the map if there is one, and round what the laser shows.

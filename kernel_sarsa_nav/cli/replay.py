@@ -10,9 +10,9 @@ from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.robot import Robot, load_robot
+from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
-from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot, write_robot
+from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot
 from kernel_sarsa_nav.evaluation.replay.summary import (
     STOPS_LISTED,
     findings,
@@ -100,7 +100,7 @@ def run(args: argparse.Namespace) -> int:
     if args.fit:
         if result.fit.response is None:
             raise InputError(f"{args.fit} was not written: {result.fit.remark}")
-        write_robot(args.fit, fitted)
+        save_robot(fitted, args.fit)
         note(f"Wrote {args.fit}; train for it with `ksnav train --robot {args.fit} --out FILE`")
     return check_thresholds(args, found["runs"])
 

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.files import read_yaml_mapping
+from kernel_sarsa_nav.core.files import atomic_write, read_yaml_mapping
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.laser_model import LaserModel
@@ -19,7 +22,7 @@ SECTIONS = ("limits", "guard", "tracking", "base", "laser", "interface")
 
 @dataclass(frozen=True)
 class BaseResponse(Settings):
-    """How a simulated base answers commands. `ksnav replay` fits it to a recording."""
+    """How a base answers commands: what a simulated one does, and the first estimate of any."""
 
     delay: float = setting(0.1, "Dead time before a command acts", "s", (0.0, 1.0))
     lag: float = setting(0.15, "Time constant of the velocity loop", "s", (0.0, 2.0))
@@ -38,6 +41,8 @@ class BaseResponse(Settings):
 
 @dataclass(frozen=True)
 class Robot:
+    """All that a robot file says, by section."""
+
     name: str = "builtin"
     simulator: str = "builtin"
     limits: Limits = field(default_factory=Limits)
@@ -50,11 +55,15 @@ class Robot:
 
 
 def bundled_robots() -> list[str]:
+    """The names of the robots that ship with the package."""
     return sorted(path.stem for path in CONFIG.glob("*.yaml"))
 
 
 def load_robot(name_or_path: str | Path) -> Robot:
-    """A bundled robot by name, or a file. `extends: NAME` starts from a bundled robot."""
+    """A bundled robot by name, or a file. `extends: NAME` starts from a bundled robot.
+
+    Raises InputError, naming the file and the setting, for one that cannot be used.
+    """
     name = str(name_or_path)
     path = CONFIG / f"{name}.yaml" if name in bundled_robots() else Path(name).expanduser()
     if not path.exists():
@@ -74,6 +83,22 @@ def load_robot(name_or_path: str | Path) -> Robot:
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     return replace(robot, name=path.stem, simulator=simulator, policy=policy, **sections)
+
+
+def save_robot(robot: Robot, path: str | Path) -> None:
+    """Write a robot file, atomically: its base in full, and whatever else is not the default."""
+    content: dict[str, Any] = {"simulator": robot.simulator}
+    if robot.policy != SHIPPED_POLICY:
+        bundled = robot.policy.parent == DATA
+        content["policy"] = robot.policy.stem if bundled else str(robot.policy.absolute())
+    for section in SECTIONS:
+        values, defaults = (getattr(source, section).as_dict() for source in (robot, Robot()))
+        kept = {k: v for k, v in values.items() if section == "base" or v != defaults[k]}
+        if kept:
+            content[section] = kept
+    text = "# The base section was estimated from how the robot answered its commands.\n"
+    with atomic_write(Path(path).expanduser()) as stream:
+        stream.write((text + yaml.safe_dump(content, sort_keys=False)).encode())
 
 
 def _policy_file(name: object, robot_file: Path) -> Path:

@@ -1,11 +1,14 @@
 """The waypoint follower: from a plan and a pose to a moving goal in the base frame."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import Odometry, Phase, Route, TrackingState
-from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.tracking.attempts import Attempts
 from kernel_sarsa_nav.tracking.lookahead import LookaheadPlacement
 from kernel_sarsa_nav.tracking.placement import GoalPlacement
@@ -32,6 +35,19 @@ class WaypointFollower:
         """The plan in force."""
         progress = self.attempts.progress
         return progress.plan if progress else None
+
+    @property
+    def base_estimate(self) -> BaseResponse | None:
+        """The base's delay, lag and gains as found so far; None if the placement uses none."""
+        return self.placement.base_estimate
+
+    def estimated_robot(self) -> Robot:
+        """The robot with that estimate as its base, for `save_robot`. InputError without one."""
+        if self.base_estimate is None:
+            raise InputError("a policy with a fixed lookahead does not estimate the base")
+        # The estimate describes the whole base, so it must not be added to Gazebo's own response.
+        simulator = "none" if self.robot.simulator == "none" else "builtin"
+        return replace(self.robot, simulator=simulator, base=self.base_estimate)
 
     def follow(self, plan: Plan | Route | ArrayLike) -> None:
         """Take up a plan. The running plan, sent again or moved a little, keeps its progress.

@@ -16,6 +16,8 @@ class LookaheadPlacement:
     On a grid planner's stairs it keeps that distance, and takes the bearing of their mean.
     """
 
+    base_estimate = None
+
     def __init__(self, lookahead: float) -> None:
         self.lookahead = lookahead
         self._staircase: StaircaseFilter | None = None

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
 
@@ -30,6 +31,10 @@ class GoalPlacement(Protocol):
     """
 
     lookahead: float  # m; progress is sought this far ahead of the robot
+
+    @property
+    def base_estimate(self) -> BaseResponse | None:
+        """The response of the base that the goal is placed for, if any."""
 
     def place(self, progress: Progress, odometry: Odometry) -> Goal:
         """The goal for a finite pose in the plan's frame.

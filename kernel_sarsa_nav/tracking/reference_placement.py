@@ -5,6 +5,7 @@ import math
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, Limits
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.tracking.base_model import BaseModel
 from kernel_sarsa_nav.tracking.moving_goal import goal_for
@@ -53,6 +54,11 @@ class ReferencePlacement:
         )
         self._homing = False
         self._time_near = 0.0
+
+    @property
+    def base_estimate(self) -> BaseResponse:
+        """See `GoalPlacement.base_estimate`."""
+        return self.base.response
 
     def note_command(self, linear: float, angular: float) -> None:
         """See `GoalPlacement.note_command`."""

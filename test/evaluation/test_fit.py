@@ -5,11 +5,11 @@ import pytest
 from recordings import command, driven, odometry, save, straight
 
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot, save_robot
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
-from kernel_sarsa_nav.evaluation.replay.closed_loop import fitted_robot, write_robot
+from kernel_sarsa_nav.evaluation.replay.closed_loop import fitted_robot
 from kernel_sarsa_nav.formats.bags import write_bag
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
@@ -88,6 +88,6 @@ def test_commands_that_the_base_never_got_are_not_fitted(tmp_path):
 def test_the_written_robot_differs_only_in_its_base(tmp_path, name, simulator):
     robot = load_robot(name)
     fit = fit_of(save(tmp_path / "a", driven(PurePursuit(Limits()))), robot)
-    write_robot(tmp_path / f"{name}.yaml", fitted_robot(robot, fit))
+    save_robot(fitted_robot(robot, fit), tmp_path / f"{name}.yaml")
     expected = replace(robot, base=fit.response, simulator=simulator)
     assert load_robot(tmp_path / f"{name}.yaml") == expected

@@ -2,14 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-import yaml
-
-from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.robot import SECTIONS, Robot
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.drive import PathController, drive
 from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
@@ -29,19 +24,6 @@ def fitted_robot(robot: Robot, fit: Fit) -> Robot:
     """The fit describes the whole base, so it must not be added to Gazebo's own response."""
     simulator = "none" if robot.simulator == "none" else "builtin"
     return replace(robot, simulator=simulator, base=fit.response or robot.base)
-
-
-def write_robot(path: Path, robot: Robot) -> None:
-    """The base in full, and whatever else differs from the defaults."""
-    content: dict[str, Any] = {"simulator": robot.simulator}
-    for section in SECTIONS:
-        values, defaults = (getattr(source, section).as_dict() for source in (robot, Robot()))
-        kept = {k: v for k, v in values.items() if section == "base" or v != defaults[k]}
-        if kept:
-            content[section] = kept
-    text = "# `ksnav replay` fitted the base section to a recording.\n"
-    with atomic_write(path) as stream:
-        stream.write((text + yaml.safe_dump(content, sort_keys=False)).encode())
 
 
 def drive_again(
