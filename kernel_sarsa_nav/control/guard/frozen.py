@@ -1,5 +1,6 @@
 """The rule for odometry whose stamps go on while its pose does not."""
 
+import cmath
 import math
 
 from kernel_sarsa_nav.control.guard.states import Fault
@@ -27,28 +28,31 @@ class FreezeDetector:
     def __init__(self, claimed: float, moved: float) -> None:
         self._most_claimed, self._least_moved = claimed, moved
         self.frozen = False
-        self._claimed = 0.0
+        self._claimed = 0j
         self._coasting = 0  # ticks for which it has had speed, frozen and with no command
 
-    def update(self, moved: float, speed: float, command: float) -> bool:
-        """Take the pose's distance from a mark. Returns whether to put the mark at the pose."""
+    def update(self, moved: float, speed: complex, command: float) -> bool:
+        """Take the pose's distance from a mark. Returns whether to put the mark at the pose.
+
+        `speed` is a vector in the pose's frame, so that going to and fro claims nothing.
+        """
         if self.frozen:
             return self._thaws(moved, speed, command)
         if moved > self._least_moved:
-            self._claimed = 0.0
+            self._claimed = 0j
             return True
         if command and abs(speed) > AT_REST:  # a gyro's bias is no claim
             self._claimed += speed * TICK
             self.frozen = abs(self._claimed) > self._most_claimed
         return False
 
-    def _thaws(self, moved: float, speed: float, command: float) -> bool:
+    def _thaws(self, moved: float, speed: complex, command: float) -> bool:
         """The evidence is that the pose has moved, or that a speed which was stuck has fallen."""
         if abs(speed) > AT_REST:
             self._coasting += not command
             return False
         if moved > 1.5 * self._least_moved or self._coasting > COASTING_TICKS:
-            self.frozen, self._claimed, self._coasting = False, 0.0, 0
+            self.frozen, self._claimed, self._coasting = False, 0j, 0
         return not self.frozen
 
 
@@ -64,7 +68,8 @@ class FrozenPoseWatch:
     def check(self, odometry: Odometry, command: Velocities) -> Fault | None:
         """Take a fresh, finite sample, and the command that was sent before it."""
         _, x, y, yaw, v, omega = odometry
-        if self._position.update(math.hypot(x - self._x, y - self._y), v, command[0]):
+        moved = math.hypot(x - self._x, y - self._y)
+        if self._position.update(moved, cmath.rect(v, yaw), command[0]):
             self._x, self._y = x, y
         if self._heading.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
             self._yaw = yaw

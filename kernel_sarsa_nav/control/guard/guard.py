@@ -46,6 +46,7 @@ class Guard:
         self._odometry = OdometryWatch(settings)
         self._frozen = FrozenPoseWatch()
         self._response = ResponseWatch()
+        self._lifeless: Fault | None = None  # what those two last found
         self._corridor = CorridorCheck(settings)
         self._progress = ProgressChecker(settings)
         self._floor = DrivenFloor(settings, limits)
@@ -85,13 +86,12 @@ class Guard:
             self.machine.report(fault)
             self._progress.restart()
         fresh = self._odometry.missed == 0
-        if fresh and not self._trusting:
+        if fresh and not (self._trusting or self._odometry.doubt):  # a glitch is no sign of life
             self._response.update(odometry, sent)
-            fault = self._frozen.check(odometry, sent) or fault
-            if self._response.spent:
-                fault = fault or NO_ANSWER
+            frozen = self._frozen.check(odometry, sent)
+            self._lifeless = frozen or (NO_ANSWER if self._response.spent else None)
         self._observe(odometry if fresh else None, sent)
-        fault = self.interlock.tick() or fault or self._check_waypoint(state)
+        fault = self.interlock.tick() or fault or self._lifeless or self._check_waypoint(state)
         if fault is None:
             self.machine.all_clear()
         else:

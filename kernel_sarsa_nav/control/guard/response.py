@@ -4,69 +4,103 @@ Either it is held, or it is moving and all of its odometry is frozen. The odomet
 which. So the commands stop, but for a few short nudges that let a freed base show itself.
 """
 
+import cmath
 import math
+from typing import NamedTuple
 
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 
-NUDGE_PAUSES = (5,) * 5 + (15,) * 10  # ticks before each nudge: about 25 s in all
-DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns one more nudge
+NUDGE_PAUSES = (5,) * 5 + (25,) * 7  # ticks before each nudge: about 25 s in all
+HINT_NUDGES = 5  # that are spent at once when the base seems to begin to move
+DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
+
+
+class ResponseScale(NamedTuple):
+    """The sizes for one axis, in m and m/s or in rad and rad/s."""
+
+    unanswered: float  # how far the base may be sent without an answer
+    answer: float  # a change of the pose that is more than a localiser's jitter
+    hint: float  # a gain in pose or speed that may be the beginning of an answer
+    nudge: float  # the length of a nudge
+    nudge_speed: float  # above a base's deadband
+    trim: float  # slower commands may only be making up for a pull to one side
+
+
+LINEAR = ResponseScale(0.33, 0.1, 0.03, 0.02, 0.1, 0.0)
+ANGULAR = ResponseScale(1.2, 0.15, 0.07, 0.08, 0.4, 0.15)
 
 
 class ResponseAxis:
-    """Forward motion or turning, in m or rad.
+    """Forward motion, or turning.
 
-    Args:
-        unanswered: How far the base may be sent with no answer.
-        answer: A change of the pose by this much is an answer, as is half of it a second in speed.
-        nudge: The length of a nudge.
-        nudge_speed: Its top speed, which is above a base's deadband.
+    Only the pose can answer. A hint may be noise, so it only brings nudges forward, and the way
+    driven without an answer stays bounded.
+
+    Attributes:
+        top: The speed that may be commanded.
     """
 
-    def __init__(self, unanswered: float, answer: float, nudge: float, nudge_speed: float) -> None:
-        self._patience, self._answer = unanswered, answer
-        self._nudge, self._nudge_speed = nudge, nudge_speed
-        self.top = math.inf  # the speed that may be commanded
-        self._speed = self._sent = 0.0  # at the last answer, and the way commanded since
-        self._nudges = self._waited = 0
+    def __init__(self, scale: ResponseScale) -> None:
+        self._scale = scale
+        self._answered(0.0)
 
     @property
     def spent(self) -> bool:
         """Whether the nudges are over."""
-        return self._nudges >= len(NUDGE_PAUSES)
+        return not self.top and self._nudges >= len(NUDGE_PAUSES)
 
-    def grant_nudge(self) -> None:
-        """Allow one more, if they are over."""
+    def grant_nudges(self) -> None:
+        """Allow two more, if they are over. With a hint, that is enough for an answer."""
         if self.spent:
-            self._nudges, self._waited = len(NUDGE_PAUSES) - 1, NUDGE_PAUSES[-1]
+            self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
 
-    def update(self, moved: float, speed: float, command: float) -> bool:
-        """Take the pose's change since the last answer. Returns whether this is another."""
-        if moved > self._answer or abs(speed - self._speed) > self._answer / 2:
-            self.top, self._speed, self._sent, self._nudges = math.inf, speed, 0.0, 0
+    def update(self, moved: float, speed: float, command: complex) -> bool:
+        """Take the pose's change since a mark, and return whether to put the mark at the pose.
+
+        `command` is the speed that was sent, as a vector in the pose's frame.
+        """
+        scale = self._scale
+        if moved > scale.answer:
+            self._answered(abs(speed))
             return True
-        if self.top == math.inf:
-            if abs(command) > self._answer:  # less may only be making up for a pull to one side
+        hinted = moved > self._farthest + scale.hint or abs(speed) > self._fastest + scale.hint
+        if hinted and self._nudges < len(NUDGE_PAUSES):
+            self._farthest, self._fastest = (
+                max(moved, self._farthest),
+                max(abs(speed), self._fastest),
+            )
+            self._allowed += HINT_NUDGES * scale.nudge
+            self._nudges += HINT_NUDGES
+            self.top = max(self.top, 3 * scale.nudge_speed)
+        if self.top:
+            if abs(command) > scale.trim:
                 self._sent += command * TICK
-            if abs(self._sent) > self._patience:
-                self.top, self._waited = 0.0, 0
-        elif self.top:
-            self._sent += abs(command) * TICK
-            if self._sent > 0.99 * self._nudge:
-                self.top, self._waited, self._nudges = 0.0, 0, self._nudges + 1
+            if abs(self._sent) > 0.99 * self._allowed:
+                first = self.top == math.inf
+                self.top, self._sent, self._allowed, self._waited = 0.0, 0j, 0.0, 0
+                if first:  # or jitter would complete an answer that was begun before the fault
+                    self._farthest = 0.0
+                    return True
         elif not (command or self.spent):
             self._waited += 1
             if self._waited >= NUDGE_PAUSES[self._nudges]:
-                self.top, self._sent = self._nudge_speed, 0.0
+                self.top, self._allowed = scale.nudge_speed, scale.nudge
+                self._fastest, self._nudges = abs(speed), self._nudges + 1
         return False
+
+    def _answered(self, speed: float) -> None:
+        self.top = math.inf
+        self._sent, self._allowed = 0j, self._scale.unanswered
+        self._farthest, self._fastest = 0.0, speed  # at the last hint
+        self._nudges = self._waited = 0
 
 
 class ResponseWatch:
     """Bounds how far the base is sent while its odometry shows nothing of it."""
 
     def __init__(self) -> None:
-        self._linear = ResponseAxis(unanswered=0.33, answer=0.05, nudge=0.02, nudge_speed=0.1)
-        self._angular = ResponseAxis(unanswered=1.2, answer=0.15, nudge=0.08, nudge_speed=0.4)
+        self._linear, self._angular = ResponseAxis(LINEAR), ResponseAxis(ANGULAR)
         self._x = self._y = self._yaw = 0.0
         self._ticks_of_plan = 0
 
@@ -79,7 +113,8 @@ class ResponseWatch:
         """Take a fresh, finite sample, and the command that was sent before it."""
         _, x, y, yaw, v, omega = odometry
         self._ticks_of_plan += 1
-        if self._linear.update(math.hypot(x - self._x, y - self._y), v, command[0]):
+        moved = math.hypot(x - self._x, y - self._y)
+        if self._linear.update(moved, v, cmath.rect(command[0], yaw)):
             self._x, self._y = x, y
         if self._angular.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
             self._yaw = yaw
@@ -87,8 +122,8 @@ class ResponseWatch:
     def new_plan(self) -> None:
         """Take the start of another attempt. A stream of plans changes nothing."""
         if self._ticks_of_plan >= DELIBERATE_TICKS:
-            self._linear.grant_nudge()
-            self._angular.grant_nudge()
+            self._linear.grant_nudges()
+            self._angular.grant_nudges()
         self._ticks_of_plan = 0
 
     def limit(self, wanted: Velocities) -> Velocities:

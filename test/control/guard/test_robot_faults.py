@@ -8,6 +8,7 @@ import pytest
 from scene import Scene, corridor, pr2
 
 from kernel_sarsa_nav import Scan
+from kernel_sarsa_nav.simulation.localiser import Localiser
 
 LINE = [(0, 0), (6, 0)]
 
@@ -180,3 +181,47 @@ def test_a_scan_that_makes_no_sense_is_none(damage):
     scene.scan = lambda scan: Scan(**scan._asdict() | damage)
     assert scene.stands(1)
     assert "make no sense" in scene.command.reason
+
+
+@pytest.mark.parametrize("noise", [0, 0.002, 0.015])
+def test_a_pose_that_freezes_where_there_is_no_twist_is_no_licence_to_drive(noise):
+    scene = without_laser([(0, 0), (20, 0)])
+    scene.odometry = lambda odometry: odometry._replace(v=0.0, omega=0.0)
+    scene.run(4)
+    before, frozen = freeze(scene, "x y yaw", noise), scene.odometry
+    scene.odometry = lambda odometry: frozen(odometry)._replace(v=0.0, omega=0.0)
+    insist(scene, 40)
+    assert scene.distance - before < 1
+
+
+def test_a_localiser_that_jitters_is_no_answer():
+    scene, localiser = without_laser(), Localiser(0)
+    freeze(scene, "x y yaw v omega")
+    frozen = scene.odometry
+    scene.odometry = lambda odometry: localiser.estimate(frozen(odometry))
+    insist(scene, 40)
+    assert scene.distance < 1
+
+
+def test_going_to_and_fro_in_a_small_space_is_no_frozen_pose():
+    scene = without_laser([(0, 0)], robot=pr2(tracking={"xy_goal_tolerance": 0.02}))
+    for leg in range(7):
+        scene.navigator.follow([(0.08 * (1 - leg % 2), 0)])
+        scene.tick()
+        scene.arrives()
+    assert scene.stops == 0
+
+
+@pytest.mark.parametrize("twist", ["live", "zero"])
+def test_a_passing_glitch_of_a_frozen_pose_is_no_sign_of_life(twist):
+    scene = without_laser()
+    scene.run(2)
+    before, frozen = freeze(scene, "x y yaw"), scene.odometry
+
+    def glitching(odometry):
+        odometry = frozen(odometry if twist == "live" else odometry._replace(v=0.0, omega=0.0))
+        return odometry._replace(y=odometry.y + 3 * (len(scene.commands) % 50 < 3))
+
+    scene.odometry = glitching
+    insist(scene, 30)
+    assert scene.distance - before < 1
