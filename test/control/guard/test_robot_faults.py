@@ -8,6 +8,9 @@ import pytest
 from scene import Scene, corridor, pr2
 
 from kernel_sarsa_nav import Scan
+from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
+from kernel_sarsa_nav.control.guard.response import ResponseWatch
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 
 LINE = [(0, 0), (6, 0)]
@@ -204,12 +207,14 @@ def test_a_localiser_that_jitters_is_no_answer():
 
 
 def test_going_to_and_fro_in_a_small_space_is_no_frozen_pose():
-    scene = without_laser([(0, 0)], robot=pr2(tracking={"xy_goal_tolerance": 0.02}))
-    for leg in range(7):
-        scene.navigator.follow([(0.08 * (1 - leg % 2), 0)])
-        scene.tick()
-        scene.arrives()
-    assert scene.stops == 0
+    base, frozen, response = BuiltinBase(), FrozenPoseWatch(), ResponseWatch()
+    there_and_round = [(0.1, 0.0)] * 8 + [(0.0, math.pi / 4)] * 40
+    for command in there_and_round * 8:
+        base.command(*command)
+        base.advance(0.1)
+        response.update(base.odometry(), command)
+        assert frozen.check(base.odometry(), command) is None
+        assert response.limit(command) == command
 
 
 @pytest.mark.parametrize("twist", ["live", "zero"])
