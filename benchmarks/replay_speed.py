@@ -51,7 +51,7 @@ def lap() -> Iterator[tuple[float, str, Any]]:
         now, *state = base.odometry()
         yield now, "/odom", writing.odometry_message(now, "odom", "base_footprint", state)
         if step % 10 == 0:
-            command = driver.step(now, *state)[:2]
+            command = driver.step(*base.odometry())[:2]
             base.command(*command)
         if step % 5 == 0:
             yield now, "/cmd_vel", writing.twist_message(*command)

@@ -99,6 +99,11 @@ def test_a_plan_repeated_after_arrival_does_not_send_the_policy_back(found, poli
     assert (len(result["runs"]), result["policy"]["identical"]) == (1, 1.0)
 
 
+def test_a_twist_that_is_always_zero_is_noted(found):
+    result = found([plan(0, LINE), *(odometry(n / 20, n / 40) for n in range(60))])
+    assert "twist does not match its pose" in result["notes"][0]
+
+
 def test_a_new_goal_after_a_rest_is_a_new_run(found):
     first = [plan(0, LINE), *straight(7.6), *standing(7.6, 2.35, 3.8)]
     second = [plan(9.9, [[3.8, 0], [5.8, 0]]), *straight(4, 10, 3.8), *standing(14, 1, 5.8)]

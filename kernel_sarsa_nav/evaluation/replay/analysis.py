@@ -1,6 +1,7 @@
 """All that replay finds in a bag."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -110,14 +111,14 @@ def replay(
         surroundings = Surroundings(bag, streamed, recording, interface)
         task = policy.navigation_task() if policy else NavigationTask()
         footage = Footage(recording, surroundings, robot) if watch else None
-        follower = follower_for(task, robot)
+        follower = partial(follower_for, task, robot)
         tracker = Tracker(plans, surroundings.tree, follower, map_frame, recording.visits)
         runs = _play(recording, tracker, surroundings, shadow, footage)
         problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
         if not runs:  # no plan or frame could be used, so report what needs none
-            shadow, tracker = None, Tracker([], surroundings.tree, follower_for(task, robot))
+            shadow, tracker = None, Tracker([], surroundings.tree, follower)
             runs = _play(recording, tracker, surroundings, None, None)
         if others := sorted(tracker.frames - {map_frame}):
             grid = None

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from kernel_sarsa_nav.tracking.goal_checker import at_rest
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
+BAD_TWIST = "the odometry's twist does not match its pose, so the runs take speeds from the pose"
 RESET_TO_PLAN = 2.0  # s; a plan this soon after a jump means that the robot was put back
 
 
@@ -34,7 +35,7 @@ class Tracker:
         self,
         plans: Sequence[PlanMessage],
         tree: TransformTree,
-        follower: WaypointFollower,
+        new_follower: Callable[[], WaypointFollower],
         frame: str = "",
         visits: Sequence[Visit] = (),
     ) -> None:
@@ -44,7 +45,8 @@ class Tracker:
         self.problems: dict[str, None] = {}  # why plans or ticks were left out, in order
         self._planned = bool(plans)
         self._upcoming, self._tree = deque(plans), tree
-        self._follower, self._manager = follower, PlanManager(follower, tree)
+        self._new_follower = new_follower
+        self._manager = PlanManager(new_follower(), tree)
         self._manager.frame = "" if plans else frame
         self._leg: Leg | None = None
         self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
@@ -67,7 +69,7 @@ class Tracker:
     def step(self, tick: Tick) -> tuple[Odometry, TrackingState]:
         """Take up the plans that are due. Returns the two arguments of `Controller.step`."""
         if all(map(math.isfinite, tick.sent)):
-            self._follower.note_command(*tick.sent)
+            self._manager.follower.note_command(*tick.sent)
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()
@@ -75,10 +77,12 @@ class Tracker:
             self._begin(Leg(self._manager.frame))
         elif tick.broken:
             self._after_break(tick)
-        episode = self._follower.attempts.episode
+        episode = self._manager.follower.attempts.episode
         submitted = self._waiting is not None and self._submit(self._waiting, tick)
         odometry, tracking = self._manager.tick(tick.odometry)
-        if submitted and (plan := self._follower.plan):
+        if self._manager.twist.active:
+            self.problems[BAD_TWIST] = None
+        if submitted and (plan := self._manager.follower.plan):
             self._adopt(plan, tracking.episode != episode, tick.time, odometry)
         if self._leg is None:
             return odometry, tracking
@@ -105,8 +109,8 @@ class Tracker:
         soon = self._upcoming and self._upcoming[0].time < tick.time + RESET_TO_PLAN
         if leg is None or leg.plan is None or not (self._waiting or soon or leg.at_goal):
             return  # a fault within the run
-        self._manager.end()
-        self._leg = None
+        # Afresh, as in an evaluation: the follower forgets what it had learned of the base.
+        self._manager, self._leg = PlanManager(self._new_follower(), self._tree), None
         if not (self._waiting or soon):  # put back, to drive the same plan again
             self._waiting = PlanMessage(tick.time, leg.frame, leg.plan.poses)
 
@@ -132,13 +136,15 @@ class Tracker:
     def _adopt(self, plan: Plan, new_attempt: bool, time: float, odometry: Odometry) -> None:
         leg, frame, goal = self._leg, self._manager.frame, plan.points[-1]
         if leg is None or leg.plan is None or leg.frame != frame:
-            leg = None
+            over = True
         elif leg.visit is not None:
-            leg = leg if leg.awaits_visit(time) else None
-        elif new_attempt:
+            over = not leg.awaits_visit(time)
+        else:
             elsewhere = math.dist(goal, leg.plan.points[-1]) > NEAR_GOAL
-            leg = None if leg.finished or (elsewhere and at_rest(odometry)) else leg
-        (leg or self._begin(Leg(frame, self._visit_at(goal, time)))).adopt(time, plan)
+            over = new_attempt and (leg.finished or (elsewhere and at_rest(odometry)))
+        if over or leg is None:
+            leg = self._begin(Leg(frame, self._visit_at(goal, time)))
+        leg.adopt(time, plan)
 
     def _visit_at(self, goal: Array, time: float) -> Visit | None:
         """The mission's next visit, if a route to `goal` leads to it."""

@@ -53,5 +53,5 @@ def pose_jumps(odometry: Array, guard: GuardSettings) -> NDArray[np.intp]:
     speeds = np.pad(steps / durations, 1, mode="reflect") if len(steps) > 1 else np.zeros(3)
     beside = np.minimum(speeds[:-2], speeds[2:])
     beside[beside > MAX_SPEED] = 0.0  # as when two nodes publish in turn
-    jumped = is_jump(steps, np.maximum(reported, beside), durations, GuardSettings.jump_distance)
+    jumped = is_jump(steps, np.maximum(reported, beside), durations, guard.jump_distance)
     return np.flatnonzero(jumped) + 1
