@@ -78,6 +78,10 @@ def rosdep_keys(distribution):
     return {item.name for item in manifest.exec_depends if item.evaluated_condition}
 
 
+def test_citation_names_this_release():
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
+
+
 def test_each_distribution_gets_its_own_gazebo():
     assert {"gazebo_ros", "gz_sim_vendor"} & rosdep_keys("humble") == {"gazebo_ros"}
     assert {"gazebo_ros", "gz_sim_vendor"} & rosdep_keys("jazzy") == {"gz_sim_vendor"}
