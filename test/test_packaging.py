@@ -58,7 +58,7 @@ def test_installed_package_drives_without_ros_or_extras(installed, tmp_path):
     driven = ksnav(installed, tmp_path, "evaluate", "--plan", "plan.csv", "--json")
     assert driven.returncode == 0, driven.stderr
     assert '"arrived"' in driven.stdout
-    refused = ksnav(installed, tmp_path, "demo")
+    refused = ksnav(installed, tmp_path, "demo", without=["rclpy"])
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
     assert "needs ROS 2" in refused.stderr
 
