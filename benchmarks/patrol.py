@@ -33,6 +33,7 @@ from kernel_sarsa_nav.simulation.scene import Scene
 
 PLACES = 8
 ROOM = 0.8  # m round each place
+APART = 3.0  # m between any two
 DOOR = 0.9  # m; the places are joined by ways at least this wide
 WAIT = 5.0  # s at each
 BOX_LIFETIME = 120.0  # s
@@ -42,9 +43,12 @@ READINGS = 8  # of memory, evenly through the run
 def mission_on(grid, seed):
     """An endless round of random places, each with a yaw, in order of their bearing."""
     random = np.random.default_rng(seed)
-    places = random.choice(Floor(grid, DOOR / 2).places(ROOM), PLACES, replace=False)
+    spots, places = Floor(grid, DOOR / 2).places(ROOM), np.empty((0, 2))
+    while len(spots) and len(places) < PLACES:
+        places = np.vstack([places, random.choice(spots)])
+        spots = spots[np.hypot(*(spots - places[-1]).T) > APART]
     places = places[np.argsort(np.arctan2(*(places - places.mean(axis=0)).T))].round(2).tolist()
-    yaws = random.uniform(-np.pi, np.pi, PLACES).round(2).tolist()
+    yaws = random.uniform(-np.pi, np.pi, len(places)).round(2).tolist()
     waypoints = (Waypoint("", *xy, yaw, WAIT) for xy, yaw in zip(places, yaws, strict=True))
     return Mission(tuple(waypoints), laps=0, frame="map")
 
@@ -61,7 +65,7 @@ def patrol(args, grid, mission):
             memory.append(psutil.Process().memory_info().rss / 1e6)
 
     with closing(open_base(robot, args.seed, laser=True, scene=scene.world(extras))) as base:
-        navigator = Navigator(Policy.load(args.policy), robot, grid)
+        navigator = Navigator(Policy.load(args.policy or robot.policy), robot, grid)
         loop = ClosedLoop(navigator, base, scene.start, Localiser(args.seed), keep=False)
         cpu = time.process_time()
         run = drive_mission(loop, mission, seconds=seconds, on_tick=read_memory)

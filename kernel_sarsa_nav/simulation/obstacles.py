@@ -125,6 +125,7 @@ class Person(Disc):
         speed: In m/s.
         radius: In m.
         gives_way: Waits rather than walk into the robot, and after a while turns back.
+        rest: Seconds for which they stand at either end of the path, on reaching it.
     """
 
     def __init__(
@@ -133,15 +134,19 @@ class Person(Disc):
         speed: float = 1.0,
         radius: float = PERSON_RADIUS,
         gives_way: bool = True,
+        rest: float = 0.0,
     ) -> None:
         self._path = np.asarray(path, dtype=float)[:, :2] @ np.array([1, 1j])
         self._along = np.r_[0.0, np.cumsum(np.abs(np.diff(self._path)))]
         super().__init__(self._path[0].real, self._path[0].imag, radius)
-        self.speed, self.gives_way = speed, gives_way
-        self._walked = self._waited = 0.0
+        self.speed, self.gives_way, self.rest = speed, gives_way, rest
+        self._walked = self._waited = self._rest_left = 0.0
 
     def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
         """Take a step, unless the robot is in the way."""
+        if self._rest_left > 0:
+            self._rest_left -= seconds
+            return
         walked = self._walked + self.speed * seconds
         along = abs(math.remainder(walked, 2 * self._along[-1]))
         here, there = complex(self.x, self.y), complex(np.interp(along, self._along, self._path))
@@ -151,4 +156,6 @@ class Person(Disc):
             if self._waited > PATIENCE:
                 self._walked, self._waited = -self._walked, 0.0
         else:
+            if walked // self._along[-1] != self._walked // self._along[-1]:
+                self._rest_left = self.rest
             self.x, self.y, self._walked, self._waited = there.real, there.imag, walked, 0.0

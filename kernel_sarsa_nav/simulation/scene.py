@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
@@ -19,7 +20,14 @@ from kernel_sarsa_nav.planning.polyline import SPACING, resample
 from kernel_sarsa_nav.planning.search import search
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.floor import Floor
-from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Obstacle, PassingBox, Person
+from kernel_sarsa_nav.simulation.obstacles import (
+    BOX_SIZE,
+    PERSON_RADIUS,
+    Box,
+    Obstacle,
+    PassingBox,
+    Person,
+)
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
@@ -29,6 +37,7 @@ PASSING_ROOM = 0.08  # m to either side of the robot, where it passes a box
 STANDING_ROOM = 0.5  # m from the circle round the robot, at a place, to a box or a new person
 WALK_LENGTHS = (4.0, 15.0)  # m
 WALKING_SPEEDS = (0.5, 1.2)  # m/s
+RESTS = (5.0, 30.0)  # s for which a person stands at either end of a walk
 WANDERINGS = 4  # places that people walk between, where the robot has no plan or mission
 OPEN_FLOOR_REACH = 5.0  # m along each axis, within which they lie without a map
 MAX_WAYS = 50  # between a mission's places, along which boxes and people are put
@@ -121,6 +130,8 @@ class Scene:
     def random_person(self) -> Person:
         """Someone who walks to and fro on a stretch of the robot's way, and gives way to it.
 
+        At either end they leave the way, if there is room to, and stand for a while.
+
         Raises:
             InputError: All of the way is too near the robot's start.
         """
@@ -129,9 +140,31 @@ class Scene:
             way = way[:: self._random.choice((-1, 1))]
             count = round(self._random.uniform(*WALK_LENGTHS) / SPACING)
             path = way[self._random.integers(max(len(way) - count, 0) + 1) :][:count]
-            if math.dist(path[0], self.start[:2]) > self._radius + STANDING_ROOM and len(path) > 1:
-                return Person(path, self._random.uniform(*WALKING_SPEEDS))
+            path = np.vstack([self._step_aside(path[0])[::-1], path, self._step_aside(path[-1])])
+            if math.dist(path[0], self.start[:2]) > self._radius + STANDING_ROOM and len(way) > 1:
+                speed, rest = self._random.uniform(*WALKING_SPEEDS), self._random.uniform(*RESTS)
+                return Person(path, speed, rest=rest)
         raise InputError("the robot's way is too short for people to walk on")
+
+    def _step_aside(self, point: Array) -> Array:
+        """(N, 2) from `point` to the nearest spot that is out of the robot's way; N may be 0."""
+        spots, path = self._spots_aside, None
+        if len(spots):
+            path = search(self._costmap, point, spots[np.hypot(*(spots - point).T).argmin()])
+        return np.empty((0, 2)) if path is None else path
+
+    @cached_property
+    def _spots_aside(self) -> Array:
+        way, room = np.concatenate(self._ways), self._radius + PERSON_RADIUS + STANDING_ROOM
+        if self._floor is None:
+            spots = way + self._random.normal(0.0, room, way.shape)
+        else:
+            spots = self._floor.places(self._radius, joined_to=self.start[:2])
+        return spots[np.isinf(cKDTree(way).query(spots, distance_upper_bound=room)[0])]
+
+    @cached_property
+    def _costmap(self) -> Costmap:
+        return Costmap(self._guard, StaticLayer(self._grid))
 
     def _another_box(self, boxes: list[Box], old: Box, robot: complex) -> Box:
         try:
@@ -152,9 +185,8 @@ class Scene:
         if self._plan is not None:
             return [resample(np.vstack([start, self._plan[:, :2]]))]
         places = self._places if len(self._places) else self._random_places()
-        costmap = Costmap(self._guard, StaticLayer(self._grid))
         legs = pairwise(np.vstack([start, places[:MAX_WAYS], places[:1]]))
-        ways = [search(costmap, *ends) for ends in legs if math.dist(*ends) > SPACING]
+        ways = [search(self._costmap, *ends) for ends in legs if math.dist(*ends) > SPACING]
         return [resample(way) for way in ways if way is not None] or [start]
 
     def _random_places(self) -> Array:

@@ -54,7 +54,7 @@ def test_people_keep_to_the_floor_and_equal_seeds_give_equal_scenes(places):
         now = [(each.x, each.y) for each in world.obstacles]
         assert not OFFICE.values_at(now).any()
         walked += math.dist(before, now[-1])
-    assert walked > 8
+    assert walked > 3
 
 
 def test_a_box_with_a_lifetime_moves_on_but_never_onto_the_robot():
@@ -65,3 +65,15 @@ def test_a_box_with_a_lifetime_moves_on_but_never_onto_the_robot():
         places.add(world.obstacles[0].x)
     assert len(places) == 21
     assert sum(abs(x - 5) < 1.2 for x in places) <= 1  # the first was put there without the robot
+
+
+@pytest.mark.parametrize("grid", [corridor(5), None])
+def test_a_person_crosses_the_way_and_rests_out_of_it(grid):
+    (person,) = Scene(Robot(), grid, [(8, 0)]).world(SceneSettings(people=1)).obstacles
+    sideways = []
+    for _ in range(400):
+        person.advance(0.2, 100j, 0.5)
+        sideways.append(abs(complex(person.x - np.clip(person.x, 0, 8), person.y)))
+    resting = np.array(sideways[1:])[np.diff(sideways) == 0]
+    assert min(sideways) < 0.2
+    assert (resting > 0.9).sum() >= 25
