@@ -45,6 +45,8 @@ GRID_TOPICS = {
 class PlannerNode(ConfiguredNode):
     """Runs a `Dispatcher` at the follower's ticks, and skips those that come during a search."""
 
+    changeable = ("mission",)
+
     def __init__(self) -> None:
         super().__init__("planner", "limits", "guard", "tracking", "interface")
         self._options = options = self.declare(PlannerOptions())
@@ -102,9 +104,9 @@ class PlannerNode(ConfiguredNode):
         else:
             return
         if options.wait_for_recorder:
-            topics.when_recording(self, partial(self._submit, order))
+            topics.when_recording(self, partial(self._replace, order))
         else:
-            self._submit(order)
+            self._replace(order)
 
     def _mission_order(self, path: str) -> Order:
         mission = read_mission(path)
@@ -118,6 +120,10 @@ class PlannerNode(ConfiguredNode):
     def _submit(self, order: Order, repeats: bool = False) -> None:
         self._in_charge = True
         self._dispatcher.submit(order, repeats)
+
+    def _replace(self, order: Order, repeats: bool = False) -> None:
+        self._end_action()
+        self._submit(order, repeats)
 
     def _cancel(self, reason: str = "cancelled") -> None:
         self._end_action(reason)
@@ -138,8 +144,7 @@ class PlannerNode(ConfiguredNode):
         except InputError as error:
             self._on_bad_plan(str(error))
         else:
-            self._end_action()
-            self._submit(order, repeats=True)
+            self._replace(order, repeats=True)
 
     def _on_bad_plan(self, reason: str) -> None:
         self._dispatcher.refuse("goal", reason)
@@ -147,8 +152,6 @@ class PlannerNode(ConfiguredNode):
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
             for parameter in parameters:
-                if parameter.name == "speed_cap":
-                    raise InputError("speed_cap is changed on the learner")
                 if parameter.name == "mission":
                     self._replace_mission(self._options.updated({"mission": parameter.value}))
         except InputError as error:
@@ -157,9 +160,7 @@ class PlannerNode(ConfiguredNode):
 
     def _replace_mission(self, options: PlannerOptions) -> None:
         if options.mission:
-            order = self._mission_order(options.mission)
-            self._end_action()
-            self._submit(order)
+            self._replace(self._mission_order(options.mission))
         else:
             self._cancel()
 
