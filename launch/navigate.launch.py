@@ -7,5 +7,4 @@ from kernel_sarsa_nav.nodes.bringup.launch_description import describe
 
 
 def generate_launch_description():
-    """The entry point that `ros2 launch` looks for."""
     return describe(__file__)

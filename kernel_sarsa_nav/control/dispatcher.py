@@ -57,7 +57,7 @@ class Dispatcher:
         self._robot, self._settings, self._wait_for_map = robot, settings, wait_for_map
         self._on_visit, self._on_refusal = on_visit, on_refusal
         self.planner = Planner(robot)
-        self.executor = _executor(self.planner)
+        self.executor = MissionExecutor(self.planner)
         self.order: Order | None = None
         self.frame = ""
         self.located: Odometry | None = None
@@ -148,7 +148,7 @@ class Dispatcher:
 
     def refuse(self, what: str, reason: str, cause: Cause = Cause.NO_ROUTE) -> None:
         """An order cannot be taken up. That is a failure, unless another is under way."""
-        reason = f"{what} refused: {reason}"
+        self._waiting, reason = None, f"{what} refused: {reason}"
         if not (self.executor.active or self.planner.state.status in UNDER_WAY):
             self._failure = State(Status.FAILED, cause, reason)
         self._on_refusal(reason)
@@ -176,10 +176,8 @@ class Dispatcher:
         self.located = located = where.odometry._replace(**fix.pose._asdict())
         if scan is not None:
             self.planner.see(scan[0], scan[1], _pose_at(scan[0].time, located), scan[2])
-        if self._passes_a_place():  # first, so that the next route is found in this same tick
-            self._run_mission(located.time, State(Status.ARRIVED))
+        self._run_mission(located.time)
         self.planner.update(located, driving)
-        self._run_mission(located.time, self.planner.state)
 
     def _take_up(self, order: Order, where: Whereabouts) -> None:
         if self._wait_for_map and "map" not in self._grids:
@@ -192,7 +190,6 @@ class Dispatcher:
         if given.pose is None or fix.pose is None:
             self._hindrance, self._ticks_left = given.error or fix.error, self._ticks_left - 1
             if self._ticks_left < 0:
-                self._waiting = None
                 self.refuse(order.kind.value, self._hindrance, Cause.UNLOCATED)
             return
         self._waiting = None
@@ -221,18 +218,17 @@ class Dispatcher:
 
     def _plan_in(self, frame: str, planner: Planner) -> None:
         self.cancel()
-        self.frame, self.planner, self.executor = frame, planner, _executor(planner)
+        self.frame, self.planner, self.executor = frame, planner, MissionExecutor(planner)
 
     def _end_mission(self) -> None:
         if visit := self.executor.cancel():
             self._on_visit(visit)
 
-    def _passes_a_place(self) -> bool:
-        through = self.order is not None and self.order.kind is OrderKind.THROUGH
-        near = self.planner.route is not None and self.planner.remaining < PASSING_RADIUS
-        return through and near and self.places_left > 1
-
-    def _run_mission(self, time: float, state: State) -> None:
+    def _run_mission(self, time: float) -> None:
+        state = self.planner.state
+        through = self.order and self.order.kind is OrderKind.THROUGH and self.places_left > 1
+        if through and self.planner.route is not None and self.planner.remaining < PASSING_RADIUS:
+            state = State(Status.ARRIVED)
         if visit := self.executor.update(time, state):
             self._on_visit(visit)
             if visit.status == ARRIVED:
@@ -250,14 +246,9 @@ class Dispatcher:
             last = self.executor.visits[-1]
             arrived = last.status == ARRIVED
             return State(Status.ARRIVED) if arrived else State(Status.FAILED, *_why(state, last))
-        if state.status in (Status.FAILED, Status.IDLE):  # the place will be tried again
+        if state.status in (Status.FAILED, Status.IDLE):  # the mission has yet to decide on it
             return State(Status.STOPPED, Cause.NO_ROUTE, state.reason or "no room at the place")
         return state if state.status is Status.STOPPED else State(Status.FOLLOWING)
-
-
-def _executor(planner: Planner) -> MissionExecutor:
-    """One that checks no places: `Dispatcher.check` does, as the kind of order requires."""
-    return MissionExecutor(planner, check_place=lambda x, y, yaw: None)
 
 
 def _why(state: State, visit: Visit) -> tuple[Cause, str]:

@@ -13,7 +13,6 @@ from typing import Any, TypeVar
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.parameter import Parameter
 from rclpy.task import Future
 
 from kernel_sarsa_nav.core.errors import InputError
@@ -43,7 +42,6 @@ class ActionServers:
         self._host = Node(
             name,
             cli_args=["--ros-args", "-r", f"__node:={name}"],  # or a renaming would make twins
-            parameter_overrides=[Parameter("use_sim_time", value=False)],  # it has no use for it
             start_parameter_services=False,
             enable_rosout=False,
         )
@@ -141,11 +139,8 @@ class ActionServers:
     def _spin(self) -> None:
         executor = SingleThreadedExecutor()
         executor.add_node(self._host)
-        try:
-            while not self._closed:
-                executor.spin_once()
-        except Exception as error:  # the node must not drive on with nobody to hear a cancel
-            self._to_node.post(_raise, error)
+        while not self._closed:
+            executor.spin_once()
         self._host.destroy_node()
 
     def _ask_to_cancel(self, goal: Any) -> CancelResponse:
@@ -158,7 +153,3 @@ class ActionServers:
         del self._endings[key]
         getattr(goal, transition)()
         return result
-
-
-def _raise(error: Exception) -> None:
-    raise error

@@ -37,8 +37,6 @@ STAMP = slice(4, 12)  # bytes of a serialised message that starts with a header
 class LearnerNode(ConfiguredNode):
     """Answers each guidance record with the `Controller`'s command, and brakes without one."""
 
-    changeable = ("speed_cap",)
-
     def __init__(self) -> None:
         super().__init__("learner", "limits", "guard", "interface")
         self._control, options = self.declare(ControlOptions()), self.declare(LearnerOptions())

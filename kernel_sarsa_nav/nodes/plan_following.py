@@ -12,7 +12,6 @@ from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import FOLLOWER_READY, messages, topics
-from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
@@ -49,8 +48,9 @@ class PlanFollowing:
     ) -> None:
         self._node, self._tree, self._log = node, tree, node.get_logger()
         self._lockstep, self._on_ready = control.lockstep, on_ready
-        task = Policy.load(control.policy or node.robot.policy).navigation_task()
-        follower = follower_for(task, node.robot)
+        follower = follower_for(
+            Policy.load(control.policy or node.robot.policy).navigation_task(), node.robot
+        )
         self._plan_manager = manager = PlanManager(follower, tree, self._on_refusal)
         self._guidance = TrackingState(math.nan)
         self._planner = (
@@ -59,7 +59,6 @@ class PlanFollowing:
         if options.plan:
             self._load_plan(options)
         self._display = Display(node, follower, tree)
-        self._estimate = BaseEstimateService(node, follower)
         self._diagnostics = Diagnostics(node, self._details)
         self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
         self._status.publish(String(data=str(State())))
@@ -197,5 +196,4 @@ class PlanFollowing:
             "remaining": self._guidance.remaining,
             "cross_track": self._guidance.cross_track,
             "speeds_from_poses": self._plan_manager.twist.active,
-            **self._estimate.details(),
         }

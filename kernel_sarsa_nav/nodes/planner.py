@@ -45,8 +45,6 @@ GRID_TOPICS = {
 class PlannerNode(ConfiguredNode):
     """Runs a `Dispatcher` at the follower's ticks, and skips those that come during a search."""
 
-    changeable = ("mission",)
-
     def __init__(self) -> None:
         super().__init__("planner", "limits", "guard", "tracking", "interface")
         self._options = options = self.declare(PlannerOptions())
@@ -104,9 +102,9 @@ class PlannerNode(ConfiguredNode):
         else:
             return
         if options.wait_for_recorder:
-            topics.when_recording(self, partial(self._replace, order))
+            topics.when_recording(self, partial(self._submit, order))
         else:
-            self._replace(order)
+            self._submit(order)
 
     def _mission_order(self, path: str) -> Order:
         mission = read_mission(path)
@@ -120,10 +118,6 @@ class PlannerNode(ConfiguredNode):
     def _submit(self, order: Order, repeats: bool = False) -> None:
         self._in_charge = True
         self._dispatcher.submit(order, repeats)
-
-    def _replace(self, order: Order, repeats: bool = False) -> None:
-        self._end_action()
-        self._submit(order, repeats)
 
     def _cancel(self, reason: str = "cancelled") -> None:
         self._end_action(reason)
@@ -144,7 +138,8 @@ class PlannerNode(ConfiguredNode):
         except InputError as error:
             self._on_bad_plan(str(error))
         else:
-            self._replace(order, repeats=True)
+            self._end_action()
+            self._submit(order, repeats=True)
 
     def _on_bad_plan(self, reason: str) -> None:
         self._dispatcher.refuse("goal", reason)
@@ -152,6 +147,8 @@ class PlannerNode(ConfiguredNode):
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
             for parameter in parameters:
+                if parameter.name == "speed_cap":
+                    raise InputError("speed_cap is changed on the learner")
                 if parameter.name == "mission":
                     self._replace_mission(self._options.updated({"mission": parameter.value}))
         except InputError as error:
@@ -160,7 +157,9 @@ class PlannerNode(ConfiguredNode):
 
     def _replace_mission(self, options: PlannerOptions) -> None:
         if options.mission:
-            self._replace(self._mission_order(options.mission))
+            order = self._mission_order(options.mission)
+            self._end_action()
+            self._submit(order)
         else:
             self._cancel()
 

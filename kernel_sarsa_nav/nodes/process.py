@@ -26,14 +26,13 @@ except ImportError:  # Humble
 
 S = TypeVar("S", bound=Settings)
 
+CHANGEABLE = ("speed_cap", "mission")
 SWITCH_INTERVAL = 2e-4  # s for which a thread that unpacks a plan can keep a tick waiting
 SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
 
 
 class ConfiguredNode(Node):
     """A node whose parameters are declared settings, and default to those of its robot."""
-
-    changeable: tuple[str, ...] = ()  # the parameters that may be set while it runs
 
     def __init__(self, name: str, *sections: str, makes_time: bool = False) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
@@ -58,8 +57,9 @@ class ConfiguredNode(Node):
         settings = defaults.updated(given)
         for name, value in settings.as_dict().items():
             declaration = settings.declarations()[name]
-            descriptor = _descriptor(declaration, name in self.changeable)
-            self.declare_parameter(name, value, descriptor, ignore_override=True)
+            self.declare_parameter(
+                name, value, _descriptor(name, declaration), ignore_override=True
+            )
         return settings
 
     # rclpy gives each topic event handlers, which double the cost of every wait. What they warn
@@ -102,14 +102,14 @@ class ConfiguredNode(Node):
                 self.get_logger().warning(f"Unknown parameter {name!r}; see docs/settings.md")
 
 
-def _descriptor(declaration: Declaration, changeable: bool) -> ParameterDescriptor:
+def _descriptor(name: str, declaration: Declaration) -> ParameterDescriptor:
     span = "{:g} to {:g}".format(*declaration.limits) if declaration.limits else ""
     allowed = f"{', '.join(declaration.choices) or span} {declaration.unit}".strip()
     return ParameterDescriptor(
         description=declaration.description,
         additional_constraints=allowed,
-        read_only=not changeable,
-        dynamic_typing=changeable,  # so that 0 will do for 0.0
+        read_only=name not in CHANGEABLE,
+        dynamic_typing=name in CHANGEABLE,  # so that 0 will do for 0.0
     )
 
 
@@ -141,5 +141,3 @@ def run(make_node: Callable[[], ConfiguredNode], ros_arguments: Sequence[str]) -
             node.destroy_node()
     finally:
         rclpy.shutdown()
-        if signalled:  # launch repeats a Ctrl-C, which would kill the process as Python ends
-            signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, OccupancyGrid
+from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
 
 Points = NDArray[np.complex128]
 
@@ -24,8 +24,7 @@ class Walls:
     Args:
         segments: (N, 4) x0, y0, x1, y1 in m: walls of no thickness.
         posts: (M, 3) x, y and radius in m.
-        grid: A map. Every cell that is not free is solid, as many maps' thresholds leave their
-            walls unknown. Beyond its edge is open floor.
+        grid: A map, whose occupied cells are solid. Unknown cells are open floor.
     """
 
     def __init__(
@@ -41,8 +40,8 @@ class Walls:
         self._neighbourhoods: dict[float, tuple[complex, Points, Array]] = {}
 
     def contain(self, x: float, y: float) -> bool:
-        """Whether the point, in m, lies in a solid cell of the map."""
-        return bool(self.grid and not FREE <= self.grid.values_at((x, y), outside=FREE) < OCCUPIED)
+        """Whether the point, in m, lies in an occupied cell of the map."""
+        return self.grid is not None and bool(self.grid.values_at((x, y)) >= OCCUPIED)
 
     def are_beyond(self, point: complex, reach: float) -> bool:
         """Whether every wall and post is further than `reach` metres from `point`."""
@@ -91,8 +90,8 @@ def runs(cells: NDArray[np.bool_]) -> tuple[NDArray[np.intp], ...]:
 
 
 def _outline(grid: OccupancyGrid) -> Points:
-    """(2, F) faces between solid cells and the others, each as long as it runs straight."""
-    solid = np.pad(~grid.free, 1)
+    """(2, F) faces between occupied cells and the others, each as long as it runs straight."""
+    solid = np.pad(grid.occupied, 1)
     below, above = solid[:-1, 1:-1], solid[1:, 1:-1]
     left, right = solid[1:-1, :-1].T, solid[1:-1, 1:].T
     faces = []

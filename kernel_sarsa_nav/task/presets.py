@@ -80,9 +80,10 @@ PRESETS = {
             goal_horizon=0.2,
             braking_share=0.7,
             path_share=0.08,
+            arrival_reward=6.0,
         ),
         SarsaSettings(
-            discount=0.9,
+            discount=0.92,
             trace_decay=0.6,
             learning_rate=0.1,
             tolerance=0.035,

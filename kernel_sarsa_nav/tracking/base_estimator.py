@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.robot import BaseResponse
 DELAYS = np.arange(0.0, 0.601, 0.025)  # s; the bounds of the estimate, and its steps
 LAGS = np.array([0.0, 0.04, 0.07, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6])
 GAINS = (0.6, 1.4)
+GAIN_STEP = 0.025  # the least change of a gain that is taken up
 HISTORY = 32  # ticks of commands that a speed depends on; the slowest base has answered 99%
 MEMORY = 300  # informative samples, roughly, that the estimate rests on
 # The next three are in shares of the top speeds.
@@ -79,22 +80,21 @@ class BaseEstimator:
         errors = (gains * (gains * squares - 2 * products)).sum(axis=0)
         errors[0] -= FILE_PREFERENCE
         best = int(errors.argmin())
-        linear_gain, angular_gain = (round(gain, 2) for gain in gains[:, best].tolist())
-        found = round(float(self._delays[best]), 3), float(self._lags[best])
         now = self.response
-        if (*found, linear_gain, angular_gain) != (
-            now.delay,
-            now.lag,
-            now.linear_gain,
-            now.angular_gain,
-        ):
-            self.response = replace(
-                now,
-                delay=found[0],
-                lag=found[1],
-                linear_gain=linear_gain,
-                angular_gain=angular_gain,
-            )
+        linear_gain, angular_gain = gains[:, best].tolist()
+        found = {
+            "delay": round(float(self._delays[best]), 3),
+            "lag": float(self._lags[best]),
+            "linear_gain": _steadied(linear_gain, now.linear_gain),
+            "angular_gain": _steadied(angular_gain, now.angular_gain),
+        }
+        if any(value != getattr(now, name) for name, value in found.items()):
+            self.response = replace(now, **found)
+
+
+def _steadied(found: float, held: float) -> float:
+    """A gain that flickered with the noise would make the commands flicker too."""
+    return round(found, 2) if abs(found - held) > GAIN_STEP else held
 
 
 def _explicable(measured: float, low: float, high: float) -> bool:

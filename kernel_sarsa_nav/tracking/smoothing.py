@@ -10,14 +10,14 @@ from kernel_sarsa_nav.core.arrays import Array
 Points = NDArray[np.complex128]  # x + iy, in m
 
 # The next four were tuned for 0.55 m/s and 1 rad/s², and grow with `scale`.
-LENGTH = 0.096  # m, ℓ below
-STEADY_BEND = 14.0  # 1/m²; a slower change of curvature than this costs its size, not its square
-LEAST_CHANGE = 0.007  # 1/m²; keeps the weights finite where the curvature is constant
-SHARP_BEND = 3.3  # 1/m²; a faster change than this costs more, as it must be driven slowly
-CORNER = 0.25  # m each side of a point within which a corner is cut
-ROUGHNESS = 1200.0  # 1/m; the penalty grows by this for each metre by which the plan is missed
-ROUGHNESS_SPAN = 5.0  # m over which that miss is averaged
-REWEIGHTINGS = 3
+LENGTH = 0.0865  # m, ℓ below
+STEADY_BEND = 30.0  # 1/m²; a slower change of curvature than this costs its size, not its square
+LEAST_CHANGE = 0.006  # 1/m²; keeps the weights finite where the curvature is constant
+SHARP_BEND = 2.5  # 1/m²; a faster change than this costs more, as it must be driven slowly
+CORNER = 0.3  # m each side of a point within which a corner is cut
+ROUGHNESS = 750.0  # 1/m; the penalty grows by this for each metre of RMS miss of the plan
+ROUGHNESS_SPAN = 8.0  # m over which that miss is averaged
+REWEIGHTINGS = 6
 TIGHTENINGS = 8  # at most
 PINNED = 1e6  # weight of an end, which must stay where it is
 THIRD_DIFFERENCE = (-1.0, 3.0, -3.0, 1.0)
@@ -38,11 +38,12 @@ def smooth(points: Points, spacing: float, tolerances: Array, scale: float = 1.0
     if len(points) < len(THIRD_DIFFERENCE):
         return points
     plain = penalties = np.full(len(points) - 3, (scale * LENGTH / spacing) ** 6)
+    span = min(round(ROUGHNESS_SPAN / spacing), 2 * len(points))
     for _ in range(REWEIGHTINGS):
         curve = _least_squares(points, penalties)
         change = np.abs(np.diff(curve, 3)) / spacing**3 * scale**2
         across = ((curve - points)[1:-2] * np.diff(curve)[1:-1].conj()).imag / spacing
-        missed = uniform_filter1d(np.abs(across), round(ROUGHNESS_SPAN / spacing)) / scale
+        missed = np.sqrt(np.abs(uniform_filter1d(across**2, span))) / scale
         weights = 1 + STEADY_BEND / (change + LEAST_CHANGE) + np.minimum(change / SHARP_BEND, 3.0)
         penalties = plain * weights * (1 + ROUGHNESS * missed)
 

@@ -7,7 +7,7 @@ from kernel_sarsa_nav.core.limits import Limits
 
 # Shares of the limits that the profile uses. The rest is left for correcting errors.
 TURNING = 0.95
-ANGULAR_ACCELERATION = 0.86
+ANGULAR_ACCELERATION = 0.87
 BRAKING = 0.9
 EASING = 0.33  # of the braking, which may be counted on to ease the way into a bend
 

@@ -7,11 +7,12 @@ from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK, Velocities
 from kernel_sarsa_nav.tracking.reference import Foot, Reference
 
-HEADING_GAIN = 2.1  # 1/s at 1 rad/s² of angular acceleration; a nimbler base gets more
+HEADING_GAIN = 2.15  # 1/s at 1 rad/s² of angular acceleration; a nimbler base gets more
 MAX_HEADING_GAIN = 4.0  # 1/s; a quarter of a second is still several ticks
-DAMPING = 2.15  # the aim lies this many time constants of the heading ahead, for ζ = 0.73
-LEAST_AIM = 0.35  # m/s; slower than this, the aim comes no nearer
+DAMPING = 1.7  # the aim lies this many time constants of the heading ahead, for ζ = 0.65
+LEAST_AIM = 0.45  # m/s; slower than this, the aim comes no nearer
 BEND_WINDOW = 0.2  # s of the reference over which its turning speed is averaged
+BEND_LEAD = 0.04  # s ahead that its middle lies: about that of the next tick
 ALIGNED = 0.1  # rad of heading error that cost no speed
 ON_THE_SPOT = 0.6  # rad, from which the robot stops to turn
 CREEP = 0.06  # m/s; it is never asked to be slower while there is a way to go
@@ -40,9 +41,9 @@ class Steering:
         error = wrap_angle(foot.heading - math.atan2(foot.offset, aim) - pose.yaw)
         # Until its heading is put right, the robot drifts by speed · error / gain.
         allowed = foot.tolerance * self._gain / (abs(error) + 1e-9)
-        allowed = min(allowed, reference.speed(foot.arc + v * TICK))
+        allowed = min(allowed, reference.speed(foot.arc + v * TICK / 2))
         speed = self._speed(allowed, reference.length - foot.arc, error, v)
-        middle, half = foot.arc + speed * TICK / 2, speed * BEND_WINDOW / 2
+        middle, half = foot.arc + speed * BEND_LEAD, speed * BEND_WINDOW / 2
         bend = reference.heading(middle + half) - reference.heading(middle - half)
         return speed, self._turn(bend / BEND_WINDOW, error)
 

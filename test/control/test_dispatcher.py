@@ -75,7 +75,6 @@ def test_unknown_frame_is_refused_though_sent_again_and_again_unless_the_order_i
         desk.run()
     assert desk.state == State(Status.FAILED, Cause.UNLOCATED, "goal refused: no transform")
     desk.submit(Order(OrderKind.MISSION, "map", goal(2.0, 3.0).mission, patient=True))
-    desk.refuse("goal", "not finite")
     assert desk.run(50, fixes={}) == State(Status.STOPPED, Cause.UNLOCATED, "no transform")
     assert desk.run().status is Status.FOLLOWING
 

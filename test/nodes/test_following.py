@@ -8,12 +8,11 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Path
 from std_msgs.msg import String
-from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Navigator, Status
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.records import Cause
-from kernel_sarsa_nav.core.robot import BaseResponse, load_robot
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.nodes import messages, paths, topics
 
 from nodes.bench import STRAIGHT, Bench, path
@@ -256,24 +255,3 @@ def test_rviz_gets_plan_waypoint_and_trail(bench):
     assert trails[-1].header.frame_id == "odom"
     assert 0 < trails[-1].poses[-1].pose.position.x < bench.pose.x < 30
     assert pieces[-1].poses[-1].pose.position.x > trails[-1].poses[-1].pose.position.x + 1
-
-
-def test_tolerance_is_a_parameter_and_the_estimate_of_the_base_is_shown_and_saved(
-    rig, tmp_path, monkeypatch
-):
-    monkeypatch.chdir(tmp_path)
-    reports = rig.listen(DiagnosticArray, "/diagnostics")
-    parameters = {"waypoint_follower": {"xy_goal_tolerance": 0.02}}
-    rig.launch(without=["simulator"], lockstep=True, parameters=parameters)
-    bench = Bench(rig)
-    bench.base.response = BaseResponse(delay=0.3, lag=0.2)
-    bench.follow(SQUARE[:4])
-    bench.arrive()
-    assert bench.distance_to(SQUARE[3]) < 0.02
-
-    saved = load_robot(rig.call(Trigger, "waypoint_follower/save_robot").message)
-    assert saved.base.slowness == pytest.approx(0.5, abs=0.1)
-    reports.clear()
-    rig.wait_until(lambda: any("follower" in report.status[0].name for report in reports))
-    shown = {pair.key: pair.value for report in reports for pair in report.status[0].values}
-    assert float(shown["delay"]) == pytest.approx(saved.base.delay, abs=0.001)

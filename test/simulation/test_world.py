@@ -42,7 +42,7 @@ def ahead(base):
 @settings(max_examples=15, deadline=None, derandomize=True)
 def test_ranges_agree_with_marching_along_each_beam(seed, field_of_view):
     random = np.random.default_rng(seed)
-    cells = random.choice([100, -1, 0, 50], (30, 40), p=[0.02, 0.02, 0.48, 0.48])
+    cells = np.where(random.random((30, 40)) < 0.04, 100, random.choice([0, -1], (30, 40)))
     cells[14:17, 19:22] = 0
     grid = OccupancyGrid(cells.astype(np.int8), 0.1, Pose(*random.uniform(-3, 3, 3)))
     pose = grid.origin.compose(Pose(2.05, 1.55, random.uniform(-3, 3)))
@@ -55,7 +55,7 @@ def test_ranges_agree_with_marching_along_each_beam(seed, field_of_view):
     angles = pose.yaw + scan.angle_min + scan.angle_increment * np.arange(90)[:, None]
     x, y = pose.x + steps * np.cos(angles), pose.y + steps * np.sin(angles)
     column, row = (np.floor(each / 0.1).astype(int) for each in grid.origin.to_local(x, y))
-    solid = np.pad(np.isin(cells, [100, -1]), 20)[row + 20, column + 20]
+    solid = np.pad(cells == 100, 20)[row + 20, column + 20]
     solid |= np.hypot(x - disc.x, y - disc.y) < 0.3
     along, across = Pose(box.x, box.y, box.yaw).to_local(x, y)
     solid |= (abs(along) < 0.3) & (abs(across) < 0.15)

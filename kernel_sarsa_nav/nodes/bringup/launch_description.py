@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python import PackageNotFoundError, get_package_share_directory
-from launch import LaunchDescription  # type: ignore[attr-defined]  # mypy finds our launch/
+from launch import LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
     GroupAction,

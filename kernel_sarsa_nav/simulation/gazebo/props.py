@@ -86,7 +86,7 @@ def _wall_triangles(walls: Walls) -> Array:
     up = np.array([0.0, 0.0, WALL_HEIGHT])
     quads = [np.stack([end, start, start + up, end + up], axis=1)]
     if walls.grid is not None:
-        row, first, last = (index - 0.5 for index in runs(~walls.grid.free))
+        row, first, last = (index - 0.5 for index in runs(walls.grid.occupied))
         tops = walls.grid.centres(
             np.column_stack([row, row, row + 1, row + 1]),
             np.column_stack([first, last, last, first]),
