@@ -1,86 +1,86 @@
-"""A policy against pure pursuit on unseen plans, and against the optimum on point goals."""
+"""A policy against Nav2's path trackers and a hand-written law, on unseen plans and goals."""
 
 import argparse
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
-import numpy as np
-from figures import plot_driving
+from conditions import IDEAL, Condition, baseline, hand_written, total
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
 from time_optimal import optimal_times
 
-from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation import routes
-from kernel_sarsa_nav.evaluation.comparison import policy_runs, pursuit_runs, rows_of, summarise
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
-ROBOT = Robot()
-IDEAL = BaseResponse(delay=0.0, lag=0.0, noise=0.0)
-LOOKAHEADS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.6, 0.8)  # m
-SWEEP_PLANS = 60
-
-
-def both(policy, plans, response=ROBOT.base):
-    """Rows of the policy's runs, and of pure pursuit's at its defaults."""
-    ours = policy_runs(policy, ROBOT, BuiltinBase(response), plans)
-    return rows_of(ours, ROBOT.limits), pursuit_rows(PursuitSettings(), plans, response)
+# Each with the share of the plans that it drives.
+CONDITIONS = {
+    "exact": (Condition(), 1),
+    "localiser": (Condition(localised=True), 1),
+    "walls": (Condition(localised=True, walls=True), 0.2),
+    "slow": (Condition(BaseResponse(delay=0.3, lag=0.2)), 0.2),
+    "weak": (Condition(BaseResponse(angular_gain=0.7)), 0.2),
+}
+NAV2 = {"pure pursuit": "pure_pursuit", "DWPP": "dwpp", "DWPP, tuned": "dwpp_tuned"}
 
 
-def pursuit_rows(settings, plans, response=ROBOT.base):
-    return rows_of(pursuit_runs(settings, ROBOT, BuiltinBase(response), plans), ROBOT.limits)
+def controllers(policy, condition):
+    chosen = {label: baseline(name) for label, name in NAV2.items()}
+    if condition.localised:
+        chosen |= {f"{label}, filtered": baseline(name, True) for label, name in NAV2.items()}
+    return chosen | {
+        "hand-written law": partial(hand_written, policy),
+        "policy": partial(Navigator, policy),
+    }
 
 
-def print_plans(ours, theirs):
-    lines = []
-    for kind in ("", "office", "grid", "curve"):
-        pair = [[row for row in rows if row["plan"].startswith(kind)] for rows in (ours, theirs)]
-        own, baseline = map(summarise, pair)
-        lines.append((kind or "all", "policy", *driving_cells(own)))
-        lines.append(("", "pure pursuit", *driving_cells(baseline)))
-        lines.append(("", "ratio", *driving_cells(own, over=baseline)))
-    print_markdown(("Plans", "", *DRIVING_HEADERS), lines)
-    shares = [row["learned_share"] or 0.0 for row in ours]
-    print(f"Greedy share of the commands: mean {np.mean(shares):.2%}, least {min(shares):.2%}")
-    pairs = zip(ours, theirs, strict=True)
-    wins = sum(own["cross_track_rms_m"] < other["cross_track_rms_m"] for own, other in pairs)
-    print(f"Lower RMS error on {wins} of {len(ours)} plans\n")
+def print_condition(name, policy, plans, only):
+    condition, share = CONDITIONS[name]
+    plans = dict(islice(plans.items(), max(round(share * len(plans)), 1)))
+    makers = controllers(policy, condition)
+    totals = {
+        label: total(make, plans, condition)
+        for label, make in makers.items()
+        if not only or label in ("pure pursuit", *only)
+    }
+    lines = [(label, *driving_cells(own), own["contacts"]) for label, own in totals.items()]
+    reference, over = totals["pure pursuit"], "pure pursuit"
+    if condition.response:
+        reference, over = total(makers[over], plans), "pure pursuit on the robot file's base"
+        lines.append((over, *driving_cells(reference), ""))
+    lines.append((f"policy over {over}", *driving_cells(totals["policy"], reference), ""))
+    print_markdown((name, *DRIVING_HEADERS, "Contacts"), lines)
 
 
-def print_goals(policy, goals):
-    """Returns the policy's, pure pursuit's and the optimal times."""
-    optimum = optimal_times([goal[0] for goal in goals.values()])
-    lines, times = [("optimum", "", f"{optimum.mean():.2f}", "1")], []
-    for name, rows in zip(("policy", "pure pursuit"), both(policy, goals, IDEAL), strict=True):
-        total = summarise(rows)
-        mean = total["mean_time_s"]
-        lines.append((name, total["arrivals"], f"{mean:.2f}", f"{mean / optimum.mean():.3f}"))
-        times.append([row["time_s"] for row in rows])
-    print_markdown((f"{len(goals)} point goals", "Arrived", "Time s", "Over the optimum"), lines)
-    return (*times, optimum)
+def print_goals(policy, goals, with_optimum):
+    makers = controllers(policy, Condition())
+    totals = {label: total(make, goals, robot=IDEAL) for label, make in makers.items()}
+    lines = [(label, own["arrivals"], f"{own['mean_time_s']:.2f}") for label, own in totals.items()]
+    if with_optimum:
+        optimum = optimal_times([goal[0] for goal in goals.values()]).mean()
+        lines.append(("optimum", "", f"{optimum:.2f}"))
+        lines.append(("policy over it", "", f"{totals['policy']['mean_time_s'] / optimum:.3f}"))
+    print_markdown((f"{len(goals)} point goals", "Arrived", "Time s"), lines)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--policy")
+    parser.add_argument("--policy", type=Path)
     parser.add_argument("--plans", type=int, default=300, help="and as many point goals")
-    parser.add_argument("--plot", type=Path, metavar="PNG")
+    parser.add_argument("--first-seed", type=int, default=routes.FIRST_TEST_SEED, help="0 to tune")
+    parser.add_argument("--conditions", nargs="+", choices=[*CONDITIONS, "goals"])
+    parser.add_argument("--quick", action="store_true", help="pure pursuit and the policy alone")
+    parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    policy, plans = Policy.load(args.policy), routes.mixed_routes(args.plans)
-    print(f"{len(policy.expansion.samples)} stored samples\n")
-
-    ours, theirs = both(policy, plans)
-    print_plans(ours, theirs)
-
-    few = dict(list(plans.items())[:SWEEP_PLANS])
-    sweep = {d: summarise(pursuit_rows(PursuitSettings(lookahead=d), few)) for d in LOOKAHEADS}
-    own = summarise(ours[:SWEEP_PLANS])
-    lines = [(f"{d} m", *driving_cells(total)) for d, total in sweep.items()]
-    print_markdown(("Lookahead", *DRIVING_HEADERS), [*lines, ("policy", *driving_cells(own))])
-
-    times = print_goals(policy, routes.point_goals(args.plans))
-    if args.plot:
-        plot_driving(args.plot, (ours, theirs), (own, sweep), times)
+    policy, count = Policy.load(args.policy), 1 if args.smoke else args.plans
+    plans = routes.mixed_routes(count, args.first_seed)
+    if args.smoke:
+        plans = {name: plan[:15] for name, plan in routes.mixed_routes(1, 0).items()}
+    for name in args.conditions or [*CONDITIONS, "goals"]:
+        if name == "goals":
+            print_goals(policy, routes.point_goals(count, args.first_seed), not args.smoke)
+        else:
+            print_condition(name, policy, plans, ["policy"] * (args.quick or args.smoke))
 
 
 if __name__ == "__main__":

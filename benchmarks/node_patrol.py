@@ -10,7 +10,6 @@ import argparse
 import math
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -67,11 +66,10 @@ def patrol(rig, args, mission_file):
         seed=args.seed,
     )
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
-    with suppress(KeyboardInterrupt):  # report on the time so far
-        for end in np.linspace(0, 3600 * args.hours, READINGS + 1)[1:]:
-            rig.wait_until(lambda end=end: observer.now and observer.now.time >= end, math.inf)
-            sizes = (f"{name} {own_megabytes(node):.1f} MB" for name, node in nodes.items())
-            print(f"{end / 60:4.1f} min:", ", ".join(sizes), flush=True)
+    for end in np.linspace(0, 3600 * args.hours, READINGS + 1)[1:]:
+        rig.wait_until(lambda end=end: observer.now and observer.now.time >= end, math.inf)
+        sizes = (f"{name} {own_megabytes(node):.1f} MB" for name, node in nodes.items())
+        print(f"{end / 60:4.1f} min:", ", ".join(sizes), flush=True)
     return observer, {name: sum(node.cpu_times()[:2]) for name, node in nodes.items()}
 
 

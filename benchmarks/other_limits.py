@@ -1,54 +1,61 @@
-"""Policies trained for other speed and acceleration limits."""
+"""Policies trained for other speed and acceleration limits, beside the baselines."""
 
 import argparse
 from dataclasses import replace
-from itertools import chain
+from functools import partial
 
 import numpy as np
-from driving import ROBOT
+from conditions import ROBOT, baseline, runs, total
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
+from training_seeds import trained
 
+from kernel_sarsa_nav import Navigator
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
-from kernel_sarsa_nav.evaluation.routes import mixed_routes
-from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.training.loop import train
-from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
+from kernel_sarsa_nav.evaluation import routes
+from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 
 LIMITS = (
     (0.26, 1.8, 2.5, 3.2),
     (0.55, 1.0, 0.25, 1.0),
-    (1.0, 1.0, 1.0, 1.0),
-    (1.5, 1.0, 0.5, 1.0),
+    (1.5, 1.0, 0.8, 1.0),
     (2.0, 2.0, 1.0, 2.0),
 )
-LINE = 20.0  # m of the straight plan on which overshoot is measured
-HEADERS = ("Limits", "Lookahead m", "Top m/s", *DRIVING_HEADERS, "Overshoot cm")
+LINE = {"line": np.array([(0.0, 0.0), (20.0, 0.0)])}
+HEADERS = ("Limits", "Controller", *DRIVING_HEADERS, "Top m/s", "Overshoot cm", "Goals")
+
+
+def policy_cells(policies, robot, plans, goals):
+    """The runs of all the policies together."""
+
+    def pooled(drives):
+        return [run for p in policies for run in runs(partial(Navigator, p), drives, robot=robot)]
+
+    straight = np.vstack([run.states for run in pooled(LINE)])
+    top = max(run.commands[:, 1].max() for run in pooled(LINE))
+    overshoot = max(straight[:, 1].max() - LINE["line"][-1, 0], 0.0)
+    driven, stopped = (summarise(rows_of(pooled(each), robot.limits)) for each in (plans, goals))
+    return *driving_cells(driven), f"{top:.2f}", f"{100 * overshoot:.0f}", driving_cells(stopped)[0]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plans", type=int, default=30)
+    parser.add_argument("--plans", type=int, default=30, help="and as many point goals")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=routes.FIRST_TEST_SEED, help="0 to tune")
+    parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    plans, line = mixed_routes(args.plans), {"line": np.array([(0.0, 0.0), (LINE, 0.0)])}
+    seeds, count, steps = (1, 1, 500) if args.smoke else (args.seeds, args.plans, None)
+    plans = routes.mixed_routes(count, args.first_seed)
+    goals = routes.point_goals(count, args.first_seed)
 
     lines = []
-    for numbers in LIMITS:
+    for numbers in LIMITS[-1:] if args.smoke else LIMITS:
         robot = replace(ROBOT, limits=Limits(*numbers))
-        policies = [
-            train(SarsaAgent.new(robot.limits, seed=seed), BuiltinBase(robot.base, seed))
-            for seed in range(args.seeds)
-        ]
-        runs, straight = (
-            list(chain(*(policy_runs(p, robot, BuiltinBase(robot.base), routes) for p in policies)))
-            for routes in (plans, line)
-        )
-        overshoot = max(0.0, *(run.states[:, 1].max() - LINE for run in straight))
-        task = policies[0].navigation_task()
-        lookahead, speed = task.settings.lookahead, task.top[0]
-        cells = driving_cells(summarise(rows_of(runs, robot.limits)))
-        lines.append((numbers, lookahead, speed, *cells, f"{100 * overshoot:.0f}"))
+        policies = [trained(robot, seed, steps)[0] for seed in range(seeds)]
+        lines.append((numbers, "policy", *policy_cells(policies, robot, plans, goals)))
+        for name in ("pure_pursuit", "dwpp"):
+            own = total(baseline(name), plans, robot=robot)
+            lines.append(("", name, *driving_cells(own), "", "", ""))
     print_markdown(HEADERS, lines)
 
 

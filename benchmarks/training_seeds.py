@@ -1,50 +1,51 @@
 """The spread over training seeds: each policy against pure pursuit and the optimum."""
 
 import argparse
+import time
+from functools import partial
 
-from driving import IDEAL, ROBOT, pursuit_rows
+from conditions import IDEAL, ROBOT, baseline, total
 from tables import DRIVING_HEADERS, driving_cells, print_markdown
 from time_optimal import optimal_times
 
-from kernel_sarsa_nav import Policy
+from kernel_sarsa_nav import Navigator
 from kernel_sarsa_nav.evaluation import routes
-from kernel_sarsa_nav.evaluation.comparison import policy_runs, rows_of, summarise
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
-from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
+
+
+def trained(robot, seed, steps=None):
+    """The policy of `ksnav train`, and the CPU seconds that it took once compiled."""
+    agent = SarsaAgent.new(robot.limits, seed=seed, steps=steps)
+    start = time.process_time()
+    return train(agent, BuiltinBase(robot.base, seed), robot=robot), time.process_time() - start
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("policies", nargs="+", help="files from `ksnav train --seed N`")
-    parser.add_argument("--plan", nargs="+", default=[], help="files to drive besides")
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--plans", type=int, default=100, help="and as many point goals")
+    parser.add_argument("--first-seed", type=int, default=routes.FIRST_TEST_SEED, help="0 to tune")
+    parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    plans = routes.mixed_routes(args.plans) | {file: read_plan(file).poses for file in args.plan}
-    goals = routes.point_goals(args.plans)
-    baseline = summarise(pursuit_rows(PursuitSettings(), plans))
-    optimum = optimal_times([goal[0] for goal in goals.values()]).mean()
+    seeds, count, steps = (1, 1, 500) if args.smoke else (args.seeds, args.plans, None)
+    plans = routes.mixed_routes(count, args.first_seed)
+    goals = routes.point_goals(count, args.first_seed)
+    pursuit = total(baseline("pure_pursuit"), plans)
+    optimum = 1 if args.smoke else optimal_times([goal[0] for goal in goals.values()]).mean()
 
     lines = []
-    for policy in map(Policy.load, args.policies):
-        rows = rows_of(policy_runs(policy, ROBOT, BuiltinBase(), plans), ROBOT.limits)
-        total = summarise(rows)
-        stops = rows_of(policy_runs(policy, ROBOT, BuiltinBase(IDEAL), goals), ROBOT.limits)
-        at_goals = summarise(stops)
-        lines.append(
-            (
-                policy.training["seed"],
-                len(policy.expansion.samples),
-                f"{100 * max(row['cross_track_rms_m'] for row in rows):.1f}",
-                driving_cells(total)[0],
-                *driving_cells(total, over=baseline)[1:],
-                f"{at_goals['arrivals']}/{at_goals['runs']}",
-                f"{at_goals['mean_time_s'] / optimum:.3f}",
-            )
-        )
+    for seed in range(seeds):
+        policy, seconds = trained(ROBOT, seed, steps)
+        own = total(partial(Navigator, policy), plans)
+        stops = total(partial(Navigator, policy), goals, robot=IDEAL)
+        training = seed, f"{seconds:.1f}", len(policy.expansion.samples)
+        driving = driving_cells(own)[0], *driving_cells(own, over=pursuit)[1:]
+        stopping = driving_cells(stops)[0], f"{stops['mean_time_s'] / optimum:.3f}"
+        lines.append((*training, *driving, *stopping))
     ratios = (f"{header.rsplit(' ', 1)[0]} ratio" for header in DRIVING_HEADERS[1:])
-    headers = ("Seed", "Samples", "Highest RMS cm", "Arrived", *ratios, "Goals", "Over optimum")
-    print_markdown(headers, lines)
+    print_markdown(("Seed", "CPU s", "Samples", "Arrived", *ratios, "Goals", "Over optimum"), lines)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import ndimage, sparse
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
 
 FIRST_TEST_SEED = 10_000  # lower seeds are for tuning; published figures start here
 
@@ -56,11 +58,23 @@ def curve(seed: int) -> Array:
 
 def office_route(seed: int, smoothed: bool = True) -> Array:
     """What an eight-connected grid planner finds between two places on a random office floor."""
+    route, _ = _office(seed)
+    return _smooth(route) if smoothed else route
+
+
+def office_floor(seed: int) -> OccupancyGrid:
+    """The floor of `office_route`, whose cells keep CLEARANCE from the middles of its walls'."""
+    walls = _office(seed)[1].T
+    return OccupancyGrid(np.int8(OCCUPIED) * walls, CELL, Pose(-CELL / 2, -CELL / 2))
+
+
+def _office(seed: int) -> tuple[Array, np.ndarray]:
     random = np.random.default_rng(seed)
     route = None
     while route is None:
-        route = _plan_route(ndimage.distance_transform_edt(~_walls(random)) * CELL, random)
-    return _smooth(route) if smoothed else route
+        walls = _walls(random)
+        route = _plan_route(ndimage.distance_transform_edt(~walls) * CELL, random)
+    return route, walls
 
 
 def _walls(random: np.random.Generator) -> np.ndarray:

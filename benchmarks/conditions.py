@@ -1,0 +1,96 @@
+"""The controllers that are compared, and the conditions under which they drive."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernel_sarsa_nav import Navigator
+from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
+from kernel_sarsa_nav.core.limits import clamp
+from kernel_sarsa_nav.core.records import TICK, Odometry
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.evaluation import routes
+from kernel_sarsa_nav.evaluation.baselines import BASELINES
+from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
+from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.walls import Walls
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
+from kernel_sarsa_nav.tracking.moving_goal import PIVOT_SPEED, arc_of
+from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
+
+ROBOT = Robot()
+IDEAL = replace(ROBOT, base=BaseResponse(delay=0.0, lag=0.0, noise=0.0))
+FIRST_PLAN = routes.curve(2)  # a tuning plan, on which a base is first met
+
+
+class Condition(NamedTuple):
+    """How the world differs from the robot file."""
+
+    response: BaseResponse | None = None  # the true base; it is met on one plan beforehand
+    localised: bool = False  # the pose is off by 2 cm and 1°, redrawn each second
+    walls: bool = False  # office plans only, among their own walls, with the laser
+
+
+class HandWrittenLaw(GreedyAgent):
+    """In the policy's place: exactly the speeds that the moving goal asks for, within limits."""
+
+    def decide(self, state, odometry, command, top):
+        observation = self.task.observe(state, odometry, command)
+        limits, top = self.task.limits, self.task.top_speeds(observation, top)
+        speed, curvature = arc_of(observation.d, observation.theta)
+        v = min(top[0], command[0] + limits.max_linear_acceleration * TICK)
+        omega = curvature * (min(v, speed) + PIVOT_SPEED)
+        return limits.ramp(command, v, clamp(omega, -top[1], top[1]))
+
+    def coverage(self):
+        return 1.0
+
+
+def hand_written(policy, robot):
+    """The policy's follower and guard, with no use of its values. It homes on a point goal."""
+    tolerance = math.nextafter(robot.tracking.xy_goal_tolerance, 0)
+    tracking = replace(robot.tracking, xy_goal_tolerance=tolerance)
+    navigator = Navigator(policy, replace(robot, tracking=tracking))
+    navigator.controller.driver = HandWrittenLaw(policy)
+    return navigator
+
+
+class Filtered:
+    """A baseline behind the follower's pose filter."""
+
+    def __init__(self, baseline):
+        self._baseline, self._filter, self.follow = baseline, PoseFilter(), baseline.follow
+
+    def step(self, *sample, scan=None):
+        return self._baseline.step(*self._filter.update(Odometry(*sample)))
+
+
+def baseline(name, filtered=False):
+    """What builds that baseline from a robot."""
+    wrap = Filtered if filtered else lambda driver: driver
+    return lambda robot: wrap(BASELINES[name](robot.limits))
+
+
+def runs(make, plans, condition=None, robot=ROBOT):
+    """Of the controller that `make(robot)` builds, new for each plan."""
+    condition = condition or Condition()
+    response = condition.response or robot.base
+    for seed, (name, plan) in enumerate(plans.items()):
+        driver, base = make(robot), BuiltinBase(response, seed)
+        if condition.walls:
+            if not name.startswith("office"):
+                continue
+            floor = routes.office_floor(int(name.split("_")[1]))
+            base = WorldBase(replace(robot, base=response), World(Walls(grid=floor)), seed)
+        if condition.response and isinstance(driver, Navigator):
+            drive(driver, base, FIRST_PLAN, robot.limits)
+        localiser = Localiser(seed) if condition.localised else None
+        yield drive(driver, base, plan, robot.limits, name, localiser=localiser)
+
+
+def total(make, plans, condition=None, robot=ROBOT):
+    """The summary of those runs."""
+    return summarise(rows_of(runs(make, plans, condition, robot), robot.limits))
