@@ -15,11 +15,12 @@ LAGS = np.array([0.0, 0.04, 0.07, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35,
 GAINS = (0.6, 1.4)
 GAIN_STEP = 0.025  # the least change of a gain that is taken up
 HISTORY = 32  # ticks of commands that a speed depends on; the slowest base has answered 99%
+LEAST_SAMPLES = 4  # before the robot file is doubted
 MEMORY = 300  # informative samples, roughly, that the estimate rests on
 # The next three are in shares of the top speeds.
 NOISE = 0.05  # of a reported speed
 INFORMATIVE = 0.02  # spread between the candidates' predictions, below which a sample tells little
-GAIN_PRIOR = 1.0  # Σ speed² that the robot file's gains count for
+GAIN_PRIOR = 0.3  # Σ speed² that the robot file's gains count for
 FILE_PREFERENCE = 0.004  # Σ error² by which a candidate must beat the robot file's own values
 
 
@@ -69,7 +70,8 @@ class BaseEstimator:
         self._squares = kept * self._squares + predicted * predicted
         self._products = kept * self._products + predicted * measured
         self.samples += 1
-        self._choose()
+        if self.samples >= LEAST_SAMPLES:
+            self._choose()
 
     def _choose(self) -> None:
         squares = self._squares + GAIN_PRIOR
