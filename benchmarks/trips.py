@@ -93,7 +93,7 @@ def summary(results):
     arrived = np.isfinite(times)
     driven = times[arrived] * PR2.limits.max_linear_velocity
     ratios = driven / shortest[arrived] if arrived.any() else np.array([math.nan])
-    over_unobstructed = np.mean(driven / unobstructed[arrived])
+    over_unobstructed = np.mean(driven / unobstructed[arrived]) if arrived.any() else math.nan
     figures = ratios.mean(), np.median(ratios), ratios.max(), over_unobstructed
     counts = f"{arrived.sum()}/{len(times)}", int(contacts.sum()), int(faults.sum())
     return (*counts, *(f"{figure:.2f}" for figure in figures))

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course import Course
+from kernel_sarsa_nav.planning.course import Course, Indices
 from kernel_sarsa_nav.planning.route_finder import Destination, Way, find_way, fit
 from kernel_sarsa_nav.planning.search import NoRouteError
 
@@ -30,7 +29,7 @@ class Detours:
         self._lead = TIGHT_LEAD if taught else SWEEPING_LEAD
 
     def round(
-        self, costmap: Costmap, course: Course, blocked: NDArray[np.intp], pose: Pose
+        self, costmap: Costmap, course: Course, blocked: Indices, pose: Pose
     ) -> tuple[Course, bool]:
         """A course round the first blocked stretch, and whether the robot can set off on it.
 
@@ -60,7 +59,7 @@ class Detours:
         raise error
 
     def eased(
-        self, costmap: Costmap, course: Course, squeezed: NDArray[np.intp], pose: Pose
+        self, costmap: Costmap, course: Course, squeezed: Indices, pose: Pose
     ) -> Course | None:
         """The course, bent away from what has come close to it; None if that fails."""
         leave, start, last = self._stretch(course, squeezed, pose)
@@ -71,9 +70,7 @@ class Detours:
             return course.spliced(leave, way.poses, rejoin, costmap)
         return None
 
-    def _stretch(
-        self, course: Course, indices: NDArray[np.intp], pose: Pose
-    ) -> tuple[int, Pose, int]:
+    def _stretch(self, course: Course, indices: Indices, pose: Pose) -> tuple[int, Pose, int]:
         """Where to leave the course, as an index and a pose, and the first run's last index."""
         apart = np.diff(course.arcs[indices], append=math.inf) > 2 * self._lead
         leave = course.after(indices[0], -self._lead)

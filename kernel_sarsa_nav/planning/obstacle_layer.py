@@ -16,6 +16,9 @@ from kernel_sarsa_nav.planning.static_layer import StaticLayer
 MARKING_RANGE = 8.0  # m
 CELL = 0.03  # m; each square of this side keeps its newest mark
 MAX_MARKS = 20_000  # the newest are kept: 600 m of wall
+GLIMPSE = 0.6  # s; a mark that stayed in its place for less is taken for a passer-by's
+GLIMPSE_MEMORY = 2.0  # s after which such a mark is dropped unseen
+SAME_MARK = 0.1  # m
 # A localiser's error moves a return by up to this much: three times 2 cm and 1°, roughly.
 POSITION_ERROR = 0.06  # m
 HEADING_ERROR = 0.045  # rad
@@ -33,7 +36,7 @@ class ObstacleLayer:
 
     def __init__(self, footprint: Footprint) -> None:
         self._footprint = footprint
-        self._store(np.empty((0, 2)), np.empty(0))
+        self._store(np.empty((0, 2)), np.empty((0, 2)))
 
     def update(
         self,
@@ -78,18 +81,24 @@ class ObstacleLayer:
         seen = _seen_from(eye, old)
         kept = ~_in_view(seen.conj() if upside_down else seen, scan, ranges)
         kept &= self._footprint.outside(_seen_from(pose, old)) > -POSITION_ERROR
+        # Someone who walks towards the laser hides the marks that they leave behind.
+        first_seen, last_seen = self._times.T
+        kept &= (last_seen - first_seen >= GLIMPSE) | (time - last_seen < GLIMPSE_MEMORY)
+        _, before = self.marks.query(as_pairs(new), distance_upper_bound=SAME_MARK)
+        new_times = np.column_stack([np.append(first_seen, time)[before], np.full(len(new), time)])
         points = np.concatenate([new, old[kept]])
-        times = np.concatenate([np.full(len(new), time), self._times[kept]])
+        times = np.concatenate([new_times, self._times[kept]])
         newest = np.sort(np.unique(_cells(points), return_index=True)[1])[:MAX_MARKS]
         self._store(as_pairs(points[newest]), times[newest])
 
     def forget(self, before: float) -> None:
         """Drop the marks that were last seen before this time, in s."""
-        recent = self._times >= before
+        recent = self._times[:, 1] >= before
         if not recent.all():
             self._store(self.marks.data[recent], self._times[recent])
 
     def _store(self, points: Array, times: Array) -> None:
+        """Keep (k, 2) points, and the (k, 2) times at which each was first and last seen."""
         self.marks, self._times = cKDTree(points, balanced_tree=False), times
 
 

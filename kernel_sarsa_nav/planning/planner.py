@@ -12,15 +12,17 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Route, Scan, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.journey import Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
+from kernel_sarsa_nav.planning.patience import SECOND_LOOK
 from kernel_sarsa_nav.planning.recovery import Breadcrumbs
 from kernel_sarsa_nav.planning.route_finder import MAX_COORDINATE, Destination, check_place
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
+from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 
 MEMORY = 30.0  # s; a new goal starts without the obstacles that were last seen before that
-SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
 TRUSTED_RANGE = 1.5  # m within which a robot held by the guard believes the laser over the map
 MARKING_PERIOD, MARKING_STEP = 0.25, 0.15  # s, or m and rad, between the scans that it uses
 IDLE_MARKING_PERIOD = 1.0  # s
@@ -103,18 +105,22 @@ class Planner:
             InputError: As `check_place`. The present goal then stays.
         """
         self.check_place(x, y, yaw)
-        self._begin(Journey(self._robot, Destination(x, y, yaw)))
+        self._begin(Journey(self._robot, self._breadcrumbs, Destination(x, y, yaw)))
 
     def follow(self, poses: ArrayLike) -> None:
         """Keep to finite (N, 2) x y or (N, 3) x y yaw, and leave them only for what is in the way.
 
         Raises:
-            InputError: The last pose fails `check_place`. The present goal then stays.
+            InputError: The last pose fails `check_place`, or the route is over 50 km long.
+                The present goal then stays.
         """
         poses = np.asarray(poses, dtype=float)
         end = Destination(*poses[-1].tolist())
         check_place(self._costmap.without_marks(), end)
-        self._begin(Journey(self._robot, end, poses[:, :2] if len(poses) > 1 else None))
+        points = evenly_spaced(poses)
+        self._begin(
+            Journey(self._robot, self._breadcrumbs, end, points if len(points) > 1 else None)
+        )
 
     def cancel(self) -> None:
         """Drop the goal and its route."""
@@ -153,12 +159,11 @@ class Planner:
         journey = self._journey
         if journey is None or not self._under_way:
             return
-        waited = journey.waited
         if self._costmap.marks is not self._obstacles.marks.data:
             self._costmap = self._costmap.with_marks(self._obstacles.marks)
-        driving = driving or State(Status.FOLLOWING)
-        journey.update(elapsed, odometry, driving, self._costmap, self._breadcrumbs)
-        if waited < SECOND_LOOK <= journey.waited and journey.route is None:
+        now = Situation(self._clock, odometry.pose, odometry.v, self._costmap)
+        journey.update(now, elapsed, driving or State(Status.FOLLOWING))
+        if journey.route is None and journey.patience.take_second_look():
             self._obstacles.forget(self._clock - SECOND_LOOK)
 
     @property
@@ -167,7 +172,7 @@ class Planner:
 
     def _mark(self) -> None:
         if self._unused_scan is not None:
-            trusted = TRUSTED_RANGE if self._journey and self._journey.held > 0 else 0.0
+            trusted = TRUSTED_RANGE if self._journey and self._journey.patience.held > 0 else 0.0
             self._obstacles.update(*self._unused_scan, self._clock, self._costmap.static, trusted)
             self._last_marking, self._unused_scan = (self._clock, self._unused_scan[3]), None
 

@@ -8,7 +8,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Cause, Odometry, State, Status
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
-from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
@@ -48,15 +48,61 @@ def test_the_laser_marks_a_box_but_not_the_walls_and_clears_it_again():
 
 def test_what_is_out_of_sight_is_remembered_but_not_for_ever():
     robot = Standing(HALL, (3, 4, 0), Box(5, 4))
-    robot.wait(0.3)
+    robot.wait(1.5)
     robot.pose = Pose(3, 4, math.pi)
-    robot.wait(1)
+    robot.wait(5)
     robot.planner.go_to(8, 4)
     assert len(robot.planner.obstacles) > 0
     robot.planner.cancel()
     robot.wait(30)
     robot.planner.go_to(8, 4)
     assert len(robot.planner.obstacles) == 0
+
+
+def test_someone_walking_up_to_the_laser_leaves_no_lasting_trail():
+    person = Disc(8, 4, 0.2)
+    robot = Standing(HALL, (2, 4, 0), person)
+    robot.planner.go_to(2, 6)
+    while person.x > 3.5:
+        person.x -= 0.1
+        robot.wait(0.1)
+    robot.wait(2.5)
+    assert robot.planner.obstacles[:, 0].max() < 3.7
+
+
+def test_it_drives_up_to_what_it_cannot_get_round():
+    robot = Standing(CORRIDOR, (2, 1.3, 0), Box(5, 1.3, 0.5, 1.0))
+    robot.planner.go_to(8, 1.3)
+    assert len(robot.wait(3)) == 1
+    robot.pose = Pose(3.1, 1.3, 0)
+    robot.wait(1)
+    robot.pose = Pose(3.5, 1.3, 0)
+    assert robot.wait(2) == [None]
+
+
+def test_a_taught_route_is_reached_through_the_building():
+    robot = Standing(RING, (5, 1.3, 0))
+    robot.planner.follow([(5, 5.2), (3, 5.2)])
+    points = robot.wait(0.1)[-1].poses
+    assert (RING.values_at(points) == 0).all()
+    assert np.hypot(*(points - (5, 5.2)).T).min() < 0.01
+
+
+def test_a_crowded_jittery_recording_is_no_obstacle_to_itself():
+    along = np.r_[np.zeros(500), np.linspace(0, 6, 2000)]
+    points = np.column_stack([2 + along, np.full(len(along), 1.3)])
+    robot = Standing(drawn((0.5, 0.85, 11, 1.75)), (2, 1.3, 0))
+    robot.planner.follow(points + np.random.default_rng(0).normal(0, 0.003, points.shape))
+    assert len(robot.wait(3)) == 1
+
+
+def test_a_route_or_goal_absurdly_far_is_refused():
+    robot = Standing(None, (0, 0, 0))
+    with pytest.raises(ValueError, match="50 km"):
+        robot.planner.follow([(0, 0), (1e8, 0)])
+    robot.planner.go_to(1e4, 1e4)
+    robot.wait(0.1)
+    assert "too far" in robot.planner.state.reason
 
 
 def test_an_upside_down_laser_marks_the_other_side():

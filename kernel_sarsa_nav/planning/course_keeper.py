@@ -1,0 +1,209 @@
+"""Which way to go, as obstacles come and go: when to keep a course, mend it or change it."""
+
+import contextlib
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.course import Course, Indices
+from kernel_sarsa_nav.planning.detours import Detours
+from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.search import NoRouteError
+from kernel_sarsa_nav.planning.taught_route import taught_course
+
+RETRY_PERIOD = 1.0  # s between searches that find nothing
+REVIEW_PERIOD = 0.5  # s between changes that can wait
+URGENT = 2.0  # m, and one second's driving; what is nearer is avoided at once
+WAITING_DISTANCE = 1.0  # m, and one second's driving, short of what it cannot get round
+LINGERING = 1.0  # s for which something farther off must stay, or stay away, to change the course
+HESITATION = 4.0  # s that it waits for something close to move, before it goes another way
+LONG_DETOUR = 2.0  # m of extra way at which all other ways are considered too
+SAME_PLACE = 0.4  # m
+ON_COURSE = 0.2  # m
+FORMER_COURSES = 4  # that are remembered
+
+
+class OutOfReachError(NoRouteError):
+    """The map itself has no way, so waiting will not help."""
+
+
+class Situation(NamedTuple):
+    """What the planner knows in one tick."""
+
+    time: float  # s, on a clock that never jumps
+    pose: Pose  # in the map frame
+    speed: float  # m/s, forward
+    costmap: Costmap
+
+
+class CourseKeeper:
+    """Keeps a clear course to one destination.
+
+    Args:
+        end: Where to go, in the map frame.
+        taught: (n, 2) evenly spaced points to keep to on the way there; None to find a way.
+
+    Attributes:
+        course: The latest. It is a new object after each change.
+        next_search: The time before which another search would be wasted, in s.
+    """
+
+    def __init__(self, end: Destination, taught: Array | None) -> None:
+        self.course: Course | None = None
+        self.next_search = self._next_review = -math.inf
+        self._end, self._taught = end, taught
+        self._detours = Detours(end, taught is not None)
+        self._former: deque[tuple[Course, float]] = deque(maxlen=FORMER_COURSES)  # last blocked
+        self._blockage = np.full(2, math.inf), 0.0  # where, and since when
+        self._hesitate_until = -math.inf
+        self._refusal = ""  # of the last search that found nothing
+
+    def set_off(self, now: Situation) -> bool:
+        """Find a course from where the robot stands. False if it has no room to turn onto it.
+
+        Raises:
+            NoRouteError: There is none at present; `OutOfReachError` if there never will be.
+        """
+        self.next_search = now.time + RETRY_PERIOD
+        course, first = self.course, self.course is None
+        if course is None:
+            course, can_set_off = self._first_course(now)
+            if not self._is_hindered(course, can_set_off, now):
+                self._adopt(course)
+                return can_set_off
+            self.course = course
+            self._former.append((course, now.time))
+        blocked = course.inspect(now.costmap)[0]
+        try:
+            if first and self._taught is None:
+                return self._plan_afresh(now)
+            near = blocked[course.arcs[blocked] < course.arcs[course.index] + 1.5 * URGENT]
+            return self._replan(course, np.append(course.index, near), now)
+        except NoRouteError as error:
+            self._refusal = str(error)
+            # From closer up, the laser may well show that the way is clear after all.
+            far = len(blocked) and _distance(course, blocked) > 1.7 * WAITING_DISTANCE
+            if not (far and course.advance(now.pose) < ON_COURSE and _can_turn_onto(course, now)):
+                raise
+            return True
+
+    def look_ahead(self, course: Course, now: Situation) -> None:
+        """While driving `course`: go round what blocks it, and shy away from what comes close.
+
+        Raises:
+            NoRouteError: The robot has to stop.
+        """
+        blocked, squeezed = course.inspect(now.costmap)
+        if len(blocked):
+            self._avoid(course, blocked, now)
+        elif now.time >= self._next_review:
+            self._next_review = now.time + REVIEW_PERIOD
+            if len(squeezed) and self._taught is None:
+                self.course = self._detours.eased(now.costmap, course, squeezed, now.pose) or course
+            else:
+                self._review(course, now)
+
+    def _first_course(self, now: Situation) -> tuple[Course, bool]:
+        """The way that it would take if the laser showed nothing."""
+        mapped = now.costmap.without_marks()
+        try:
+            if self._taught is not None:
+                return taught_course(self._taught, now.pose, now.costmap), True
+            way = find_way(mapped, now.pose, self._end)
+        except NoRouteError as error:
+            where = mapped.static.objection(np.array(now.pose[:2]))
+            raise OutOfReachError(f"the robot is {where}" if where else str(error)) from error
+        return Course.measured(way.poses, mapped), way.can_set_off
+
+    def _is_hindered(self, course: Course, can_set_off: bool, now: Situation) -> bool:
+        """Whether the laser shows something against a first course."""
+        blocked = course.inspect(now.costmap, math.inf if self._taught is None else URGENT)[0]
+        return len(blocked) > 0 or (can_set_off and not _can_turn_onto(course, now))
+
+    def _adopt(self, course: Course) -> None:
+        self.course, self.next_search, self._hesitate_until = course, -math.inf, -math.inf
+
+    def _plan_afresh(self, now: Situation) -> bool:
+        familiar = self.course.poses[self.course.index :, :2] if self.course else None
+        way = find_way(now.costmap, now.pose, self._end, familiar)
+        self._adopt(Course.measured(way.poses, now.costmap))
+        return way.can_set_off
+
+    def _replan(self, course: Course, blocked: Indices, now: Situation) -> bool:
+        """Take a detour close by if there is a short one, and otherwise the best way of all."""
+        try:
+            mended, can_set_off = self._detours.round(now.costmap, course, blocked, now.pose)
+        except NoRouteError:
+            if self._taught is not None or now.time < self._hesitate_until:
+                raise
+        else:
+            if self._taught is not None or mended.remaining < course.remaining + LONG_DETOUR:
+                self._adopt(mended)
+                return can_set_off
+        return self._plan_afresh(now)
+
+    def _avoid(self, course: Course, blocked: Indices, now: Situation) -> None:
+        distance = _distance(course, blocked) - abs(now.speed)
+        if not self._lingers(course.poses[blocked[0], :2], now.time):
+            if distance > URGENT:
+                return
+            # What turns up close by in a mapped building is most often a person.
+            if now.costmap.static.map is not None and now.time > self._hesitate_until + LINGERING:
+                self._hesitate_until = now.time + HESITATION
+        if now.time >= self.next_search:
+            try:
+                can_set_off = self._replan(course, blocked, now)
+            except NoRouteError as error:
+                self.next_search, self._refusal = now.time + RETRY_PERIOD, str(error)
+            else:
+                self._former.append((course, now.time))
+                if can_set_off:
+                    return
+                self.next_search = now.time + RETRY_PERIOD  # time to come to rest
+                raise NoRouteError("the robot has no room to turn")
+        if distance < WAITING_DISTANCE:
+            raise NoRouteError(self._refusal)
+
+    def _lingers(self, place: Array, time: float) -> bool:
+        """Whether the course has been blocked at this (2,) place for a while."""
+        if math.dist(self._blockage[0], place) > SAME_PLACE:
+            self._blockage = place, time
+        return time - self._blockage[1] >= LINGERING
+
+    def _review(self, course: Course, now: Situation) -> None:
+        """Go back to the oldest course that was given up, if what blocked it has gone."""
+        if not self._former:
+            return
+        former, last_blocked = self._former[0]
+        distance = former.advance(now.pose)
+        if len(former.inspect(now.costmap)[0]):
+            self._former[0] = former, now.time
+        elif now.time - last_blocked >= LINGERING:
+            self._former.popleft()
+            saving = course.remaining - former.remaining
+            if distance < ON_COURSE and saving > ON_COURSE / 10 and _can_turn_onto(former, now):
+                self._former.clear()
+                self._adopt(former)
+            elif saving > LONG_DETOUR and self._taught is None:
+                self._try_shorter(course, now)
+
+    def _try_shorter(self, course: Course, now: Situation) -> None:
+        with contextlib.suppress(NoRouteError):
+            way = find_way(now.costmap, now.pose, self._end)
+            fresh = Course.measured(way.poses, now.costmap)
+            if way.can_set_off and fresh.remaining < course.remaining - LONG_DETOUR:
+                self._adopt(fresh)
+
+
+def _distance(course: Course, blocked: Indices) -> float:
+    return float(course.arcs[blocked[0]] - course.arcs[course.index])
+
+
+def _can_turn_onto(course: Course, now: Situation) -> bool:
+    clearance = now.costmap.turning_clearance(now.pose, course.poses[course.index, 2])
+    return clearance >= now.costmap.needed_from(now.pose)
