@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
-from recordings import CORNER
 
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Stop
@@ -22,6 +21,7 @@ from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.observation import Observation
 from kernel_sarsa_nav.task.policy import Policy
 
+CORNER = np.array([[0.0, 0.0], [2.0, 0.0], [2.0, 1.5]])
 DESCRIPTION = "image: floor.pgm\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
 
 
