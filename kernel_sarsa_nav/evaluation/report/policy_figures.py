@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.projections import PolarAxes
@@ -77,5 +78,6 @@ def _approaching(axes: PolarAxes, policy: Policy, v: float, samples: Array) -> N
 
 def _draw(axes: Axes, x: Array, y: Array, values: list[list[float]], samples: Array) -> None:
     filled = axes.contourf(x, y, values, levels=12)
-    axes.figure.colorbar(filled, ax=axes, label="Value", shrink=0.8)
+    with rc_context({"axes.grid": False}):  # Matplotlib 3.5 warns of a grid on a colour bar
+        axes.figure.colorbar(filled, ax=axes, label="Value", shrink=0.8)
     axes.plot(*samples.T, "o", markersize=3, color="white", mec="black", mew=0.4)
