@@ -12,13 +12,15 @@ def variables():
     missing = generate.missing_tool() or (not ros1_side.installed() and ros1_side.PACKAGES)
     if missing and not os.environ.get("CI"):
         pytest.skip(f"the tests of the ROS 1 link need {missing}")
-    return generate.provide() | {"ROS_IP": "", "ROS_HOSTNAME": ""}
+    return generate.provide()
 
 
 @pytest.fixture
-def rig(tmp_path, variables):
+def rig(tmp_path, variables, monkeypatch):
     from nodes.rig import Rig
 
+    for name in ("ROS_IP", "ROS_HOSTNAME"):  # the link then picks its address: loopback
+        monkeypatch.delenv(name, raising=False)
     with Rig(tmp_path, variables) as rig:
         yield rig
 

@@ -12,7 +12,6 @@ import struct
 import sys
 import threading
 import time
-from contextlib import suppress
 
 import rospy
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped, Twist
@@ -27,6 +26,7 @@ ACCELERATION = 2.0  # m/s² and rad/s²
 JOINTS = 45  # that move, each a transform at 50 Hz
 BEAMS, FIELD = 1040, 2.2689
 MAP_OFFSET = (10.0, -4.0)  # of odom_combined in map
+LIBC = ctypes.CDLL(None)
 SO_ATTACH_FILTER, SO_DETACH_FILTER = 26, 27
 DROP_ALL = ctypes.create_string_buffer(struct.pack("HBBI", 0x06, 0, 0, 0))  # BPF: return 0
 
@@ -101,6 +101,8 @@ class SimulatedPr2:
             now = time.monotonic()
             self.move(now, now - last)
             self.sense(tick)
+            if int(now) > int(last):  # by the clock, as a busy computer skips ticks
+                self.publish("pr2_ethercat/motors_halted", Bool(self.halted))
             tick, last = tick + 1, now
 
     def move(self, now, dt):
@@ -130,8 +132,6 @@ class SimulatedPr2:
             self.scan.header.stamp = rospy.Time.now()
             self.publish("base_scan", self.scan)
             report("state", x=self.x + MAP_OFFSET[0], y=self.y + MAP_OFFSET[1], v=self.v)
-        if tick % 100 == 0:
-            self.publish("pr2_ethercat/motors_halted", Bool(self.halted))
 
     # What a test may ask for.
 
@@ -151,12 +151,15 @@ class SimulatedPr2:
         outgoing = {
             link.socket.fileno() for p in self.publishers.values() for link in p.impl.connections
         }
-        for descriptor in set(map(int, os.listdir("/proc/self/fd"))):  # noqa: PTH208
-            if still_heard and descriptor in outgoing:
-                continue
-            with suppress(OSError), socket.fromfd(descriptor, 0, 0) as end:
-                option = SO_ATTACH_FILTER if cut else SO_DETACH_FILTER
-                end.setsockopt(socket.SOL_SOCKET, option, program)
+        option = SO_ATTACH_FILTER if cut else SO_DETACH_FILTER
+        for descriptor in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208
+            if not (still_heard and descriptor in outgoing):
+                # Wrapping it in a Python socket would make it non-blocking, for rospy too.
+                LIBC.setsockopt(descriptor, socket.SOL_SOCKET, option, program, len(program))
+
+    def hang_up(self, topic):
+        for link in self.publishers[topic].impl.connections:
+            link.close()
 
     def say(self, topic, text):
         self.advertise(topic, String)

@@ -10,7 +10,7 @@ from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
-from kernel_sarsa_nav.nodes import topics
+from kernel_sarsa_nav.nodes import messages, topics
 
 LINK = "ros1_link"
 OUTAGE = 2.0  # s; a command that was kept through one is far older than any that was only slow
@@ -70,6 +70,10 @@ def test_sensors_come_up_and_a_pose_estimate_goes_down(rig, robot, driver):
     assert list(scans[0].ranges) == pytest.approx([6 + 0.001 * beam for beam in range(1040)])
     links = {(t.header.frame_id, t.child_frame_id) for m in tf for t in m.transforms}
     assert {("map", "odom_combined"), ("base_footprint", "link_44")} <= links
+
+    robot.do("hang_up", "base_scan")
+    since = time.time()
+    rig.wait_until(lambda: messages.seconds(scans[-1].header.stamp) > since)
 
     robot.do("mount", "base_footprint", "camera", 0.5)
     early = rig.listen(TFMessage, "tf_static", topics.LATCHED)

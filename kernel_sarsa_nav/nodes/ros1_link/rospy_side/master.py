@@ -1,4 +1,4 @@
-"""What rospy does not do for its master: give up on a call, and notice a restart."""
+"""What rospy does not do by itself: give up on a call, register again, and reconnect."""
 
 import socket
 import xmlrpc.client
@@ -16,6 +16,8 @@ NodesByTopic = dict[str, list[str]]
 
 
 class _ImpatientTransport(xmlrpc.client.Transport):
+    """Gives up after CALL_TIMEOUT."""
+
     def make_connection(self, host: Any) -> Any:
         connection = super().make_connection(host)
         connection.timeout = CALL_TIMEOUT
@@ -46,9 +48,22 @@ class RobotMaster:
         publishers, subscribers, _ = self._api.getSystemState()
         return dict(publishers), dict(subscribers)
 
-    def address_of(self, node: str) -> str:
-        """The URI at which a node says that it can be reached."""
-        return self._api.lookupNode(node)
+    def reconnect(self, topic: str, nodes: list[str]) -> list[str]:
+        """Connect to those of a topic's publishers that have hung up, or were never reached.
+
+        Returns:
+            The URIs of those that do not answer.
+        """
+        connected = {
+            c.endpoint_id for c in get_topic_manager().get_subscriber_impl(topic).connections
+        }
+        if len(connected) >= len(nodes):
+            return []
+        missing = {self._api.lookupNode(node) for node in nodes} - connected
+        # For one that does not answer, rospy would start a thread that tries for ever.
+        answering = list(filter(self._answers, missing))
+        _proxy(rospy.get_node_uri()).publisherUpdate(self._name, topic, answering)
+        return sorted(missing.difference(answering))
 
     def register_again(self) -> None:
         """Tell a new master of this node's topics, and keep the connections that still work."""
@@ -56,5 +71,11 @@ class RobotMaster:
         for topic, kind in manager.get_publications():
             self._api.registerPublisher(topic, kind, own_uri)
         for topic, kind in manager.get_subscriptions():
-            publishers = self._api.registerSubscriber(topic, kind, own_uri)
-            _proxy(own_uri).publisherUpdate(self._name, topic, publishers)
+            self._api.registerSubscriber(topic, kind, own_uri)
+
+    def _answers(self, uri: str) -> bool:
+        try:
+            _proxy(uri).getPid(self._name)
+        except UNREACHABLE:
+            return False
+        return True

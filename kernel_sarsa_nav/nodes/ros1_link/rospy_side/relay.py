@@ -16,6 +16,7 @@ from packets import POSE, TWIST, Packet, PacketChannel, PacketKind
 POLL_PERIOD = 0.01  # s between looks at the commands under way
 SURVEY_PERIOD = 1.0  # s between questions to the master
 PARTING_TIME = 0.05  # s for the last zero to leave
+ESSENTIAL = (PacketKind.ODOMETRY, PacketKind.SCAN)
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,7 @@ class Relay:
             self._channel.send(PacketKind.NEWS, b"Registered with the restarted ROS 1 master")
             return
         for topic, kind in self._orders.inputs.items():
-            if kind in (PacketKind.ODOMETRY, PacketKind.SCAN) and kind not in self._heard:
-                self._explain_silence(topic, publishers.get(topic, []))
+            self._keep_connected(topic, kind, publishers.get(topic, []))
         if self._commands is None:
             return
         topic = self._commands.topic
@@ -133,14 +133,14 @@ class Relay:
         listeners = subscribers.get(self._orders.mux_topic, [])
         return any(node in nodes for node in listeners for nodes in outputs)
 
-    def _explain_silence(self, topic: str, nodes: list[str]) -> None:
-        if not nodes:
+    def _keep_connected(self, topic: str, kind: int, nodes: list[str]) -> None:
+        for uri in self._master.reconnect(topic, nodes):
+            self._warn(
+                f"{uri} is registered for {topic} but does not answer; "
+                "is it running, and does this computer know that host's name?"
+            )
+        if kind in ESSENTIAL and not nodes and kind not in self._heard:
             self._warn(f"No ROS 1 node publishes {topic}")
-            return
-        self._warn(
-            f"Nothing has come on {topic} from {self._master.address_of(nodes[0])}; "
-            "this computer must know that host by that name"
-        )
 
     def _warn(self, text: str) -> None:
         self._channel.send(PacketKind.WARNING, text.encode())
