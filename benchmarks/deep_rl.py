@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
@@ -77,9 +79,10 @@ class Referee:
 
 
 def race(name, settings, seed, rules):
+    module = racers if hasattr(racers, name) else import_module("deep_racers")
     referee = Referee(rules)
     with contextlib.suppress(DivergenceError):
-        getattr(racers, name)(seed, referee, **settings)
+        getattr(module, name)(seed, referee, **settings)
     return referee
 
 
@@ -145,13 +148,23 @@ def print_start_up():
             print(f"Start-up, {label}: {sum(os.times()[2:4]) - before:.1f} CPU s")
 
 
+def smoke():
+    names = [name for name in LEARNERS if hasattr(racers, name) or find_spec("stable_baselines3")]
+    rules = TUNING._replace(goals=range(2), limit=0.2)
+    print_race({name: [race(name, LEARNERS[name]["settings"], 0, rules)] for name in names})
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=15)
     parser.add_argument("--plot", type=Path, metavar="PNG")
     parser.add_argument("--tune", choices=LEARNERS)
     parser.add_argument("--trials", type=int, default=30)
+    parser.add_argument("--smoke", action="store_true", help="a moment of each installed learner")
     args = parser.parse_args()
+    if args.smoke:
+        smoke()
+        return
     if args.tune:
         tune(args.tune, args.trials)
         return

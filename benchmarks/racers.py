@@ -1,4 +1,4 @@
-"""The learners of deep_rl.py. Each trains on the same environment until `check` says to stop.
+"""Our learners for deep_rl.py. Each trains on the same environment until `check` says to stop.
 
 `check(steps, act, numbers)` takes the steps so far, the greedy policy, and the model's size.
 """
@@ -8,28 +8,26 @@ from random import Random
 
 import gymnasium as gym
 import numpy as np
-import torch
-from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import VecNormalize
 
 import kernel_sarsa_nav.simulation.environments  # noqa: F401
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
 from kernel_sarsa_nav.task.features import NEAR
-
-FOREVER = 10**9  # steps
-ADAM = {"fused": True}  # the fastest form on a CPU
+from kernel_sarsa_nav.task.navigation_task import NavigationTask
+from kernel_sarsa_nav.task.observation import Observation
 
 
 def make_env():
-    return gym.make("KernelSarsaNav/Navigation-v0", disable_env_checker=True)
+    """With the plain state, not the predicted one: the task that every learner was tuned on."""
+    return gym.make("KernelSarsaNav/Navigation-v0", task=NavigationTask(), disable_env_checker=True)
 
 
 def kernel_sarsa(seed, check, width, exploration, **settings):
     """As the package drives: over the task's afterstates, with the mirror image folded."""
     task = make_env().unwrapped.task
     learner = KernelSarsa(width * task.widths, task.columns, SarsaSettings(**settings))
-    _sarsa(learner, task.points, exploration, seed, check)
+    _sarsa(
+        learner, lambda state: task.points(Observation(*state.tolist())), exploration, seed, check
+    )
 
 
 def plain_kernel_sarsa(seed, check, width, exploration, **settings):
@@ -67,51 +65,3 @@ def network_input(observation):
     d, theta, v, omega = observation.tolist()
     inputs = (math.log1p(d / NEAR) - 1.5, math.cos(theta), math.sin(theta), math.asinh(2 * theta))
     return np.array([*inputs, 4 * v - 1, 2 * omega], dtype=np.float32)
-
-
-def dqn(seed, check, envs, layers, exploring_steps, **settings):
-    model = DQN(
-        "MlpPolicy",
-        make_vec_env(_network_env, envs, seed),
-        buffer_size=100_000,
-        exploration_fraction=exploring_steps / FOREVER,
-        policy_kwargs={"net_arch": list(layers), "optimizer_kwargs": ADAM},
-        seed=seed,
-        device="cpu",
-        **settings,
-    )
-    _learn(model, check, model.q_net.q_net)
-
-
-def ppo(seed, check, envs, layers, activation, **settings):
-    vector = make_vec_env(_network_env, envs, seed)
-    model = PPO(
-        "MlpPolicy",
-        VecNormalize(vector, norm_obs=False, gamma=settings["gamma"]),  # scales the rewards
-        policy_kwargs={
-            "net_arch": list(layers),
-            "activation_fn": getattr(torch.nn, activation),
-            "optimizer_kwargs": ADAM | {"eps": 1e-5},
-        },
-        seed=seed,
-        device="cpu",
-        **settings,
-    )
-    policy = model.policy
-    _learn(model, check, torch.nn.Sequential(policy.mlp_extractor.policy_net, policy.action_net))
-
-
-def _network_env():
-    return gym.wrappers.TransformObservation(make_env(), network_input, gym.spaces.Box(-3, 3, (6,)))
-
-
-def _learn(model, check, actor):
-    """Only the `actor` counts as the model's size: not the critic, target network or buffer."""
-    numbers = sum(weights.numel() for weights in actor.parameters())
-
-    @torch.no_grad()
-    def act(observation):
-        return int(actor(torch.from_numpy(network_input(observation))).argmax())
-
-    torch.set_num_threads(1)
-    model.learn(FOREVER, lambda *_: not check(model.num_timesteps, act, numbers))

@@ -1,5 +1,6 @@
-"""How the cost of a frozen tick grows with samples and plan, and memory with training steps."""
+"""How the cost of a frozen tick grows with its samples, and memory with training steps."""
 
+import argparse
 import resource
 import time
 from dataclasses import replace
@@ -48,9 +49,9 @@ def tick_costs(cases):
     return costs.min(axis=0)
 
 
-def training_memory():
+def training_memory(steps):
     """Peak resident memory at each tenth of one default training."""
-    agent, lines = SarsaAgent.new(Limits()), []
+    agent, lines = SarsaAgent.new(Limits(), steps=steps), []
 
     def watch(steps):
         if steps >= (len(lines) + 1) * agent.schedule.steps // 10:
@@ -62,17 +63,19 @@ def training_memory():
 
 
 def main():
-    print_markdown(("Steps", "Samples", "Peak memory MB"), training_memory())
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--smoke", action="store_true")
+    smoke = parser.parse_args().smoke
+    print_markdown(("Steps", "Samples", "Peak memory MB"), training_memory(500 if smoke else None))
     policy, short = Policy.load(), slalom(20)
-    grown = [with_copies(policy, copies) for copies in (1, 2, 4, 8, 16)]
+    grown = [with_copies(policy, copies) for copies in ((1, 2) if smoke else (1, 2, 4, 8, 16))]
     sizes = [len(each.expansion.samples) for each in grown]
-    *costs, on_long = tick_costs([*((each, short) for each in grown), (policy, slalom(2000))])
+    costs = tick_costs([(each, short) for each in grown])
     lines = [(n, f"{us:.0f}", f"{us / costs[0]:.2f}") for n, us in zip(sizes, costs, strict=True)]
     print_markdown(("Samples", "µs a tick", "Ratio"), lines)
     slope, fixed = np.polyfit(sizes, costs, 1)
     r_squared = np.corrcoef(sizes, costs)[0, 1] ** 2
     print(f"{fixed:.0f} µs + {slope:.3f} µs a sample, R² = {r_squared:.4f}")
-    print(f"A tick on a plan 100 times longer costs {on_long / costs[0]:.2f} times as much")
 
 
 if __name__ == "__main__":

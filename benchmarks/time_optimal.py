@@ -4,6 +4,7 @@ Value iteration over (d, θ, v, ω) gives a policy, whose times are then driven,
 grid. Run alone, this checks them against trajectory optimisation with continuous commands.
 """
 
+import argparse
 import math
 
 import numpy as np
@@ -52,13 +53,13 @@ def interpolation(d, theta, speed_index, turn_index):
     )
 
 
-def ticks_to_go():
+def ticks_to_go(sweeps=2 * HORIZON):
     """V(s) = min over reachable commands c of 1 + V(move(s, c), c)."""
     d, theta, speed, turn = np.ix_(DISTANCES, BEARINGS, range(len(SPEEDS)), range(len(TURN_RATES)))
     d, theta, done = move(d, theta, SPEEDS[speed], TURN_RATES[turn])
     successor = interpolation(d, theta, speed, turn)
     value = np.full(d.shape, HORIZON, dtype=np.float32)
-    for _ in range(2 * HORIZON):
+    for _ in range(sweeps):
         after = np.where(done, 1, 1 + (successor @ value.ravel()).reshape(d.shape))
         previous, value = value, ndimage.minimum_filter(after, (1, 1, 5, 3), mode="nearest")
         if abs(value - previous).max() < 0.01:
@@ -116,6 +117,12 @@ def closest_stop(goal, guess):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--smoke", action="store_true", help="one goal, near enough for few sweeps")
+    if parser.parse_args().smoke:
+        commands = greedy_commands(ticks_to_go(15), (0.3, 0.0))
+        print(f"{len(commands)} ticks end {closest_stop((0.3, 0.0), commands):.3f} m from the goal")
+        return
     value = ticks_to_go()
     ticks = []
     for seed in range(FIRST_TEST_SEED, FIRST_TEST_SEED + 40):

@@ -10,11 +10,13 @@ from kernel_sarsa_nav.task.policy import Policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags."""
     parser.add_argument("file", type=Path, nargs="?", help="default: the shipped policy")
     add_json_flag(parser)
 
 
 def summary(policy: Policy) -> dict[str, Any]:
+    """What `--json` prints of a policy."""
     return {
         "samples": len(policy.expansion.samples),
         "kernel": {"kind": "gaussian", "widths": policy.expansion.widths.tolist()},
@@ -24,6 +26,7 @@ def summary(policy: Policy) -> dict[str, Any]:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Print the policy. Returns the exit status."""
     document = summary(Policy.load(args.file))
     if args.json:
         print_json(document)

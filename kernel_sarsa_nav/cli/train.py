@@ -18,6 +18,7 @@ from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags."""
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="FILE", help="the policy file to write")
     add("--seed", type=count, metavar="N", help="default: 0, or that of the resumed training")
@@ -31,12 +32,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def count(text: str) -> int:
+    """A whole number of 0 or more, for argparse."""
     if int(text) < 0:
         raise argparse.ArgumentTypeError("must be 0 or more")
     return int(text)
 
 
 def run(args: argparse.Namespace) -> int:
+    """Train, and write the policy. Returns the exit status."""
     if args.resume and args.preset:
         raise InputError("a resumed policy keeps its preset; drop --preset or --resume")
     if args.env and args.robot:

@@ -11,6 +11,8 @@ ROS_NAME = re.compile(r"(~/|/)?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
 
 @dataclass(frozen=True)
 class Interface(Settings):
+    """The interface section of a robot file: the robot's topics, frames and laser mount."""
+
     odom_topic: str = setting("odom", "nav_msgs/Odometry from the base")
     command_topic: str = setting("cmd_vel", "Velocity commands to the base")
     stamped_commands: bool = setting(False, "Commands are TwistStamped, not Twist")

@@ -13,6 +13,7 @@ ARRIVAL_ANGULAR_SPEED = 0.21  # rad/s
 
 
 def meets_timing_rule(distance: float, v: float, omega: float) -> bool:
+    """Whether a base `distance` m from the end, at `v` m/s and `omega` rad/s, stops the clock."""
     return (
         distance < GOAL_TOLERANCE
         and abs(v) < ARRIVAL_LINEAR_SPEED
@@ -21,11 +22,14 @@ def meets_timing_rule(distance: float, v: float, omega: float) -> bool:
 
 
 def clamp(value: float, low: float, high: float) -> float:
+    """The number from `low` to `high` that is nearest to `value`."""
     return low if value < low else high if value > high else value
 
 
 @dataclass(frozen=True)
 class Limits(Settings):
+    """The limits section of a robot file. No command passes them."""
+
     max_linear_velocity: float = setting(0.55, "Top forward speed", "m/s", (0.05, 2.0))
     max_angular_velocity: float = setting(1.0, "Top turning speed", "rad/s", (0.1, 4.0))
     max_linear_acceleration: float = setting(1.0, "Also bounds braking", "m/s²", (0.1, 5.0))

@@ -25,7 +25,7 @@ class ControlOptions(Settings):
 
     mode: str = setting("drive", "Drive frozen, learn, or only report", choices=MODES)
     policy: str = setting("", "Policy file; empty for the shipped one, or to learn from nothing")
-    preset: str = setting("default", "The recipe for learning from nothing")
+    preset: str = setting("default", "The preset for learning from nothing")
     seed: int = setting(0, "Seed of exploration and practice goals", "", (0, 2**31))
     lockstep: bool = setting(False, "Simulated time waits for each decision")
 
@@ -39,7 +39,7 @@ class LearnerOptions(Settings):
     """Training in the learner node."""
 
     out: str = setting("", "Where training saves; empty for policy-DATE-TIME.npz")
-    steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
+    steps: int = setting(0, "Training's whole budget; 0 for the preset's", "", (0, 1e9))
     learn_on_robot: bool = setting(False, "Allow mode train on a real robot")
     learning_speed_cap: float = setting(0.25, "Top speed while it does so", "m/s", (0.05, 0.5))
 

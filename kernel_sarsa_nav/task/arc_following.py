@@ -15,8 +15,12 @@ from kernel_sarsa_nav.tracking.moving_goal import PIVOT_SPEED, arc_of, goal_for
 # In ticks of full acceleration.
 REACH = 1.5  # a turning speed that is further off looks this far, as the best action is the same
 SPEED_SCALE = 0.15  # shortfalls of speed are resolved evenly below this, and in proportion above
-SHORTFALL_COST = 0.2  # of each unit of the warped shortfall
-MISS_SCALE = 2.0
+
+# Of the warped misses. The reward is as steep near its peak as far from it, so that the kernel's
+# ripples cannot reorder two actions.
+SHORTFALL_COST = 0.2
+MISS_COST = 0.5
+ROUNDING = 0.5  # of the peak itself
 
 
 class ArcFollowing:
@@ -64,10 +68,10 @@ class ArcFollowing:
 
     def reward(self, transition: Transition) -> float:
         """Up to 1, for driving the arc as fast as is allowed. It falls as either miss grows."""
-        observation = transition.observation
         v, omega = np.array(transition.command)
-        shortfall, miss = self._misses(observation, self.top(observation, self._top), v, omega)
-        return math.exp(-math.hypot(miss, 0.5) / MISS_SCALE - SHORTFALL_COST * shortfall + 0.25)
+        shortfall, miss = self._misses(transition.observation, transition.top, v, omega)
+        size = math.hypot(miss, ROUNDING)
+        return math.exp(-MISS_COST * size - SHORTFALL_COST * shortfall + MISS_COST * ROUNDING)
 
     def _misses(
         self, observation: Observation, top: Velocities, v: Array, omega: Array

@@ -19,6 +19,7 @@ class Transition(NamedTuple):
     """One tick, with all that its reward may depend on."""
 
     observation: Observation
+    top: Velocities  # the highest speeds that were allowed
     command: Velocities  # that the action led to
     before: TrackingState
     after: TrackingState

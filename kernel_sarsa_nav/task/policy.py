@@ -62,6 +62,7 @@ class Policy:
         return self.task.action(int(self.values(observation).argmax()))
 
     def navigation_task(self) -> NavigationTask:
+        """Its task. Raises InputError for a policy of a Gymnasium environment."""
         if not isinstance(self.task, NavigationTask):
             raise InputError(
                 "this policy was trained on a Gymnasium task and cannot drive; "
@@ -70,4 +71,5 @@ class Policy:
         return self.task
 
     def check_fits(self, limits: Limits) -> None:
+        """Raise InputError if it cannot drive, or was trained for more than `limits` allow."""
         self.navigation_task().check_fits(limits)

@@ -31,12 +31,12 @@ class Schedule(Settings):
     """How a budget of ticks is spent: on-line SARSA(λ) first, then least-squares refinement."""
 
     steps: int = setting(21_000, "The whole budget", "ticks", (0, 1e10))
-    rate_decay: float = setting(2.0, "η falls by this factor until the finish", "", (1.0, 1e4))
+    rate_decay: float = setting(2.0, "Factor by which the step size falls", "", (1.0, 1e4))
     exploration: float = setting(0.12, "Share of random actions at first", "", (0.0, 1.0))
-    exploration_decay: float = setting(3.0, "It falls by this factor", "", (1.0, 1e4))
-    random_start: int = setting(8, "An episode opens with up to this many random", "ticks", (0, 50))
-    finish_share: float = setting(0.76, "Most of the budget for least squares", "", (0.0, 0.95))
-    finish_round: int = setting(1_500, "From one solve to the next", "ticks", (100, 1e9))
+    exploration_decay: float = setting(3.0, "Factor by which that falls", "", (1.0, 1e4))
+    random_start: int = setting(8, "Longest random opening of an episode", "ticks", (0, 50))
+    finish_share: float = setting(0.76, "Share of the budget for least squares", "", (0.0, 0.95))
+    finish_round: int = setting(1_500, "Time between two solves", "ticks", (100, 1e9))
     finish_memory: float = setting(0.75, "Weight that earlier rounds keep", "", (0.0, 1.0))
     finish_anchor: float = setting(0.6, "Weight of the values so far", "ticks", (1e-3, 1e6))
 
@@ -66,7 +66,7 @@ class TrainingConfig:
         return replace(self, **parts)
 
     def further_stage(self) -> "TrainingConfig":
-        """For a policy that has finished its training: change it gently, mostly by the finish."""
+        """For a policy that has finished its training: change it gently, by least squares."""
         if self.schedule.finish_share == 0:
             return self.updated({"steps": FURTHER_STAGE["steps"]})
         return self.updated(FURTHER_STAGE)

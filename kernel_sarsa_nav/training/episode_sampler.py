@@ -53,9 +53,11 @@ class EpisodeSampler:
 
     @property
     def plan(self) -> Plan | None:
+        """The episode's goal or path, in the odometry's frame."""
         return self._follower.plan
 
     def local_plan(self) -> Array:
+        """(k, 2) points of the piece just ahead."""
         return self._follower.local_plan()
 
     def note_command(self, linear: float, angular: float) -> None:
@@ -63,6 +65,7 @@ class EpisodeSampler:
         self._follower.note_command(linear, angular)
 
     def update(self, odometry: Odometry, located: bool = True) -> TrackingState:
+        """One tick, as the follower's. The phase says how an episode has ended."""
         resting = at_rest(odometry) or self._ticks > REST_PATIENCE
         if self._ending is not None and resting and located and odometry.finite:
             self._place(odometry.pose)

@@ -28,6 +28,7 @@ class LearningCurve:
             self._points = [_merged(self._points[i : i + 2]) for i in range(0, MAX_POINTS, 2)]
 
     def columns(self) -> dict[str, list[float]]:
+        """The points so far, as one list for each of COLUMNS."""
         points = self._points + ([_merged(self._open)] if self._open else [])
         return {name: [point[i] for point in points] for i, name in enumerate(COLUMNS)}
 

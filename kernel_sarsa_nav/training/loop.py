@@ -12,7 +12,7 @@ from kernel_sarsa_nav.training.episode_sampler import EpisodeSampler
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 PROGRESS_STEPS = 500
-CHECKPOINT_STEPS = 20_000
+CHECKPOINT_STEPS = 5_000
 
 
 def train(
@@ -22,8 +22,12 @@ def train(
     progress: Callable[[int], None] | None = None,
     robot: Robot | None = None,
 ) -> Policy:
-    """Spend the agent's budget. However it ends, `out` holds the last sound policy."""
-    practice = EpisodeSampler(agent.task, agent.record["seed"] + agent.steps, robot)
+    """Spend the agent's budget. However it ends, `out` holds the last sound policy.
+
+    `progress` is called with the steps so far. `robot` is the file that describes `base`;
+    without it, the base's delay and lag are estimated on the way.
+    """
+    episodes = EpisodeSampler(agent.task, agent.record["seed"] + agent.steps, robot)
     controller = Controller(agent, agent.task.limits, trusting=True)
     episode, reported, saved = None, agent.steps, agent.steps
     if out is not None:
@@ -31,12 +35,12 @@ def train(
     try:
         while not agent.finished:
             odometry = base.odometry()
-            state = practice.update(odometry)
+            state = episodes.update(odometry)
             if state.episode != episode:
                 episode = state.episode
                 base.vary()
             command = controller.step(odometry, state)
-            practice.note_command(command.linear, command.angular)
+            episodes.note_command(command.linear, command.angular)
             base.command(command.linear, command.angular)
             base.advance(TICK)
             if progress is not None and agent.steps >= reported + PROGRESS_STEPS:

@@ -1,4 +1,4 @@
-"""The driver that learns: SARSA(λ), one transition a tick."""
+"""The agent that learns: SARSA(λ), one transition a tick."""
 
 from collections.abc import Mapping
 from random import Random
@@ -22,7 +22,10 @@ from kernel_sarsa_nav.training.learning_curve import LearningCurve
 
 
 class _Choice(NamedTuple):
+    """A decision whose outcome is not known yet."""
+
     observation: Observation
+    top: Velocities
     command: Velocities
     point: Array
     column: int
@@ -31,13 +34,15 @@ class _Choice(NamedTuple):
 
 
 class SarsaAgent(GreedyAgent):
-    """Make one with `new` or `resume`; it is compiled by then."""
+    """Drives, explores and learns. Make one with `new` or `resume`; it is compiled by then."""
 
     def __init__(
         self, task: NavigationTask, learner: KernelSarsa, schedule: Schedule, record: dict[str, Any]
     ) -> None:
         if schedule.finish_start < schedule.steps and learner.columns != 1:
-            raise InputError("only afterstate features have a finish; set finish_share to 0")
+            raise InputError(
+                "only afterstate features can be refined by least squares; set finish_share to 0"
+            )
         self.task, self.learner, self.schedule = task, learner, schedule
         self.record = record  # what the policy file says of this training, beyond its progress
         self.steps: int = record.get("steps", 0)
@@ -60,6 +65,17 @@ class SarsaAgent(GreedyAgent):
         changes: Mapping[str, Any] | None = None,
         slowness: float = 0.0,
     ) -> "SarsaAgent":
+        """Begin from nothing.
+
+        Args:
+            limits: The robot's.
+            preset: The name of the settings to start from, and `changes` are made to them.
+            steps: The budget in ticks, if not the preset's.
+            slowness: The base's delay and lag in s, which only a fixed lookahead depends on.
+
+        Raises:
+            InputError: A setting is unknown or out of range.
+        """
         config = _changed(presets.preset(preset, limits), changes, steps)
         if config.task.placement == "lookahead":
             limits = presets.braking_in_sight(limits, config.task.lookahead, slowness)
@@ -99,6 +115,7 @@ class SarsaAgent(GreedyAgent):
 
     @property
     def finished(self) -> bool:
+        """Whether the budget is spent."""
         return self.steps >= self.schedule.steps
 
     def policy(self) -> Policy:
@@ -115,6 +132,7 @@ class SarsaAgent(GreedyAgent):
     def decide(
         self, state: TrackingState, odometry: Odometry, command: Velocities, top: Velocities
     ) -> Velocities:
+        """Choose ε-greedily, and learn from the tick that has just ended."""
         task, schedule, random = self.task, self.schedule, self._random
         if state.episode != self._episode:
             self._begin(state.episode)
@@ -133,7 +151,13 @@ class SarsaAgent(GreedyAgent):
         self._point = points[row]
         command = task.apply(command, action, top)
         decision = _Choice(
-            observation, command, self._point, column, float(task.action_rewards[action]), state
+            observation,
+            top,
+            command,
+            self._point,
+            column,
+            float(task.action_rewards[action]),
+            state,
         )
 
         self._learn(state, odometry, decision, float(values[action]))
@@ -145,9 +169,11 @@ class SarsaAgent(GreedyAgent):
         return command
 
     def coverage(self) -> float:
+        """See `GreedyAgent.coverage`."""
         return float(self.learner.kernel(self._point[None]).max(initial=0.0))
 
     def conclude(self, state: TrackingState, odometry: Odometry) -> None:
+        """Learn from an episode's last tick, and add the episode to the curve."""
         terminated, truncated = self.task.ending(state)
         if state.episode != self._episode or not (terminated or truncated):
             return
@@ -158,6 +184,7 @@ class SarsaAgent(GreedyAgent):
         self._episode = None
 
     def interrupt(self) -> None:
+        """Learn nothing from the last decision, and clear the trace."""
         self._pending = None
         self.learner.end_episode()
         if self._refinement is not None:
@@ -199,7 +226,7 @@ class SarsaAgent(GreedyAgent):
             self.interrupt()  # the state cannot foresee a plan's end, so it is a time limit
             return
         transition = Transition(
-            pending.observation, pending.command, pending.state, state, odometry
+            pending.observation, pending.top, pending.command, pending.state, state, odometry
         )
         reward = self.task.reward(transition)
         discount = learner.discount * self.task.continuation(pending.observation)

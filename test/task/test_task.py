@@ -63,7 +63,7 @@ def test_moving_towards_the_waypoint_always_pays_more_than_standing(v, omega):
         state = TrackingState(0, 1, Phase.TRACK, L, 0)
         odometry = Odometry(0, 0, 0, 0, *velocities)
         return TASK.reward(
-            Transition(Observation(L, 0, 0, 0, True), velocities, state, state, odometry)
+            Transition(Observation(L, 0, 0, 0, True), TASK.top, velocities, state, state, odometry)
         )
 
     assert reward(0, 0) < reward(v, omega) <= reward(v, 0) <= 1e-12
@@ -78,7 +78,10 @@ def asking_for(speed, turn, v, omega):
 def test_the_command_that_a_reference_asks_for_earns_the_most(speed, turn, dv, domega):
     def reward(*command):
         state = TrackingState(0, 1, Phase.TRACK)
-        transition = Transition(asking_for(speed, turn, speed, turn), command, state, state, None)
+        observation = asking_for(speed, turn, speed, turn)
+        transition = Transition(
+            observation, DEFAULT.top_speeds(observation), command, state, state, None
+        )
         return DEFAULT.reward(transition)
 
     assert reward(speed, turn) == pytest.approx(1)

@@ -38,7 +38,7 @@ class _NodeArguments(Settings):
     gui: bool = setting(False, "Show Gazebo's window")
     record: str = setting("", "A new folder to record a bag in")
     out: str = setting("", "Where training saves; empty for policy-DATE-TIME.npz")
-    steps: int = setting(0, "Training's whole budget; 0 for the recipe's", "", (0, 1e9))
+    steps: int = setting(0, "Training's whole budget; 0 for the preset's", "", (0, 1e9))
     seed: int = setting(0, "Seed of training and simulation", "", (0, 2**31))
     learn_on_robot: bool = setting(False, "Allow mode:=train on a real robot")
     ros1_master: str = setting("", "For a ROS 1 robot, its master: a host, or http://HOST:PORT")

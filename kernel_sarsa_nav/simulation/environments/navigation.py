@@ -48,6 +48,7 @@ class NavigationEnv(gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        """Begin an episode, as Gymnasium defines it."""
         super().reset(seed=seed)
         distance = self.np_random.uniform(*GOAL_DISTANCES)
         bearing = self.np_random.uniform(-math.pi, math.pi)
@@ -60,6 +61,7 @@ class NavigationEnv(gymnasium.Env):
         return self._observation(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """One tick of the action, as Gymnasium defines it."""
         observation = self.task.observe(self._state, self._base.odometry(), self._command)
         self._command = self.task.apply(self._command, action)
         self._follower.note_command(*self._command)
@@ -69,7 +71,9 @@ class NavigationEnv(gymnasium.Env):
         odometry = self._base.odometry()
         before, after = self._state, self._with_ending(self._follower.update(odometry))
         self._state = after
-        reward = self.task.reward(Transition(observation, self._command, before, after, odometry))
+        reward = self.task.reward(
+            Transition(observation, self.task.top, self._command, before, after, odometry)
+        )
         reward += self.task.action_rewards[action]
         terminated, truncated = self.task.ending(after)
         info = {"is_success": after.phase in ARRIVING} if terminated or truncated else {}
