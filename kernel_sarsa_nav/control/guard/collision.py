@@ -24,6 +24,8 @@ ASIDE = 0.2  # rad; a waypoint this far to one side is worth turning to on the s
 # After a stop the way must be this much freer, for this long, so that noise cannot restart it.
 RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 SHARES = np.linspace(0.0, 1.0, 33)
+WALKING = 1.1  # m/s at which what moves is expected to come
+SETTLING = 0.25  # s for which a base still creeps when it has all but stopped
 INSIDE = 0.01  # m within the outline, which range noise does not reach
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
@@ -50,9 +52,17 @@ class CollisionCheck:
         self._waiting = 0  # ticks for which the way has yet to be free
 
     def limit(
-        self, wanted: Velocities, measured: Velocities, obstacles: Points, state: TrackingState
+        self,
+        wanted: Velocities,
+        measured: Velocities,
+        obstacles: Points,
+        movers: Points,
+        state: TrackingState,
     ) -> Velocities | Fault:
-        """The speeds to make for in place of `wanted`, among `obstacles` in the base frame."""
+        """The speeds to make for in place of `wanted`, while the base has those `measured`.
+
+        `obstacles` are in the base frame, and `movers` are those of them that may walk into it.
+        """
         v, omega = wanted
         if v >= 0 and self._intruded(obstacles):
             self._waiting = RESTART_TICKS
@@ -61,6 +71,8 @@ class CollisionCheck:
         bearing = math.atan2(state.y, state.x)
         if share == 0 and v and omega * bearing > 0 and abs(bearing) > ASIDE:
             v, share = 0.0, self._safe_share(0.0, omega, obstacles, 0.0)
+        if len(movers):
+            share = min(share, self._yielding_share(v, omega, movers))
         self._update_cap(share * abs(v), slowed=share < 1 or v != wanted[0])
 
         if share == 0:
@@ -108,6 +120,21 @@ class CollisionCheck:
         shares = least + SHARES * max(1 - least, 0.0)
         margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins) + extra
         safe = np.interp(needed(shares), times, room) >= margins
+        return 1.0 if safe[-1] else float(shares[safe].max(initial=0.0))
+
+    def _yielding_share(self, v: float, omega: float, movers: Points) -> float:
+        """The greatest share of both speeds at which it is at rest before a walker can reach it."""
+        speed = abs(v) + self._footprint.radius * abs(omega)
+        ahead = movers[movers.real * v >= 0]
+        if speed < 1e-9 or len(ahead) == 0:
+            return 1.0
+        least = CRAWL / speed
+        shares = least + SHARES * max(1 - least, 0.0)
+        reaction, braking = self._settings.reaction_time, self._braking_time(v, omega)
+        braking *= BRAKING_SHARE
+        own = shares * abs(v) * (reaction + shares * braking / 2)
+        theirs = WALKING * (reaction + shares * braking + SETTLING)
+        safe = own + theirs < self._footprint.outside(ahead).min()
         return 1.0 if safe[-1] else float(shares[safe].max(initial=0.0))
 
     def _can_stop(self, v: float, omega: float, obstacles: Points) -> bool:

@@ -119,7 +119,7 @@ class Guard:
         allowed = self._floor.limit(wanted, self._reckoning.pose) if wanted[0] < 0 else wanted
         if self.laser.in_use and not isinstance(allowed, Fault):
             allowed = self.laser.fault or self._collision.limit(
-                allowed, self._measured, self.laser.obstacles(), state
+                allowed, self._measured, self.laser.obstacles(), self.laser.movers(), state
             )
         if isinstance(allowed, Fault):
             self.machine.report(allowed)

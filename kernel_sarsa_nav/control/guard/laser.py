@@ -49,6 +49,7 @@ class LaserWatch:
         self._patience = round(settings.scan_timeout / TICK)
         self._reckoning, self._reach = reckoning, reach + MAX_UNSEEN
         self._memory = ObstacleMemory(self._reach)
+        self._movers: Points = np.empty(0, complex)
         self.in_use = settings.require_scan
         self.fault: Fault | None = SILENT
         self._newest: tuple[Scan, Pose, bool] | None = None
@@ -68,6 +69,10 @@ class LaserWatch:
     def obstacles(self) -> Points:
         """All that is known to be near, in the base frame."""
         return self._reckoning.pose.to_local(self._memory.points)
+
+    def movers(self) -> Points:
+        """Those obstacles that are coming closer or crossing, in the base frame."""
+        return self._reckoning.pose.to_local(self._movers)
 
     def forget_within_outline(self) -> None:
         """Drop the remembered points that the robot stands on. Those in view come back."""
@@ -112,6 +117,7 @@ class LaserWatch:
             self.forget_within_outline()
         things = sweep.things(~body & (ranges < self._reach + abs(sweep.origin)), self._sweeps)
         self._memory.update(sweep, things, body, self._gaps_are_usual(ranges))
+        self._movers = self._sweeps[0].newcomers(things) if self._sweeps else things[:0]
         self._sweeps.append(sweep)
         return None
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 
-NUDGE_PAUSES = (5,) * 5 + (25,) * 7  # ticks before each nudge: about 25 s in all
-HINT_NUDGES = 5  # that are spent at once when the base seems to begin to move
+NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
+HINT_NUDGES = 4  # that are spent at once when the base seems to begin to move
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
@@ -64,7 +64,13 @@ class ResponseAxis:
         if moved > scale.answer:
             self._answered(abs(speed))
             return True
-        hinted = moved > self._farthest + scale.hint or abs(speed) > self._fastest + scale.hint
+        if self.top and abs(command) > scale.trim:
+            self._sent += command * TICK
+        hinted = abs(speed) > self._fastest + scale.hint
+        if self.top == math.inf:  # the pose's gain may be from before a fault
+            hinted = hinted and abs(self._sent) > 0.99 * self._allowed
+        else:
+            hinted = hinted or moved > self._farthest + scale.hint
         if hinted and self._nudges < len(NUDGE_PAUSES):
             self._farthest, self._fastest = (
                 max(moved, self._farthest),
@@ -74,8 +80,6 @@ class ResponseAxis:
             self._nudges += HINT_NUDGES
             self.top = max(self.top, 3 * scale.nudge_speed)
         if self.top:
-            if abs(command) > scale.trim:
-                self._sent += command * TICK
             if abs(self._sent) > 0.99 * self._allowed:
                 first = self.top == math.inf
                 self.top, self._sent, self._allowed, self._waited = 0.0, 0j, 0.0, 0

@@ -18,6 +18,8 @@ STEEPEST = 5.0  # depth over width between two returns from one surface
 THIN = 0.008  # m; a narrower thing has to be seen twice
 GRAIN = 0.012  # m; returns are averaged over this width, which takes out most of their noise
 NEAR_BEAMS = np.arange(-3, 4)  # how far a thin thing may seem to move between two scans
+MOVED = 0.08  # m by which a return must lie inside what was free space
+MOVER_POINTS = 5  # fewer may be the edge of a thing that stands, placed with an error
 
 Mask = NDArray[np.bool_]
 Beams = NDArray[np.intp]
@@ -95,6 +97,17 @@ class Sweep:
             points[doubtful[stray]] = np.nan
         means = np.add.reduceat(points, starts.nonzero()[0]) / np.bincount(starts.cumsum())[1:]
         return np.asarray(means[~np.isnan(means)], complex)
+
+    def newcomers(self, things: Points) -> Points:
+        """Those of a later sweep's `things` that have moved into space which this one saw free."""
+        beams, ranges = self.project(things)
+        nearest, count = np.rint(beams).astype(np.intp), len(self.ranges)
+        moved = (self.ranges.take(nearest, mode="clip") > ranges + MOVED).nonzero()[0]
+        if len(moved) >= MOVER_POINTS:
+            nearest = nearest[moved]
+            free = self.ranges.take(nearest[:, None] + NEAR_BEAMS, mode="clip").min(axis=1)
+            moved = moved[(free > ranges[moved] + MOVED) & (nearest >= 0) & (nearest < count)]
+        return things[moved] if len(moved) >= MOVER_POINTS else things[:0]
 
     def _saw(self, points: Points) -> Mask:
         beams, ranges = self.project(points)

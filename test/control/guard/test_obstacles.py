@@ -206,6 +206,19 @@ def test_it_keeps_pace_behind_a_walker_without_a_stop(pace):
     assert scene.speeds()[-50:] == pytest.approx(pace, abs=0.06)
 
 
+@pytest.mark.parametrize("bearing", [0.0, 0.5, -0.9, 1.3])
+@pytest.mark.parametrize("pace", [0.6, 1.1])
+def test_it_is_at_rest_before_someone_who_cuts_in_reaches_it(pace, bearing):
+    scene = Scene(LINE)
+    scene.run(1.5)
+    meeting, (dx, dy) = scene.ahead(NOSE + 0.55 * 2), (math.cos(bearing), math.sin(bearing))
+    start = meeting[0] + (2 * pace + 0.2) * dx, meeting[1] + (2 * pace + 0.2) * dy
+    scene.world.obstacles.append(Disc(*start, 0.2, velocity=(-pace * dx, -pace * dy)))
+    scene.run(4, lambda: scene.base.contacts)
+    assert not any(contact.at_fault for contact in scene.base.contact_log)
+    assert scene.state.x > 1
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("plan", [[(0, 0, 0), (1, 0, math.pi)], [(0, 0), (1, 0), (0, 0)]])
 def test_it_turns_round_in_a_corridor_that_has_room_for_it(plan, seed):
