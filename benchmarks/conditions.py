@@ -22,16 +22,19 @@ from kernel_sarsa_nav.tracking.moving_goal import PIVOT_SPEED, arc_of
 from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
 
 ROBOT = Robot()
-IDEAL = replace(ROBOT, base=BaseResponse(delay=0.0, lag=0.0, noise=0.0))
 FIRST_PLAN = routes.curve(2)  # a tuning plan, on which a base is first met
 
 
 class Condition(NamedTuple):
     """How the world differs from the robot file."""
 
-    response: BaseResponse | None = None  # the true base; it is met on one plan beforehand
+    response: BaseResponse | None = None  # the true base
+    met: bool = True  # that base has been driven on one plan beforehand
     localised: bool = False  # the pose is off by 2 cm and 1°, redrawn each second
     walls: bool = False  # office plans only, among their own walls, with the laser
+
+
+IDEAL = Condition(BaseResponse(delay=0.0, lag=0.0, noise=0.0), met=False)
 
 
 class HandWrittenLaw(GreedyAgent):
@@ -85,7 +88,7 @@ def runs(make, plans, condition=None, robot=ROBOT):
                 continue
             floor = routes.office_floor(int(name.split("_")[1]))
             base = WorldBase(replace(robot, base=response), World(Walls(grid=floor)), seed)
-        if condition.response and isinstance(driver, Navigator):
+        if condition.response and condition.met and isinstance(driver, Navigator):
             drive(driver, base, FIRST_PLAN, robot.limits)
         localiser = Localiser(seed) if condition.localised else None
         yield drive(driver, base, plan, robot.limits, name, localiser=localiser)

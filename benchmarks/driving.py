@@ -54,7 +54,7 @@ def print_condition(name, policy, plans, only):
 
 def print_goals(policy, goals, with_optimum):
     makers = controllers(policy, Condition())
-    totals = {label: total(make, goals, robot=IDEAL) for label, make in makers.items()}
+    totals = {label: total(make, goals, IDEAL) for label, make in makers.items()}
     lines = [(label, own["arrivals"], f"{own['mean_time_s']:.2f}") for label, own in totals.items()]
     if with_optimum:
         optimum = optimal_times([goal[0] for goal in goals.values()]).mean()

@@ -39,7 +39,7 @@ def main():
     for seed in range(seeds):
         policy, seconds = trained(ROBOT, seed, steps)
         own = total(partial(Navigator, policy), plans)
-        stops = total(partial(Navigator, policy), goals, robot=IDEAL)
+        stops = total(partial(Navigator, policy), goals, IDEAL)
         training = seed, f"{seconds:.1f}", len(policy.expansion.samples)
         driving = driving_cells(own)[0], *driving_cells(own, over=pursuit)[1:]
         stopping = driving_cells(stops)[0], f"{stops['mean_time_s'] / optimum:.3f}"

@@ -13,7 +13,8 @@ from kernel_sarsa_nav.tracking.smoothing import Points, smooth
 from kernel_sarsa_nav.tracking.speed_profile import speed_profile
 
 SPACING = 0.04  # m between points
-DEFAULT_TOLERANCE = 0.066  # m by which a corner is cut unless the user says otherwise
+DEFAULT_TOLERANCE = 0.088  # m, unless the user or the route says otherwise
+PROMISE = 0.8  # of the user's tolerance that is aimed for, as it is to hold on every plan
 TOLERANCE_SHARE = 0.75  # of a tolerance, which the reference uses; the rest is for tracking it
 LEAST_TOLERANCE = 0.005  # m
 STRETCH = 6.0  # m that one reference serves for
@@ -62,7 +63,7 @@ class Reference:
         self._serves = s - RUN_IN / 4, math.inf if self.stops else s + STRETCH
 
         points, tolerances, caps = _sampled(plan, arcs)
-        tolerances = np.minimum(tolerances, tolerance or DEFAULT_TOLERANCE / TOLERANCE_SHARE)
+        tolerances = np.minimum(tolerances, PROMISE * tolerance or DEFAULT_TOLERANCE)
         tolerances = np.maximum(tolerances, LEAST_TOLERANCE)
         caps = np.minimum(caps, top)
         if self.stops:
