@@ -175,3 +175,19 @@ def test_a_wide_tolerance_accepts_a_robot_that_is_held_up_inside_it():
     rig.run_until(lambda: rig.state.x > 1.3)
     rig.inject(Kind.STALL, seconds=60)
     rig.arrive_at((2, 0), seconds=3)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [{}, DELAYED, {"pivot_offset": 0.1, "turn_deadband": 0.2}],
+    ids=["prompt", "delayed", "skid steering"],
+)
+@pytest.mark.parametrize(
+    "plan", [[(0.08, 0, 1)], [(0, 0.08, 0)], [(-0.06, -0.05, 2)], [(0, 0, 0), (1, 0.3, -2)]]
+)
+def test_tolerances_of_two_centimetres_and_two_degrees_are_met(plan, response):
+    tracking = TrackingSettings(xy_goal_tolerance=0.02, yaw_goal_tolerance=math.radians(2))
+    rig = Rig(plan, tracking=tracking, **response)
+    rig.arrive_at(plan[-1], seconds=25)
+    rig.run(1)
+    rig.arrive_at(plan[-1], seconds=0.1)  # it has not coasted out again

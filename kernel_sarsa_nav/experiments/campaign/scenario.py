@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.experiments.campaign.faults import FREEZES, InjectedFault, Kind
 from kernel_sarsa_nav.simulation.walls import Points, Walls
 
@@ -22,6 +23,7 @@ ROOM = (0.7, 1.0)  # m from a plan to what leaves the way free, even for a turn
 CORRIDOR = (0.55, 0.7)  # the same beside a straight plan that is driven from its start
 IN_THE_WAY = (0.37, 0.42)  # m from a plan to a leg that is passed, but hit in a turn
 USUAL_SPEED = 0.4  # m/s, by which faults are spread over a run
+TIGHT = TrackingSettings(xy_goal_tolerance=0.02, yaw_goal_tolerance=math.radians(2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +80,7 @@ def scenario(seed: int) -> Scenario:
         way = way if sequel is None else np.append(way, sequel)
         narrow = straight and not response.pivot_offset
         walls = _walls(random, way, CORRIDOR if narrow else ROOM, way_is_free, place)
-    return Scenario(
+    run = Scenario(
         seed=seed,
         shape=shape,
         plans=tuple(plans),
@@ -91,6 +93,9 @@ def scenario(seed: int) -> Scenario:
         walls=walls,
         way_is_free=way_is_free,
     )
+    if not run.localiser and random.random() < 0.1:  # its error alone would exceed these
+        return replace(run, robot=replace(run.robot, tracking=TIGHT))
+    return run
 
 
 def _dense(corners: list[complex]) -> Points:

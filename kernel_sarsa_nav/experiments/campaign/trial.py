@@ -85,7 +85,8 @@ class _Run:
             judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
             if base.pressing:
                 judge.see_touch(state)
-        if self._scenario.must_arrive and self._state.status is not Status.ARRIVED:
+        arrived = self._state.status is Status.ARRIVED
+        if self._scenario.must_arrive and not (arrived or judge.violations):
             judge.note(Violation.NO_ARRIVAL, base.true_state(), str(self._state))
         return CampaignTrial(
             self._scenario,
