@@ -13,7 +13,7 @@ from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.tracking.base_estimator import HISTORY, BaseEstimator, speed_weights
 
 SLIP = 0.1  # share by which a reported speed may stray from the model's, and be mere noise
-STANDING = 0.004  # m/s or rad/s; the base has not set off
+STANDING = (0.004, 0.04)  # m/s and rad/s; the base has not set off
 STALL_STEPS = (0.03, 0.08)  # m/s and rad/s that are added to a command that was ignored
 MAX_DEADBANDS = (0.25, 0.5)
 
@@ -110,18 +110,19 @@ class BaseModel:
 
     def _watch_for_stall(self, odometry: Odometry) -> None:
         """Commands that have had time to act, and have moved nothing, are within a deadband."""
-        if abs(odometry.v) > STANDING or abs(odometry.omega) > 10 * STANDING:
+        if abs(odometry.v) > STANDING[0] or abs(odometry.omega) > STANDING[1]:
             return
         waited = math.ceil(self.response.delay / TICK) + 3
         linear, angular = (
             min(abs(command[axis]) for command in islice(self._commands, waited)) for axis in (0, 1)
         )
-        ignored = linear > 2 * STANDING, angular > 20 * STANDING
-        if any(ignored):
+        if linear >= MAX_DEADBANDS[0] or angular >= MAX_DEADBANDS[1]:
+            self.forget_deadbands()  # something holds it
+        elif linear > 2 * STANDING[0] or angular > 2 * STANDING[1]:
             self.stalled = True
             self.deadbands = (
-                _widened(self.deadbands[0], linear, 0) if ignored[0] else self.deadbands[0],
-                _widened(self.deadbands[1], angular, 1) if ignored[1] else self.deadbands[1],
+                _widened(self.deadbands[0], linear, 0),
+                _widened(self.deadbands[1], angular, 1),
             )
 
     def _take(self, odometry: Odometry) -> None:
@@ -149,4 +150,6 @@ def _within_slip(modelled: float, measured: float) -> float:
 
 def _widened(deadband: float, ignored: float, axis: int) -> float:
     """A little beyond a command that was ignored, and no further until that is ignored too."""
+    if ignored <= 2 * STANDING[axis]:
+        return deadband
     return min(max(deadband, ignored + STALL_STEPS[axis]), MAX_DEADBANDS[axis])

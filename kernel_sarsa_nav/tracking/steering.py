@@ -15,7 +15,7 @@ BEND_WINDOW = 0.2  # s of the reference over which its turning speed is averaged
 BEND_LEAD = 0.04  # s ahead that its middle lies: about that of the next tick
 ALIGNED = 0.1  # rad of heading error that cost no speed
 ON_THE_SPOT = 0.6  # rad, from which the robot stops to turn
-CREEP = 0.06  # m/s; it is never asked to be slower while there is a way to go
+CREEP = 0.06  # m/s; an error of heading within ON_THE_SPOT never asks for less
 TURN_BRAKING = 0.65  # share of the angular acceleration with which a turn is ended
 HOMING_BRAKING = 0.45  # likewise, of the linear acceleration
 
@@ -40,7 +40,7 @@ class Steering:
         aim = DAMPING * max(v, LEAST_AIM) / self._gain
         error = wrap_angle(foot.heading - math.atan2(foot.offset, aim) - pose.yaw)
         # Until its heading is put right, the robot drifts by speed · error / gain.
-        allowed = foot.tolerance * self._gain / (abs(error) + 1e-9)
+        allowed = max(foot.tolerance * self._gain / (abs(error) + 1e-9), CREEP)
         allowed = min(allowed, reference.speed(foot.arc + v * TICK / 2))
         speed = self._speed(allowed, reference.length - foot.arc, error, v)
         middle, half = foot.arc + speed * BEND_LEAD, speed * BEND_WINDOW / 2
@@ -54,13 +54,12 @@ class Steering:
         braking = math.sqrt(2 * HOMING_BRAKING * limits.max_linear_acceleration * distance)
         # Any faster, and the point's bearing would run away from the heading.
         turning = limits.max_angular_velocity / 4 * distance * distance / (abs(left) + 1e-9)
-        speed = self._speed(min(braking, turning), ahead, error, v)
+        speed = self._speed(min(braking, max(turning, CREEP)), ahead, error, v)
         return speed, self._turn(speed * math.sin(error) / distance, error)
 
     def _speed(self, allowed: float, to_go: float, error: float, v: float) -> float:
         limits = self._limits
-        speed = max(allowed, min(CREEP, to_go / TICK))
-        speed *= clamp((ON_THE_SPOT - abs(error)) / (ON_THE_SPOT - ALIGNED), 0.0, 1.0)
+        speed = allowed * clamp((ON_THE_SPOT - abs(error)) / (ON_THE_SPOT - ALIGNED), 0.0, 1.0)
         if to_go > 0 and abs(error) < 2 * ALIGNED:
             speed = max(speed, self.least[0])
         step = limits.max_linear_acceleration * TICK
