@@ -132,7 +132,7 @@ class Controller:
             self.driver.conclude(state, odometry)
             if phase not in DRIVING:
                 return self._brake()
-        guard.check_plan(state)
+        guard.check_plan(state, odometry.omega)
         if guard.machine.fault is not None or phase == Phase.SETTLE:
             return self._brake()
 

@@ -225,6 +225,13 @@ def test_a_base_held_still_does_not_lurch_when_let_go(deadband):
     rig.arrive_at((8, 0))
 
 
+@pytest.mark.parametrize("seconds", [2, 4, 6, 7, 8])
+def test_a_base_let_go_before_the_progress_timeout_drives_on(seconds):
+    rig = cruising()
+    rig.inject(Kind.STALL, seconds=seconds)
+    rig.arrive_at((8, 0))
+
+
 def test_no_progress_takes_ten_seconds_to_declare():
     rig = cruising()
     rig.inject(Kind.STALL, seconds=60)

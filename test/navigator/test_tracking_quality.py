@@ -55,6 +55,17 @@ def test_a_speed_cap_keeps_the_arc(cap):
     assert capped.cross_track_max_m < 0.075
 
 
+def test_turning_round_under_a_low_speed_cap_is_progress():
+    robot = Robot(guard=replace(Robot().guard, speed_cap=0.06))
+    scored(Navigator(POLICY, robot), plan=np.array([(0, 0), (0.5, 0)]), start=(0, 0, 3.1))
+
+
+def test_a_spur_of_sharp_corners_is_driven_to_a_tight_tolerance():
+    plan = np.array([(0.5, -0.8), (0.95, -1.59), (1.03, -1.46), (0.92, -2.46)])
+    robot = Robot(tracking=TrackingSettings(path_tolerance=0.04))
+    assert scored(Navigator(POLICY, robot), plan=plan).cross_track_max_m <= 0.04
+
+
 def test_the_jackal_brings_its_own_policy_and_uses_its_top_speed():
     robot = load_robot("jackal")
     robot = replace(robot, guard=replace(robot.guard, require_scan=False))

@@ -97,12 +97,14 @@ class Guard:
         else:
             self.machine.report(fault)
 
-    def check_plan(self, state: TrackingState) -> None:
-        """Take a tick in which the robot is free to move."""
+    def check_plan(self, state: TrackingState, omega: float) -> None:
+        """Take a tick in which the robot is free to move, and turns at `omega` rad/s."""
         if not self._trusting and (
-            fault := self._corridor.check(state) or self._progress.check(state)
+            fault := self._corridor.check(state) or self._progress.check(state, omega)
         ):
             self.machine.report(fault)
+        if self._progress.last_chance:
+            self._response.end_pause()
 
     def speed_cap(self, state: TrackingState) -> float:
         """The top speed in force, in m/s: the least of the user's, the route's and the laser's."""

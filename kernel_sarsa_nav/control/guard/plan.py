@@ -7,7 +7,8 @@ from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import TICK, Cause, Phase, TrackingState
 
 PROGRESS_STEP = 0.05  # m, or rad of the final turn, that count as progress
-TURNING_ROUND = 1.5  # rad turned to face the waypoint that count too, but only once in a row
+TURNING_ROUND = 1.5  # rad turned one way that count too, but only once in a row
+LAST_CHANCE = 15  # ticks before the timeout; enough for a nudged base to gain PROGRESS_STEP
 
 
 class CorridorCheck:
@@ -41,10 +42,15 @@ class ProgressChecker:
         self._progress = 0.0  # m, along the present plan
         self.restart()
 
+    @property
+    def last_chance(self) -> bool:
+        """Whether this is the last tick from which a base at rest could still make progress."""
+        return self._ticks + LAST_CHANCE == round(self._timeout / TICK)
+
     def restart(self) -> None:
         """Start the timer anew."""
         self._best_progress, self._best_yaw_error = -math.inf, math.inf
-        self._worst_bearing, self._turned = 0.0, False  # since the last progress
+        self._turn, self._turned = 0.0, False  # since the last progress
         self._ticks = 0
 
     def replan(self, driven: float) -> None:
@@ -55,16 +61,16 @@ class ProgressChecker:
         self._best_progress -= self._progress + driven
         self._progress = 0.0
 
-    def check(self, state: TrackingState) -> Fault | None:
-        """Take a tick in which the robot is free to move."""
+    def check(self, state: TrackingState, omega: float) -> Fault | None:
+        """Take a tick in which the robot is free to move, and turns at `omega` rad/s."""
         self._ticks += 1
         self._progress = state.progress
-        bearing, yaw_error = abs(math.atan2(state.y, state.x)), abs(state.yaw_error)
+        yaw_error = abs(state.yaw_error)
         if self._progress > self._best_progress + PROGRESS_STEP:
             self._best_progress, self._ticks = self._progress, 0
-            self._worst_bearing, self._turned = 0.0, False
-        self._worst_bearing = max(self._worst_bearing, bearing)
-        if not self._turned and bearing < self._worst_bearing - TURNING_ROUND:
+            self._turn, self._turned = 0.0, False
+        self._turn += omega * TICK
+        if not self._turned and abs(self._turn) > TURNING_ROUND:
             self._turned, self._ticks = True, 0
         if state.phase is Phase.TURN and yaw_error < self._best_yaw_error - PROGRESS_STEP:
             self._best_yaw_error, self._ticks = yaw_error, 0

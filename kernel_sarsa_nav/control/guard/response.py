@@ -55,6 +55,10 @@ class ResponseAxis:
         if self.spent:
             self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
 
+    def end_pause(self) -> None:
+        """Bring the next nudge forward."""
+        self._waited = max(NUDGE_PAUSES)
+
     def update(self, moved: float, speed: float, command: complex) -> bool:
         """Take the pose's change since a mark, and return whether to put the mark at the pose.
 
@@ -122,6 +126,11 @@ class ResponseWatch:
             self._x, self._y = x, y
         if self._angular.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
             self._yaw = yaw
+
+    def end_pause(self) -> None:
+        """Nudge now, so that a base that has been let go is not failed for waiting."""
+        self._linear.end_pause()
+        self._angular.end_pause()
 
     def new_plan(self) -> None:
         """Take the start of another attempt. A stream of plans changes nothing."""
