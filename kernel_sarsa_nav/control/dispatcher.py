@@ -213,7 +213,8 @@ class Dispatcher:
             self._end_mission()
             once = order.kind in (OrderKind.GOAL, OrderKind.THROUGH)
             mission = replace(order.mission, frame=order.frame)
-            self.executor.start(mission, ONE_ATTEMPT if once else self._settings, order.first)
+            settings = ONE_ATTEMPT if once else self._settings
+            self.executor.start(mission, settings, order.first, check=False)
         self.order, self._failure = order, None
 
     def _plan_in(self, frame: str, planner: Planner) -> None:

@@ -111,14 +111,20 @@ class MissionExecutor:
         return MissionProgress(phase, self._place.name, place, lap)
 
     def start(
-        self, mission: Mission, settings: MissionSettings | None = None, first: int = 0
+        self,
+        mission: Mission,
+        settings: MissionSettings | None = None,
+        first: int = 0,
+        check: bool = True,
     ) -> None:
         """Begin `mission` at the place with the index `first`, in place of any other.
+
+        Without `check`, a place with no room for the robot fails only when its turn comes.
 
         Raises:
             InputError: A place fails `check_place`. The running mission then goes on.
         """
-        if self._check_place:
+        if check and self._check_place:
             check_mission(mission, self._check_place)
         self._waypoints, self._settings = mission.waypoints, settings or MissionSettings()
         self._legs = mission.laps * len(mission.waypoints)
