@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.nodes import messages, topics
 
+PACE = 8.0  # times real time at most, so that a test that is held up does not miss a whole drive
 KITCHEN, IN_A_WALL = (7.0, -3.0), (5.0, 1.25)
 
 
@@ -20,7 +21,7 @@ def stamped(x, y, yaw=0.0, frame="map"):
 
 
 class Office:
-    """Simulated time runs as fast as the nodes go, so tests wait for events and not for times."""
+    """Simulated time waits for the nodes, so tests wait for events and not for times."""
 
     def __init__(self, rig, parameters=None, **arguments):
         self.rig = rig
@@ -28,6 +29,8 @@ class Office:
         self._statuses = rig.listen(String, topics.STATUS, topics.LATCHED_HISTORY)
         self._progress = rig.listen(String, topics.MISSION_PROGRESS, topics.LATCHED_HISTORY)
         self._visits = rig.listen(DiagnosticStatus, topics.MISSION_VISITS, topics.LATCHED_HISTORY)
+        parameters = dict(parameters or {})
+        parameters["simulator"] = {"real_time_factor": PACE} | parameters.get("simulator", {})
         rig.launch(lockstep=True, parameters=parameters, **{"map": str(OFFICE_MAP)} | arguments)
         self._goals = rig.publisher(PoseStamped, topics.GOAL)
         self._poses = rig.publisher(PoseWithCovarianceStamped, "initialpose")
