@@ -97,7 +97,7 @@ def run(args: argparse.Namespace) -> int:
     for row in rows:
         by_controller.setdefault(row["controller"], []).append(row)
     summary = {name: comparison.summarise(own) for name, own in by_controller.items()}
-    result = {"robot": robot.name, "runs": rows, "summary": summary}
+    result: dict[str, object] = {"robot": robot.name, "runs": rows, "summary": summary}
     result["contacts"] = summary[LEARNED]["contacts"]
     result["contacts_at_fault"] = sum(r.contacts_at_fault for r in runs if r.controller == LEARNED)
     try:

@@ -1,4 +1,4 @@
-"""ksnav node"""
+"""ksnav node: run one ROS 2 node."""
 
 import argparse
 import importlib
@@ -16,6 +16,7 @@ CLASSES = {
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's arguments."""
     parser.add_argument("name", choices=CLASSES)
     parser.add_argument(
         "ros_arguments", nargs=argparse.REMAINDER, help="such as --ros-args -p robot:=pr2"
@@ -23,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    """Run the node until it is signalled or has finished."""
     require_ros()
     from kernel_sarsa_nav.nodes import process
 

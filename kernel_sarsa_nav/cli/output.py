@@ -17,14 +17,17 @@ def _console(stderr: bool = False) -> Console:
 
 
 def add_json_flag(parser: argparse.ArgumentParser) -> None:
+    """Declare `--json`."""
     parser.add_argument("--json", action="store_true", help="print one JSON document instead")
 
 
 def print_json(document: Any) -> None:
+    """Print strict JSON. Raises `ValueError` for NaN and infinity, which JSON lacks."""
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
 def note(message: str) -> None:
+    """Tell the user something that is no part of the result."""
     _console(stderr=True).print(message, soft_wrap=True)
 
 

@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> int:
     static = StaticLayer(*(file and read_map(file) for file in files))
     costmap = Costmap(load_robot(args.robot).guard, static)
     check_place(costmap, Destination(*args.start), "the start")
-    poses = find_way(costmap, Pose(*args.start, yaw=math.nan), Destination(*args.goal)).poses
+    x, y = args.start
+    poses = find_way(costmap, Pose(x, y, math.nan), Destination(*args.goal)).poses
     if args.out:
         with atomic_write(args.out) as stream:
             header = "# frame: map\nx,y"

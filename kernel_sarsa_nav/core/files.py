@@ -58,7 +58,7 @@ class _TextLoader(_Loader):
 
 
 for _kind in ("bool", "int", "float", "timestamp"):
-    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _TextLoader.construct_yaml_str)
+    yaml.add_constructor(f"tag:yaml.org,2002:{_kind}", _Loader.construct_yaml_str, _TextLoader)
 
 
 def yaml_documents(text: str, path: Path, as_text: bool = False) -> list[Any]:

@@ -29,6 +29,8 @@ def frame_name(name: str) -> str:
 
 @dataclass
 class _Link:
+    """The latest transform from a frame's parent to the frame."""
+
     parent: str
     transform: Any  # geometry_msgs/Transform
     stamp: float | None  # s; None if static

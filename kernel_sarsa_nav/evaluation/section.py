@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Section(NamedTuple):
+    """A heading with a paragraph and a table, for the terminal and the report alike."""
+
     heading: str
     text: str = ""
     rows: Sequence[tuple[str, str]] = ()  # a name and a value

@@ -76,6 +76,8 @@ class PlannerOptions(Settings):
 
 @dataclass(frozen=True)
 class SimulatorOptions(Settings):
+    """The simulator node's own parameters."""
+
     lockstep: bool = setting(False, "Advance one tick for each of the learner's decisions")
     real_time_factor: float = setting(1.0, "Pace; in lockstep, 0 is unlimited", "", (0.0, 100.0))
     start: tuple[float, ...] = setting((), "x, y and yaw; empty for a free spot", "m, rad")

@@ -114,8 +114,8 @@ def _seen_from(pose: Pose, points: Points) -> Points:
 def _in_view(points: Points, scan: Scan, ranges: Array) -> NDArray[np.bool_]:
     """Which points in the laser's frame lie between two beams that both reach them."""
     reach = np.append(np.minimum(ranges, min(scan.range_max, MARKING_RANGE)), math.nan)
-    beams = (np.angle(points) - scan.angle_min) / scan.angle_increment
-    beams = (beams % (math.tau / abs(scan.angle_increment))).clip(max=len(ranges) - 1).astype(int)
+    steps = (np.angle(points) - scan.angle_min) / scan.angle_increment
+    beams = (steps % (math.tau / abs(scan.angle_increment))).clip(max=len(ranges) - 1).astype(int)
     distances = np.abs(points)
     reached = distances < np.minimum(reach[beams], reach[beams + 1]) + POSITION_ERROR
     return reached & (distances > scan.range_min)

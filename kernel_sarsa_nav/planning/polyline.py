@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import Points
@@ -28,7 +29,7 @@ def subdivide(points: Array) -> Array:
     return interpolate(points[:, :2], pieces)
 
 
-def interpolate(rows: Array, pieces: Array) -> Array:
+def interpolate(rows: Array, pieces: NDArray[np.intp]) -> Array:
     """Cut the step from row i to row i + 1 into `pieces[i]` equal parts; 0 drops row i."""
     source = np.repeat(np.arange(len(pieces)), pieces)
     share = (np.arange(len(source)) - (np.cumsum(pieces) - pieces)[source]) / pieces[source]

@@ -99,7 +99,7 @@ def fit(
     outcome: Way | Array | None = None
     for end_yaw, start_yaw in itertools.product(_end_yaws(costmap, end, arriving), start_yaws):
         poses = smooth(costmap, points, start_yaw, end_yaw, centred)
-        last = poses[-1] if end.yaw is None else end[:3]
+        last = poses[-1] if end.yaw is None else np.array([end.x, end.y, end.yaw])
         spare = costmap.swept_clearances(np.vstack([poses, last]))[:-1]
         leaves = arc_lengths(poses) < END_ZONE
         spare -= np.where(leaves, needed_at_start, costmap.margin)

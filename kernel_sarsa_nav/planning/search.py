@@ -130,7 +130,9 @@ def _cheapest_nodes(
     return tuple(index - RIM for index in np.unravel_index(nodes[way[::-1]], padded.shape))
 
 
-def _graph(costs: Array, nodes: NDArray[np.intp], numbers: NDArray[np.int32]) -> csr_matrix:
+def _graph(
+    costs: NDArray[np.float32], nodes: NDArray[np.intp], numbers: NDArray[np.int32]
+) -> csr_matrix:
     """Each move costs its length in nodes times the mean cost of the nodes that it passes."""
     here = costs.take(nodes)
     there = {(i, j): costs.take(nodes + (i * costs.shape[1] + j)) for i, j in MOVES}

@@ -19,8 +19,8 @@ class Floor:
 
     def __init__(self, grid: OccupancyGrid, half_width: float) -> None:
         step = max(int(CELL / grid.resolution + 1e-6), 1)
-        free = np.pad(grid.free, [(0, -size % step) for size in grid.data.shape])
-        free = free.reshape(len(free) // step, step, -1, step).all(axis=(1, 3))
+        fine = np.pad(grid.free, [(0, -size % step) for size in grid.data.shape])
+        free = np.asarray(fine.reshape(len(fine) // step, step, -1, step).all(axis=(1, 3)))
         self._grid = OccupancyGrid(free.view(np.int8), step * grid.resolution, grid.origin)
         cells_away = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1]
         self._room = (cells_away - 0.5) * self._grid.resolution

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -114,7 +114,7 @@ class Scene:
         clear = np.vstack([self.start[:2], self._places, np.reshape(robot, (-1, 2))])
         discs = [(each.x, each.y, BOX_RADIUS) for each in others if isinstance(each, Box)]
         floor, points = self._floor, np.concatenate(self._ways)
-        regions = floor.regions(clear, discs) if floor else np.ones(len(clear))
+        regions = floor.regions(clear, discs) if floor else np.ones(len(clear), np.intp)
         for _ in range(ATTEMPTS):
             at = self._random.choice(points) + self._random.uniform(-BOX_SCATTER, BOX_SCATTER, 2)
             if np.hypot(*(clear - at).T).min() < self._radius + BOX_RADIUS + STANDING_ROOM:
@@ -124,7 +124,7 @@ class Scene:
             if floor and floor.room(at) < BOX_SIZE / 2:
                 continue
             if not floor or _as_joined(regions, floor.regions(clear, [*discs, (*at, BOX_RADIUS)])):
-                return Box(*at.tolist(), yaw=self._random.uniform(0, math.pi / 2))
+                return Box(float(at[0]), float(at[1]), yaw=self._random.uniform(0, math.pi / 2))
         raise InputError(f"there is no room for more than {len(discs)} boxes on the robot's way")
 
     def random_person(self) -> Person:
@@ -176,7 +176,7 @@ class Scene:
 
     @cached_property
     def _floor(self) -> Floor | None:
-        return self._grid and Floor(self._grid, self._half_width + PASSING_ROOM)
+        return Floor(self._grid, self._half_width + PASSING_ROOM) if self._grid else None
 
     @cached_property
     def _ways(self) -> list[Array]:
@@ -212,6 +212,6 @@ class Scene:
         return Pose(*spots[0].tolist())
 
 
-def _as_joined(before: Array, after: Array) -> bool:
+def _as_joined(before: NDArray[np.intp], after: NDArray[np.intp]) -> bool:
     """Whether points that shared a region still do."""
     return bool(((before[:, None] == before) == (after[:, None] == after)).all())

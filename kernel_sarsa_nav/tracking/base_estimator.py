@@ -11,7 +11,8 @@ from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse
 
 DELAYS = np.arange(0.0, 0.601, 0.025)  # s; the bounds of the estimate, and its steps
-LAGS = np.array([0.0, 0.04, 0.07, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6])
+# With no lag at all, the delays within one tick would all give the same samples.
+LAGS = np.array([0.02, 0.04, 0.07, 0.1, 0.125, 0.15, 0.175, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.6])
 GAINS = (0.6, 1.4)
 GAIN_STEP = 0.025  # the least change of a gain that is taken up
 HISTORY = 32  # ticks of commands that a speed depends on; the slowest base has answered 99%

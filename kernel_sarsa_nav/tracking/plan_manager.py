@@ -29,6 +29,8 @@ UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
 
 @dataclass
 class _Waiting:
+    """A plan that has come, and whose frame is not yet known."""
+
     plan: Plan
     frame: str
     ticks_left: float

@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 from kernel_sarsa_nav import Policy, Status
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.nodes import messages
 from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
@@ -33,7 +34,8 @@ def corner(tmp_path):
 def test_training_in_the_nodes_learns_what_offline_training_learns(rig, tmp_path):
     out = tmp_path / "new.npz"
     rig.launch(mode="train", policy=str(out), steps=600, seed=3)
-    offline = train(SarsaAgent.new(Limits(), seed=3, steps=600), BuiltinBase(seed=3))
+    agent = SarsaAgent.new(Limits(), seed=3, steps=600)
+    offline = train(agent, BuiltinBase(seed=3), robot=Robot())
     rig.wait_until(lambda: rig.process("learner").poll() == 0, timeout=180)
     policy = Policy.load(out)
     assert policy.training["steps"] == 600

@@ -20,7 +20,7 @@ from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 from nodes.bench import path
 
-OPTIONAL = ("tf2_msgs", "nav2_msgs", "numba", "matplotlib", "scipy", "rich", "rosbags", "gymnasium")
+OPTIONAL = ("tf2_msgs", "nav2_msgs", "numba", "matplotlib", "rich", "rosbags", "gymnasium")
 
 
 @pytest.fixture

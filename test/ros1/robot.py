@@ -13,12 +13,12 @@ PYTHON = "/usr/bin/python3"
 MUX = Path("/usr/lib/topic_tools/mux")
 PACKAGES = (
     "python3-rospy python3-rosmaster python3-geometry-msgs python3-nav-msgs python3-sensor-msgs "
-    "python3-tf2-msgs topic-tools"
+    "python3-tf2-msgs python3-topic-tools topic-tools"
 )
 
 
 def installed():
-    imports = "import rospy, rosmaster, nav_msgs.msg, sensor_msgs.msg, tf2_msgs.msg"
+    imports = "import rospy, rosmaster, nav_msgs.msg, sensor_msgs.msg, tf2_msgs.msg, topic_tools"
     return MUX.exists() and subprocess.run([PYTHON, "-Ic", imports]).returncode == 0
 
 

@@ -173,8 +173,8 @@ def test_listening_only_it_relays_the_present_controller_and_advertises_nothing(
     link(rig, robot, listen_only=True, scan_topic="chatter")
     robot.start()
     commands, plans = rig.listen(Twist, "base_controller/command"), rig.listen(Path, "plan")
-    robot.do("plan", "move_base_node/NavfnROS/plan", [(0.01 * n, 1.0) for n in range(5000)])
-    rig.wait_until(lambda: plans)
+    points = [(0.01 * n, 1.0) for n in range(5000)]
+    rig.wait_until(lambda: plans or robot.do("plan", "move_base_node/NavfnROS/plan", points))
     assert plans[0].header.frame_id == "map"
     assert plans[0].poses[-1].pose.position.x == pytest.approx(49.99)
     rig.wait_until(lambda: robot.do("command", "base_controller/command", 0.4) or commands)

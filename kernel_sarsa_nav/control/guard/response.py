@@ -43,7 +43,10 @@ class ResponseAxis:
 
     def __init__(self, scale: ResponseScale) -> None:
         self._scale = scale
-        self._answered(0.0)
+        self.top = math.inf
+        self._sent, self._allowed = 0j, scale.unanswered
+        self._farthest = self._fastest = 0.0  # at the last hint
+        self._nudges = self._waited = 0
 
     @property
     def spent(self) -> bool:
@@ -100,7 +103,7 @@ class ResponseAxis:
     def _answered(self, speed: float) -> None:
         self.top = math.inf
         self._sent, self._allowed = 0j, self._scale.unanswered
-        self._farthest, self._fastest = 0.0, speed  # at the last hint
+        self._farthest, self._fastest = 0.0, speed
         self._nudges = self._waited = 0
 
 

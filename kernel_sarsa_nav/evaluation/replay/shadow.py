@@ -44,6 +44,8 @@ class Comparison(NamedTuple):
 
 
 class _WatchedDriver(GreedyAgent):
+    """Keeps the coverage of its last decision."""
+
     last_coverage = math.nan
 
     def decide(

@@ -45,10 +45,10 @@ Watcher = Callable[[FaultyBase, Command], None]
 
 def run_trial(policy: Policy, scenario: Scenario, watcher: Watcher | None = None) -> CampaignTrial:
     """Drive a scenario to its end or its first violation. `watcher` is shown each command."""
-    return _Run(policy, scenario, watcher).run()
+    return _TrialLoop(policy, scenario, watcher).run()
 
 
-class _Run:
+class _TrialLoop:
     """The loop of one trial, with the operator who sends the plans."""
 
     def __init__(self, policy: Policy, scenario: Scenario, watcher: Watcher | None) -> None:

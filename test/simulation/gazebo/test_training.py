@@ -50,8 +50,9 @@ def test_the_shipped_policy_turns_into_the_corridor(capsys):
     assert ours["cross_track_rms_m"] < 0.05
 
 
-def test_a_plan_too_near_a_wall_counts_contacts(capsys, tmp_path):
+def test_a_plan_too_near_a_wall_is_stopped_short_and_unguarded_it_counts_contacts(capsys, tmp_path):
     """Its end leaves 0.36 m, and the arms reach 0.445 m ahead."""
     plan = tmp_path / "plan.csv"
     plan.write_text("x,y\n8.5,0\n9.09,0\n")
-    assert all(run["contacts"] > 0 for run in evaluate(capsys, plan))
+    learned, pursuit = evaluate(capsys, plan)
+    assert learned["contacts"] == 0 < pursuit["contacts"]
