@@ -43,7 +43,11 @@ class ArcFollowing:
     def top(self, observation: Observation, top: Velocities) -> Velocities:
         """`top`, in m/s and rad/s, lowered to the speed at which the arc may be driven."""
         speed, curvature = arc_of(observation.d, observation.theta)
-        speed = min(speed, top[0], top[1] / (abs(curvature) + 1e-9) - PIVOT_SPEED)
+        radius = 1 / (abs(curvature) + 1e-9)
+        # Speeding up along an arc takes angular acceleration too. Were more speed on offer than
+        # that allows, taking it would miss the arc, and standing still would be the best action.
+        reachable = observation.v + self._turn_step * radius
+        speed = min(speed, reachable, top[0], top[1] * radius - PIVOT_SPEED)
         return max(speed, observation.v - self._speed_step, 0.0), top[1]
 
     def points(
