@@ -33,6 +33,7 @@ class Foot(NamedTuple):
     offset: float  # m that the robot is to the left of it
     heading: float  # rad, of the reference
     tolerance: float  # m that the robot may stray here
+    s: float  # m along the plan
 
 
 class Reference:
@@ -99,7 +100,7 @@ class Reference:
             i -= 1
         local = (point - curve[i]) * backwards[i]
         arc = self._arcs[i] + local.real
-        return Foot(arc, local.imag, self.heading(arc), self._tolerances[i])
+        return Foot(arc, local.imag, self.heading(arc), self._tolerances[i], self._plan_arcs[i])
 
     def heading(self, arc: float) -> float:
         """The direction in rad, unwrapped, at `arc` m along the reference."""

@@ -13,12 +13,13 @@ from kernel_sarsa_nav.tracking.placement import Goal, facing
 from kernel_sarsa_nav.tracking.plan import MAX_COORDINATE
 from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
 from kernel_sarsa_nav.tracking.progress import Progress
-from kernel_sarsa_nav.tracking.reference import Reference
+from kernel_sarsa_nav.tracking.reference import Foot, Reference
 from kernel_sarsa_nav.tracking.steering import Steering
 
 HOMING_RANGE = 0.2  # m before a stop, within which a robot that would miss it drives straight at it
 MISSING = 0.5  # share of the goal tolerance that counts as missing it
 THERE = 0.3  # share at which homing ends
+ASTRAY, REJOINED = 0.15, 0.1  # m from the plan
 NEAR_GOAL = 0.35  # m from a point goal
 NEAR_TIME = 3.0  # s that the policy may spend so near, before it is led to the spot
 
@@ -49,10 +50,8 @@ class ReferencePlacement:
         self._limits, self._tracking, self._rescues = limits, tracking, rescues
         self._pose_filter, self._steering = PoseFilter(), Steering(limits)
         self._reference: Reference | None = None
-        self._leg: tuple[Progress, float] | None = (
-            None  # an attempt, and the stop that it makes for
-        )
-        self._homing = False
+        self._leg: tuple[Progress, float] | None = None  # an attempt, and its next stop
+        self._homing = self._rejoining = False
         self._time_near = 0.0
 
     @property
@@ -69,6 +68,7 @@ class ReferencePlacement:
         plan = progress.plan
         if self._leg != (progress, progress.stop):
             self._leg, self._homing, self._time_near = (progress, progress.stop), False, 0.0
+            self._rejoining = False
             self.base.forget_deadbands()
         speed_limit = plan.speed_limit(progress.s, progress.s)
         if max(map(abs, odometry[1:])) > MAX_COORDINATE:  # garbage, for which the guard stops
@@ -96,9 +96,13 @@ class ReferencePlacement:
         tolerance = GOAL_TOLERANCE
         if progress.stop == plan.length:
             tolerance = min(tolerance, self._tracking.xy_goal_tolerance)
+        if progress.in_doubt:  # what was decided from a glitch must not outlast it
+            self._homing = False
         if progress.stop > 0 and not self._homing:
             reference = self._reference_at(progress)
             foot = reference.foot(pose.x, pose.y, progress.s)
+            if self._must_rejoin(progress, foot):
+                return steering.home(*pose.to_local(*plan.point_at(progress.horizon)), v)
             to_go = reference.length - foot.arc
             miss = math.hypot(foot.offset, min(to_go, 0.0))
             self._homing = reference.stops and to_go < HOMING_RANGE and miss > MISSING * tolerance
@@ -108,6 +112,12 @@ class ReferencePlacement:
         if math.hypot(ahead, left) < THERE * tolerance:
             return 0.0, 0.0
         return steering.home(ahead, left, v)
+
+    def _must_rejoin(self, progress: Progress, foot: Foot) -> bool:
+        """Inside a bend, the nearest point leaps between parts that are not yet to be driven."""
+        leapt = progress.cross_track > ASTRAY and foot.s > progress.horizon + HOMING_RANGE
+        self._rejoining = leapt or (self._rejoining and progress.cross_track > REJOINED)
+        return self._rejoining
 
     def _reference_at(self, progress: Progress) -> Reference:
         place = progress.plan, progress.s, progress.stop

@@ -44,7 +44,8 @@ class Judge:
         self._blind = 0.0
         self._track: list[complex] = []
         self._command: Velocities = (0.0, 0.0)
-        self._views: list[tuple[float, Pose, Scan]] = []  # each with the time to be at rest by
+        self._last_driven = -math.inf  # the time of the last command that was not a stop
+        self._views: list[tuple[float, Odometry, Scan]] = []  # each with the time to be at rest by
 
     def restart_controller(self) -> None:
         """A new controller begins from standstill, and answers only for what it has seen."""
@@ -65,6 +66,8 @@ class Judge:
         """Take what the controller sends."""
         limits, (v, omega) = self._robot.limits, self._command
         self._command = command.linear, command.angular
+        if any(self._command):
+            self._last_driven = state.time
         if not (
             0 <= command.linear <= limits.max_linear_velocity + ROUNDING
             and abs(command.angular) <= limits.max_angular_velocity + ROUNDING
@@ -80,14 +83,15 @@ class Judge:
             v / limits.max_linear_acceleration, abs(omega) / limits.max_angular_acceleration
         )
         at_rest_by = state.time + self._robot.guard.reaction_time + braking + TICK
-        self._views.append((at_rest_by, state.pose, scan))
+        self._views.append((at_rest_by, state, scan))
 
     def see_touch(self, state: Odometry) -> None:
         """Take a tick in which the base drove into something."""
         self.touches = True
         if Violation.TOUCH not in self.violations and any(
-            time < state.time and self._shows_touched(scan, pose, state.pose)
-            for time, pose, scan in reversed(self._views)
+            at_rest_by < state.time and self._shows_touched(scan, seen.pose, state.pose)
+            for at_rest_by, seen, scan in reversed(self._views)
+            if seen.time <= self._last_driven  # or the base has only been coasting since
         ):
             self.note(Violation.TOUCH, state)
 
