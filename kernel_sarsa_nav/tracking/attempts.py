@@ -96,8 +96,12 @@ class Attempts:
         knew_pivot = bool(self._pivot.offset)
         self._pivot.update(odometry)
 
-        checker, final_yaw = self.goal_checker, progress.plan.final_yaw
+        checker = self.goal_checker
         ending = progress.final or checker.phase is not Phase.TRACK
+        swings_out = abs(self._pivot.offset) > self._tracking.xy_goal_tolerance
+        if ending and swings_out and checker.final_yaw is None:
+            checker.final_yaw = odometry.yaw  # any will do, but the place to stop at depends on it
+        final_yaw = checker.final_yaw
         margin = 0.0  # m by which a yaw inside its tolerance may still move the frame
         if ending and final_yaw is not None and self._pivot.offset:
             odometry = self._pivot.after_turn(odometry, final_yaw)

@@ -30,4 +30,4 @@ class Repeats:
     @property
     def going_on(self) -> bool:
         """Whether a copy that came now would keep the rhythm."""
-        return bool(self._gaps) and self._since <= LATENESS * max(self._gaps) + SLACK
+        return self._since <= LATENESS * max(self._gaps, default=0) + SLACK

@@ -42,7 +42,7 @@ class Steering:
         # Until its heading is put right, the robot drifts by speed · error / gain.
         allowed = max(foot.tolerance * self._gain / (abs(error) + 1e-9), CREEP)
         allowed = min(allowed, reference.speed(foot.arc + v * TICK / 2))
-        speed = self._speed(allowed, reference.length - foot.arc, error, v)
+        speed = self._speed(allowed, error, v, onward=foot.arc < reference.length)
         middle, half = foot.arc + speed * BEND_LEAD, speed * BEND_WINDOW / 2
         bend = reference.heading(middle + half) - reference.heading(middle - half)
         return speed, self._turn(bend / BEND_WINDOW, error)
@@ -54,13 +54,15 @@ class Steering:
         braking = math.sqrt(2 * HOMING_BRAKING * limits.max_linear_acceleration * distance)
         # Any faster, and the point's bearing would run away from the heading.
         turning = limits.max_angular_velocity / 4 * distance * distance / (abs(left) + 1e-9)
-        speed = self._speed(min(braking, max(turning, CREEP)), ahead, error, v)
+        onward = abs(error) < 2 * ALIGNED
+        speed = self._speed(min(braking, max(turning, CREEP)), error, v, onward)
         return speed, self._turn(speed * math.sin(error) / distance, error)
 
-    def _speed(self, allowed: float, to_go: float, error: float, v: float) -> float:
+    def _speed(self, allowed: float, error: float, v: float, onward: bool) -> float:
+        """With `onward`, a speed that the base would ignore is raised to one that moves it."""
         limits = self._limits
         speed = allowed * clamp((ON_THE_SPOT - abs(error)) / (ON_THE_SPOT - ALIGNED), 0.0, 1.0)
-        if to_go > 0 and abs(error) < 2 * ALIGNED:
+        if onward and abs(error) < ON_THE_SPOT:
             speed = max(speed, self.least[0])
         step = limits.max_linear_acceleration * TICK
         return max(clamp(speed, v - step, v + step), 0.0)

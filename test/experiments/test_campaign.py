@@ -5,7 +5,7 @@ import pytest
 
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Odometry, Scan
+from kernel_sarsa_nav.core.records import Command, Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.experiments.campaign.faults import Kind
 from kernel_sarsa_nav.experiments.campaign.judge import Judge, Violation
@@ -24,6 +24,25 @@ def test_no_fault_breaks_a_rule():
     trials = [run_trial(POLICY, scenario(seed)) for seed in range(40)]
     assert {trial.scenario.seed: trial.violations for trial in trials if trial.violations} == {}
     assert sum(trial.state.status == "arrived" for trial in trials) > 25
+
+
+HARD_RUNS = {
+    "a turning deadband on an arc": (38, 72, 398),
+    "pushed inside a bend": (119, 447, 840, 1035),
+    "a glitch that seems to pass the goal": (602, 941),
+    "an offset pivot with a tight tolerance": (406, 1844, 2290, 4079),
+    "a freeze that ends while it coasts": (1666, 3346),
+    "held for long": (1397, 2277, 2797),
+    "a turn beside a leg that all but touches": (3072, 3112, 4448),
+    "a deadband in a tight bend": (4077,),
+    "arrived before the plan's second copy": (1940,),
+}
+
+
+@pytest.mark.parametrize("name", HARD_RUNS)
+def test_a_hard_run_breaks_no_rule(name):
+    broken = {seed: run_trial(POLICY, scenario(seed)).violations for seed in HARD_RUNS[name]}
+    assert not any(broken.values()), broken
 
 
 def test_a_seed_gives_the_same_run_each_time():
@@ -57,9 +76,12 @@ def test_an_arrival_is_judged_by_place_heading_and_the_way_driven(plan, is_false
     assert (Violation.FALSE_ARRIVAL in judge.violations) == is_false
 
 
-@pytest.mark.parametrize(("seconds", "in_time"), [(0.3, False), (1.0, True)])
-def test_a_touch_counts_only_if_there_was_time_to_brake(seconds, in_time):
+@pytest.mark.parametrize(
+    ("seconds", "speed", "in_time"), [(0.3, 0.1, False), (1.0, 0.1, True), (1.0, 0.0, False)]
+)
+def test_a_touch_counts_only_if_it_drove_on_with_time_to_brake(seconds, speed, in_time):
     judge = Judge(Robot())
     judge.see_scan(Scan(0.0, np.full(3, 0.385), -0.01, 0.01, 0.03, 10.0), at(0.0))
+    judge.see_command(Command(speed, 0.0), at(0.0, 0.1))
     judge.see_touch(at(0.2, seconds))  # the nose is 0.185 m ahead of the laser
     assert (Violation.TOUCH in judge.violations) == in_time

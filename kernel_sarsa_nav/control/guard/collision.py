@@ -27,6 +27,7 @@ SHARES = np.linspace(0.0, 1.0, 33)
 WALKING = 1.1  # m/s at which what moves is expected to come
 SETTLING = 0.25  # s for which a base still creeps when it has all but stopped
 INSIDE = 0.01  # m within the outline, which range noise does not reach
+GRAZING = 0.008  # m outside it, where that noise hides whether a point comes closer
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
@@ -114,6 +115,8 @@ class CollisionCheck:
         )
         if len(obstacles) == 0:
             return 1.0
+        if abs(v) < speed / 2 and self._grazes(*arc(v, omega, np.array([horizon])), obstacles):
+            return 0.0
         count = pose_count(speed * horizon)
         times = np.arange(1, count + 1, dtype=np.float64) * (horizon / count)
         room = np.minimum.accumulate(self._room(*arc(v, omega, times), obstacles))
@@ -155,6 +158,12 @@ class CollisionCheck:
         along = self._footprint.clearances(obstacles, origins, yaws)
         closer = along < self._footprint.outside(obstacles) - APPROACH
         return np.where(closer, along, self.reach).min(axis=1)
+
+    def _grazes(self, origins: Points, yaws: Array, obstacles: Points) -> bool:
+        """Whether a turn that ends at this pose slides along a point that it all but touches."""
+        now = self._footprint.outside(obstacles)
+        then = self._footprint.clearances(obstacles, origins, yaws)[0]
+        return bool(np.any((now > -INSIDE) & (np.maximum(now, then) < GRAZING)))
 
     def _braking_time(self, v: float, omega: float) -> float:
         limits = self._limits

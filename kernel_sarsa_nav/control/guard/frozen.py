@@ -29,6 +29,7 @@ class FreezeDetector:
         self._most_claimed, self._least_moved = claimed, moved
         self.frozen = False
         self._claimed = 0j
+        self._farthest = 0.0  # from the mark, while frozen
         self._coasting = 0  # ticks for which it has had speed, frozen and with no command
 
     def update(self, moved: float, speed: complex, command: float) -> bool:
@@ -48,11 +49,12 @@ class FreezeDetector:
 
     def _thaws(self, moved: float, speed: complex, command: float) -> bool:
         """The evidence is that the pose has moved, or that a speed which was stuck has fallen."""
+        self._farthest = max(self._farthest, moved)  # it may coast back to the mark
         if abs(speed) > AT_REST:
             self._coasting += not command
             return False
-        if moved > 1.5 * self._least_moved or self._coasting > COASTING_TICKS:
-            self.frozen, self._claimed, self._coasting = False, 0j, 0
+        if self._farthest > 1.5 * self._least_moved or self._coasting > COASTING_TICKS:
+            self.frozen, self._claimed, self._farthest, self._coasting = False, 0j, 0.0, 0
         return not self.frozen
 
 

@@ -12,7 +12,8 @@ from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
-HINT_NUDGES = 4  # that are spent at once when the base seems to begin to move
+HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
+POSE_HINTS, SPEED_HINTS = 1, 2  # that are believed; jitter must not use up those of the speed
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
@@ -34,8 +35,8 @@ ANGULAR = ResponseScale(1.2, 0.15, 0.07, 0.08, 0.4, 0.15)
 class ResponseAxis:
     """Forward motion, or turning.
 
-    Only the pose can answer. A hint may be noise, so it only brings nudges forward, and the way
-    driven without an answer stays bounded.
+    Only the pose can answer. A hint may be noise, so few are believed, and the way driven without
+    an answer stays bounded.
 
     Attributes:
         top: The speed that may be commanded.
@@ -43,10 +44,7 @@ class ResponseAxis:
 
     def __init__(self, scale: ResponseScale) -> None:
         self._scale = scale
-        self.top = math.inf
-        self._sent, self._allowed = 0j, scale.unanswered
-        self._farthest = self._fastest = 0.0  # at the last hint
-        self._nudges = self._waited = 0
+        self._answered(0.0)
 
     @property
     def spent(self) -> bool:
@@ -57,6 +55,7 @@ class ResponseAxis:
         """Allow two more, if they are over. With a hint, that is enough for an answer."""
         if self.spent:
             self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
+            self._speed_hints = 1
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -73,18 +72,10 @@ class ResponseAxis:
             return True
         if self.top and abs(command) > scale.trim:
             self._sent += command * TICK
-        hinted = abs(speed) > self._fastest + scale.hint
-        if self.top == math.inf:  # the pose's gain may be from before a fault
-            hinted = hinted and abs(self._sent) > 0.99 * self._allowed
-        else:
-            hinted = hinted or moved > self._farthest + scale.hint
-        if hinted and self._nudges < len(NUDGE_PAUSES):
-            self._farthest, self._fastest = (
-                max(moved, self._farthest),
-                max(abs(speed), self._fastest),
-            )
+        if self._hinted(moved, abs(speed)):
+            self._farthest = max(moved, self._farthest)
+            self._fastest = max(abs(speed), self._fastest)
             self._allowed += HINT_NUDGES * scale.nudge
-            self._nudges += HINT_NUDGES
             self.top = max(self.top, 3 * scale.nudge_speed)
         if self.top:
             if abs(self._sent) > 0.99 * self._allowed:
@@ -100,11 +91,23 @@ class ResponseAxis:
                 self._fastest, self._nudges = abs(speed), self._nudges + 1
         return False
 
+    def _hinted(self, moved: float, speed: float) -> bool:
+        nudging = self.top < math.inf  # until then, the pose's gain may be from before a fault
+        due = nudging or abs(self._sent) > 0.99 * self._allowed
+        if due and self._speed_hints and speed > self._fastest + self._scale.hint:
+            self._speed_hints -= 1
+            return True
+        if nudging and self._pose_hints and moved > self._farthest + self._scale.hint:
+            self._pose_hints -= 1
+            return True
+        return False
+
     def _answered(self, speed: float) -> None:
         self.top = math.inf
         self._sent, self._allowed = 0j, self._scale.unanswered
-        self._farthest, self._fastest = 0.0, speed
+        self._farthest, self._fastest = 0.0, speed  # at the last hint
         self._nudges = self._waited = 0
+        self._pose_hints, self._speed_hints = POSE_HINTS, SPEED_HINTS
 
 
 class ResponseWatch:

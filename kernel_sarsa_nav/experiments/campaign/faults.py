@@ -123,6 +123,13 @@ class FaultyBase(WorldBase):
         """The state as the faults make it seem."""
         return self._reported
 
+    def unseen(self, shove: Kind) -> float:
+        """The metres or radians of such shoves since the odometry froze, if it is frozen now."""
+        begun = [fault for fault in self.faults if fault.tick <= self.tick]
+        freezes = [f.tick for f in begun if f.kind in FREEZES and self.tick < f.tick + f.ticks]
+        since = min(freezes, default=self.tick + 1)
+        return sum(abs(f.size) for f in begun if f.kind is shove and f.tick >= since)
+
     def true_state(self) -> Odometry:
         """The state as it is."""
         return super().odometry()

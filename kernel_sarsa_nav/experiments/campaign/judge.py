@@ -101,7 +101,8 @@ class Judge:
         Args:
             plan: The one that was last given.
             state: The true one.
-            error: The localiser's, which no follower can know. The tolerances grow by it.
+            error: What no follower can know: the localiser's, and a shove while the odometry is
+                frozen. The tolerances grow by it.
             leeway: How near to each point of the plan the robot must have come, in m.
         """
         tracking = self._robot.tracking

@@ -178,7 +178,10 @@ class _TrialLoop:
             return
         leeway = LEEWAY if DISPLACING.isdisjoint(self._scenario.kinds) else DISPLACED_LEEWAY
         shift = max(math.hypot(error.x, error.y) for error in self._errors)
-        error = Pose(shift, 0.0, max(abs(error.yaw) for error in self._errors))
+        twist = max(abs(error.yaw) for error in self._errors)
+        error = Pose(
+            shift + self._base.unseen(Kind.PUSH), 0.0, twist + self._base.unseen(Kind.SPIN)
+        )
         self._judge.see_arrival(self._plans[0].poses, truth, error, leeway)
         if len(self._plans) > 1:
             self._plans, self._manager, self._state = self._plans[1:], None, State()
