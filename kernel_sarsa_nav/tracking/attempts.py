@@ -27,6 +27,7 @@ class Attempts:
         self.goal_checker = GoalChecker(None, robot.tracking)
         self.remaining = 0.0  # m to the plan's end
         self.gained = 0.0  # m since the attempt began
+        self.pose_is_frozen = False  # as the guard finds; no arrival can then be told
         self._trail, self._pivot = Trail(), PivotEstimator()
         self._comebacks = 0
         self._joined = False
@@ -111,7 +112,7 @@ class Attempts:
 
         fresh, self._time = odometry.time != self._time, odometry.time
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
-        if fresh and near and not progress.in_doubt:
+        if fresh and near and not (progress.in_doubt or self.pose_is_frozen):
             self._check_goal(self.remaining + margin, odometry, not knew_pivot and margin > 0)
         if self._initial_remaining is None:
             self._initial_remaining = self.remaining

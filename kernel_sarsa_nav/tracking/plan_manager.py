@@ -143,6 +143,7 @@ class PlanManager:
         """
         command = decision.command
         self.follower.note_command(*(sent or (command.linear, command.angular)))
+        self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self.frame_error
             self.state = State(command.status, command.cause, unlocated or command.reason)

@@ -32,6 +32,8 @@ HARD_RUNS = {
     "a glitch that seems to pass the goal": (602, 941),
     "an offset pivot with a tight tolerance": (406, 1844, 2290, 4079),
     "a freeze that ends while it coasts": (1666, 3346),
+    "a pose that freezes inside the goal tolerance": (7643,),
+    "a pose that freezes in a turn beside a hidden leg": (9076,),
     "held for long": (1397, 2277, 2797),
     "a turn beside a leg that all but touches": (3072, 3112, 4448),
     "a deadband in a tight bend": (4077,),

@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 
 HISTORY = 7  # ticks within which a scan is placed by its stamp
 SWING = 0.3  # m; at most this far from its frame is the point about which a base turns
+FROZEN = 0.25  # share of the speed's step, below which the pose is taken to stand
 GAP_SLACK = 0.3  # m or rad by which the pose may differ from the guess, after missed samples
 
 
@@ -96,11 +97,18 @@ class DeadReckoning:
         # With no command and no speed the base stands, however its pose jitters.
         most_turn = 1.5 * dt * max(abs(omega), *(abs(command[1]) for command in self._commands))
         most_step = 1.5 * dt * max(abs(v), *(abs(command[0]) for command in self._commands))
-        turn = clamp(_median(turn, old_turn, omega * dt), -most_turn, most_turn)
-        ahead = clamp(_median(step.real, old_step.real, v * dt), -most_step, most_step)
+        sent = max(self._commands, key=lambda command: abs(command[0]) + abs(command[1]))
+        turn = clamp(_step(turn, old_turn, omega * dt, sent[1]), -most_turn, most_turn)
+        ahead = clamp(_step(step.real, old_step.real, v * dt, sent[0]), -most_step, most_step)
         most_aside = SWING * abs(turn) + 0.1 * abs(ahead)
         aside = clamp(_median(step.imag, old_step.imag, 0.0), -most_aside, most_aside)
         return self.pose.moved(complex(ahead, aside), turn)
+
+
+def _step(shown: float, shown_before: float, by_speed: float, command: float) -> float:
+    """The median, unless the pose stands while the speed and the command agree on a motion."""
+    median = _median(shown, shown_before, by_speed)
+    return by_speed if by_speed * command > 0 and abs(median) < FROZEN * abs(by_speed) else median
 
 
 def _median(a: float, b: float, c: float) -> float:

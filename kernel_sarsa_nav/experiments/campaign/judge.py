@@ -52,6 +52,10 @@ class Judge:
         self._command = (0.0, 0.0)
         self._views.clear()
 
+    def see_removal(self) -> None:
+        """Something was taken away. Old scans of it are no warning of what next stands there."""
+        self._views.clear()
+
     def see_motion(self, state: Odometry, valid_input: bool, carried: bool = False) -> None:
         """Take the true state after a tick, in which the base may have been `carried` by others."""
         here = complex(state.x, state.y)

@@ -83,6 +83,8 @@ class _TrialLoop:
             state = base.true_state()
             valid = NO_VALID_INPUT.isdisjoint(base.active)
             judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
+            if any(f.kind is Kind.LEG and f.tick + f.ticks == base.tick for f in base.faults):
+                judge.see_removal()
             if base.pressing:
                 judge.see_touch(state)
         arrived = self._state.status is Status.ARRIVED
