@@ -46,6 +46,13 @@ class ResponseAxis:
         self._scale = scale
         self._answered(0.0)
 
+    def _answered(self, speed: float) -> None:
+        self.top = math.inf
+        self._sent, self._allowed = 0j, self._scale.unanswered
+        self._farthest, self._fastest = 0.0, speed  # at the last hint
+        self._nudges = self._waited = 0
+        self._pose_hints, self._speed_hints = POSE_HINTS, SPEED_HINTS
+
     @property
     def spent(self) -> bool:
         """Whether the nudges are over."""
@@ -101,13 +108,6 @@ class ResponseAxis:
             self._pose_hints -= 1
             return True
         return False
-
-    def _answered(self, speed: float) -> None:
-        self.top = math.inf
-        self._sent, self._allowed = 0j, self._scale.unanswered
-        self._farthest, self._fastest = 0.0, speed  # at the last hint
-        self._nudges = self._waited = 0
-        self._pose_hints, self._speed_hints = POSE_HINTS, SPEED_HINTS
 
 
 class ResponseWatch:
