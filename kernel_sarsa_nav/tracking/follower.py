@@ -92,6 +92,7 @@ class WaypointFollower:
     def note_command(self, linear: float, angular: float) -> None:
         """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
         self.placement.note_command(linear, angular)
+        self.attempts.goal_checker.command = linear, angular
 
     def local_plan(self) -> Array:
         """(k, 2) points of the piece just ahead, in the plan's frame."""

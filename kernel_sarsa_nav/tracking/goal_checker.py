@@ -10,7 +10,7 @@ from kernel_sarsa_nav.core.limits import (
     GOAL_TOLERANCE,
     YAW_TOLERANCE,
 )
-from kernel_sarsa_nav.core.records import Odometry, Phase
+from kernel_sarsa_nav.core.records import Odometry, Phase, Velocities
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 
 # Shares of the tolerances. Aiming inside them keeps noise in the pose from deciding the outcome.
@@ -45,6 +45,7 @@ class GoalChecker:
         self.yaw_error = 0.0  # rad
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
+        self.command: Velocities = (0.0, 0.0)  # the last one sent
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
@@ -91,7 +92,11 @@ class GoalChecker:
 
     def _settle(self, distance: float, odometry: Odometry) -> None:
         speed, turning = abs(odometry.v), abs(odometry.omega)
-        if speed > ARRIVAL_LINEAR_SPEED or turning > ARRIVAL_ANGULAR_SPEED:
+        linear, angular = map(abs, self.command)  # a twist that has just gone missing shows rest
+        if (
+            max(speed, linear) > ARRIVAL_LINEAR_SPEED
+            or max(turning, angular) > ARRIVAL_ANGULAR_SPEED
+        ):
             self._ticks = 0
             return
         self._ticks += 1

@@ -11,6 +11,7 @@ from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Velocities
 # latter is more than a localiser's jitter.
 CLAIMED_DISTANCE, MOVED_DISTANCE = 0.3, 0.1  # m
 CLAIMED_TURN, MOVED_TURN = 0.6, 0.15  # rad
+CATCHING_UP = 0.2  # m; a leap of the position that shows the whole pose to have come back
 AT_REST = 0.03  # m/s or rad/s
 COASTING_TICKS = 20  # after the last command, by when every base has come to rest
 
@@ -66,10 +67,14 @@ class FrozenPoseWatch:
         self._heading = FreezeDetector(CLAIMED_TURN, MOVED_TURN)
         self._x = self._y = math.inf
         self._yaw = 0.0
+        self._last = (math.nan, math.nan)  # position
 
     def check(self, odometry: Odometry, command: Velocities) -> Fault | None:
         """Take a fresh, finite sample, and the command that was sent before it."""
         _, x, y, yaw, v, omega = odometry
+        last, self._last = self._last, (x, y)
+        if self._heading.frozen and math.dist(last, (x, y)) > CATCHING_UP + abs(v) * TICK:
+            self._heading = FreezeDetector(CLAIMED_TURN, MOVED_TURN)
         moved = math.hypot(x - self._x, y - self._y)
         if self._position.update(moved, cmath.rect(v, yaw), command[0]):
             self._x, self._y = x, y

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
 POSE_HINTS, SPEED_HINTS = 1, 2  # that are believed; jitter must not use up those of the speed
+WARY_SPEED, WARY_WAY, WARY_NUDGES = 0.2, 0.25, 4  # m/s, m, and the last of the nudges
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
@@ -40,6 +41,7 @@ class ResponseAxis:
 
     Attributes:
         top: The speed that may be commanded.
+        wary_top: A further limit, from `be_wary` until the next answer.
     """
 
     def __init__(self, scale: ResponseScale) -> None:
@@ -47,7 +49,7 @@ class ResponseAxis:
         self._answered(0.0)
 
     def _answered(self, speed: float) -> None:
-        self.top = math.inf
+        self.top = self.wary_top = math.inf
         self._sent, self._allowed = 0j, self._scale.unanswered
         self._farthest, self._fastest = 0.0, speed  # at the last hint
         self._nudges = self._waited = 0
@@ -63,6 +65,11 @@ class ResponseAxis:
         if self.spent:
             self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
             self._speed_hints = 1
+
+    def be_wary(self) -> None:
+        """The base may have moved unseen already, so it is sent less far, and slowly."""
+        self.wary_top, self._allowed = WARY_SPEED, min(self._allowed, WARY_WAY)
+        self._nudges = max(self._nudges, len(NUDGE_PAUSES) - WARY_NUDGES)
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -133,6 +140,10 @@ class ResponseWatch:
         if self._angular.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
             self._yaw = yaw
 
+    def be_wary(self) -> None:
+        """Take a spell in which the base moved without odometry that could be watched."""
+        self._linear.be_wary()
+
     def end_pause(self) -> None:
         """Nudge now, so that a base that has been let go is not failed for waiting."""
         self._linear.end_pause()
@@ -147,7 +158,8 @@ class ResponseWatch:
 
     def limit(self, wanted: Velocities) -> Velocities:
         """`wanted`, slowed along its arc to what is allowed."""
-        (v, omega), top_v, top_omega = wanted, self._linear.top, self._angular.top
+        v, omega = wanted
+        top_v, top_omega = min(self._linear.top, self._linear.wary_top), self._angular.top
         if abs(v) <= top_v and abs(omega) <= top_omega:
             return wanted
         share = min(top_v / abs(v) if v else 1.0, top_omega / abs(omega) if omega else 1.0)

@@ -124,10 +124,10 @@ class FaultyBase(WorldBase):
         return self._reported
 
     def unseen(self, shove: Kind) -> float:
-        """The metres or radians of such shoves since the odometry froze, if it is frozen now."""
+        """The metres or radians of such shoves that frozen or late odometry does not show."""
         begun = [fault for fault in self.faults if fault.tick <= self.tick]
         freezes = [f.tick for f in begun if f.kind in FREEZES and self.tick < f.tick + f.ticks]
-        since = min(freezes, default=self.tick + 1)
+        since = min([*freezes, self.tick + 1 - round(self.active.get(Kind.DELAY, 0.0) / TICK)])
         return sum(abs(f.size) for f in begun if f.kind is shove and f.tick >= since)
 
     def true_state(self) -> Odometry:

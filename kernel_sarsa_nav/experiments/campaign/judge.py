@@ -56,6 +56,11 @@ class Judge:
         """Something was taken away. Old scans of it are no warning of what next stands there."""
         self._views.clear()
 
+    def see_pause(self, seconds: float) -> None:
+        """Take a time in which the controller did not run, and so could not brake."""
+        if seconds:
+            self._views = [(due + seconds, seen, scan) for due, seen, scan in self._views]
+
     def see_motion(self, state: Odometry, valid_input: bool, carried: bool = False) -> None:
         """Take the true state after a tick, in which the base may have been `carried` by others."""
         here = complex(state.x, state.y)
@@ -105,8 +110,8 @@ class Judge:
         Args:
             plan: The one that was last given.
             state: The true one.
-            error: What no follower can know: the localiser's, and a shove while the odometry is
-                frozen. The tolerances grow by it.
+            error: What no follower can know: the localiser's, and a shove that the odometry does
+                not show yet. The tolerances grow by it.
             leeway: How near to each point of the plan the robot must have come, in m.
         """
         tracking = self._robot.tracking

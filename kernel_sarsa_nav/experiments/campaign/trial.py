@@ -85,6 +85,7 @@ class _TrialLoop:
             judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
             if any(f.kind is Kind.LEG and f.tick + f.ticks == base.tick for f in base.faults):
                 judge.see_removal()
+            judge.see_pause(base.active.get(Kind.PAUSE, 0.0))
             if base.pressing:
                 judge.see_touch(state)
         arrived = self._state.status is Status.ARRIVED
@@ -142,6 +143,9 @@ class _TrialLoop:
         truth, scan = base.true_state(), base.scan()
         record = manager.tick(self._localise(base.odometry(), truth)) if manager else None
         if controller is None:
+            if manager:
+                manager.hear_nothing("the controller is down")
+                self._state = manager.state
             return
         if scan is not None:
             controller.see(scan, Pose(*self._robot.interface.laser_pose))
