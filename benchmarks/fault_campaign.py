@@ -7,12 +7,12 @@ from collections import Counter
 from tables import print_markdown
 
 from kernel_sarsa_nav import Policy
-from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 from kernel_sarsa_nav.experiments.campaign.judge import Violation
 from kernel_sarsa_nav.experiments.campaign.old_faults import OLD_FAULTS, first_finding
 from kernel_sarsa_nav.experiments.campaign.scenario import scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
+FIRST_UNSEEN_SEED = 20_000  # the guard was mended on those below
 REPORT_EVERY = 1000  # runs
 
 
@@ -74,7 +74,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--policy")
     parser.add_argument("--runs", type=int, default=10_000)
-    parser.add_argument("--first-seed", type=int, default=FIRST_TEST_SEED)
+    parser.add_argument("--first-seed", type=int, default=FIRST_UNSEEN_SEED)
     parser.add_argument("--old-faults", action="store_true", help="take fixes out, one at a time")
     parser.add_argument("--seed", type=int, help="print this one run, tick by tick")
     parser.add_argument("--smoke", action="store_true")
