@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
         ("Start", f"{start[0]:.3f}, {start[1]:.3f}"),
         ("End", f"{end[0]:.3f}, {end[1]:.3f}"),
         ("Final yaw", "none" if yaw is None else f"{yaw:.3f} rad ({math.degrees(yaw):.0f}°)"),
-        ("Frame", plan.frame or "not named: the odometry frame"),
+        ("Frame", plan.frame or "not named: the odometry frame, or the map's for the planner"),
     ]
     print_table(("", ""), rows)
     return 0

@@ -133,7 +133,7 @@ class Command(NamedTuple):
     angular: float = 0.0  # rad/s
     status: Status = Status.IDLE
     reason: str = ""  # why it stopped or failed
-    cause: Cause = Cause.NONE
+    cause: Cause = Cause.NONE  # that, for programs: one of the guard's causes, or no_route
     learned: bool = False  # the policy's action went out unchanged
 
 

@@ -90,7 +90,8 @@ def _wait(fields: Iterable[tuple[str, str]]) -> float | None:
     for name, value in fields:
         if value and (column := WAIT.fullmatch(" ".join(words_of(name)))):
             number, own_unit = re.split(r"\s*(?=[a-z]*$)", value.lower(), maxsplit=1)
-            if not number or (unit := UNITS.get(own_unit or column[1] or "s")) not in SECONDS:
+            unit = UNITS.get(own_unit or column[1] or "s")
+            if not number or ":" in number or unit not in SECONDS:
                 raise InputError(f"{name} must be a time such as 5, 5 s or 2 min, not {value!r}")
             if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number) and ("," in number or unit == "ms"):
                 raise InputError(

@@ -49,7 +49,7 @@ class FollowerOptions(Settings):
     """Where the waypoint follower takes its plans from."""
 
     plan: str = setting("", "A plan file to follow from the start")
-    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
+    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the default")
     listen_to_topics: bool = setting(True, "Follow what comes on plan and goal_pose")
     wait_for_recorder: bool = setting(False, "Hold the plan file until the recorder hears the base")
     planner: bool = setting(False, "Follow the planner node's routes, and leave it goal_pose")
@@ -70,7 +70,7 @@ class PlannerOptions(Settings):
     mission: str = setting("", "A mission file; setting it while running replaces the mission")
     avoid: bool = setting(False, "Take plan, and leave each plan for what is in its way")
     plan: str = setting("", "A plan file to follow from the start")
-    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
+    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the default")
     wait_for_recorder: bool = setting(False, "Hold the file until the recorder hears the base")
 
 

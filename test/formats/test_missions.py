@@ -95,7 +95,7 @@ def test_public_waypoints_keep_each_yaw(shared_data):
         ("a.yaml", "- {x: 0, y: 0, wiat: 5}", "pose 1: 'wiat' is not read; did you mean wait"),
         ("a.yaml", "- {x: 0, y: 0, wait: true}", "pose 1: wait must be a time"),
         ("a.yaml", "- {name: lab, x: 0, y: 0, wait: -5}", "the wait at 'lab'"),
-        ("a.csv", "x,y,wait\n0,0,0:30", "line 2: wait must be a finite number"),
+        ("a.csv", "x,y,wait\n0,0,0:30", "line 2: wait must be a time"),
         ("a.csv", "x,y,wait (h)\n0,0,1", "must be a time"),
         ("a.csv", "x;y;wait_ms\n0;0;1.500", "decimals or thousands"),
         ("a.csv", "x,y,laps\n0,0,2", "'# laps: 2'"),
@@ -105,3 +105,10 @@ def test_public_waypoints_keep_each_yaw(shared_data):
 def test_a_mission_that_would_be_misread_is_refused(read, name, text, cause):
     with pytest.raises(InputError, match=cause):
         read(name, text)
+
+
+@pytest.mark.parametrize("gap", [":", "=", " ", ":\xa0"])
+def test_a_value_is_read_without_the_space_that_yaml_wants(read, gap):
+    text = f"waypoints:\n  - {{name: a, x: 7, y: -3, yaw{gap}1.5, wait{gap}5}}\n"
+    (place,) = read("m.yaml", text).waypoints
+    assert (place.yaw, place.wait) == (1.5, 5)

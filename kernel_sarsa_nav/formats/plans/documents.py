@@ -23,6 +23,7 @@ ENDS = ("start", "start_pose", "goal", "goal_pose", "end", "end_pose", "finish")
 SETTINGS = ("header", "config", "settings", "meta", "metadata", "info", "params", "parameters")
 BASE_UNITS = {"si", "m", "metre", "metres", "meter", "meters", "rad", "radian", "radians"}
 MAX_VALUES = 2_000_000  # counted as lines and commas, before any parsing
+RUN_TOGETHER = re.compile(r"(\w+)(?: ?[:=] ?| (?=[-.\d]))(.+)")  # to YAML, yaw:1.57 is one key
 MAX_DEPTH = 6  # of nested mappings; also ends a YAML alias that contains itself
 # How JSON escapes an emoji, which YAML would refuse.
 SURROGATES = re.compile(r"(?<!\\)\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2}", re.I)
@@ -175,7 +176,9 @@ def _fields(pose: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
         name = str(key).lower()
         if name.isdigit() and value is None:  # {x: 1,5} is x: 1 and a key 5
             raise InputError("it has a decimal comma; YAML needs a decimal point")
-        if not isinstance(value, dict | list) or depth == MAX_DEPTH:
+        if value is None and (run_together := RUN_TOGETHER.fullmatch(str(key))):
+            yield run_together[1], run_together[2]
+        elif not isinstance(value, dict | list) or depth == MAX_DEPTH:
             yield str(key), value
         elif name in (*ORIENTATIONS, *EULER_ANGLES):
             yield from _orientation(name, value, pose)

@@ -23,7 +23,7 @@ class _NodeArguments(Settings):
     mode: str = setting("drive", "Drive frozen, learn, or only report", choices=MODES)
     policy: str = setting("", "Policy to drive with or learn on from; in training, may be new")
     plan: str = setting("", "A plan to follow: a file, or a bundled name such as corners")
-    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the odometry's")
+    plan_frame: str = setting("", "Its frame; empty for the file's own, or else the default")
     map: str = setting("", "A map_server YAML file, or `topic` to wait for the map topic")
     keepout: str = setting("", "A keep-out mask, in the same format")
     speed_mask: str = setting("", "A speed mask, in the same format")
