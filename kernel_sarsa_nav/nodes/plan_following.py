@@ -5,13 +5,12 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from diagnostic_msgs.msg import DiagnosticStatus
 from std_msgs.msg import String
 
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import TICK, Odometry, State, Status, TrackingState
+from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import FOLLOWER_READY, messages, topics
+from kernel_sarsa_nav.nodes import FOLLOWER_READY, topics
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
@@ -64,7 +63,6 @@ class PlanFollowing:
         self._status.publish(String(data=str(State())))
         self._other_controller = CommandReader(node) if control.mode == "shadow" else None
         self._heard_at = node.now()
-        node.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
         topics.listen_to_tf(node, tree.add, static=True)
         topics.listen_to_tf(node, tree.add, static=False)
         plans, goals = options.listen_to_topics, options.listen_to_topics and not options.planner
@@ -100,6 +98,13 @@ class PlanFollowing:
         self._display.show(guidance, frame, manager.located)
         if self._action is not None and manager.located is not None and odometry.finite:
             self._action.give_feedback(guidance.remaining, min(abs(odometry.v), HIGHEST_FEEDBACK))
+        self._report()
+
+    def hear(self, decision: Decision) -> None:
+        """Take the learner's command, and its word on how the plan goes."""
+        self._heard_at = self._node.now()
+        sent = self._other_controller.applied() if self._other_controller else None
+        self._plan_manager.hear(decision, sent)
         self._report()
 
     def close(self) -> None:
@@ -159,12 +164,6 @@ class PlanFollowing:
             self._action.give_way()
         self._report()
         self._on_ready()
-
-    def _on_decision(self, message: DiagnosticStatus) -> None:
-        self._heard_at = self._node.now()
-        sent = self._other_controller.applied() if self._other_controller else None
-        self._plan_manager.hear(messages.read_decision(message), sent)
-        self._report()
 
     def _survey(self) -> None:
         node = self._node

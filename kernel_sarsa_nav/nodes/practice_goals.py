@@ -1,11 +1,8 @@
 """The waypoint follower's job in simulated training: random goals in place of plans."""
 
-from diagnostic_msgs.msg import DiagnosticStatus
-
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import TICK, Odometry, TrackingState
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, TrackingState
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -32,7 +29,6 @@ class PracticeGoals:
             config = preset(control.preset, robot.limits)
             task, steps = NavigationTask(robot.limits, config.task), 0
         self._sampler = EpisodeSampler(task, control.seed + steps, robot)
-        node.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
         self._display = Display(node, self._sampler, tree)
         self._simulated = not control.lockstep
         if control.lockstep:
@@ -55,8 +51,9 @@ class PracticeGoals:
     def close(self) -> None:
         """There is nothing to end."""
 
-    def _on_decision(self, message: DiagnosticStatus) -> None:
-        self._sampler.note_command(*messages.read_decision(message).command[:2])
+    def hear(self, decision: Decision) -> None:
+        """Note the command, through which the pose is predicted."""
+        self._sampler.note_command(*decision.command[:2])
 
     def _insist_on_simulator(self) -> None:
         """The simulated PR2 has the real one's topics, and practice drives blind and at random."""

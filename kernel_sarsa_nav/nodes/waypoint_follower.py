@@ -2,11 +2,12 @@
 
 from typing import Protocol
 
+from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry as OdometryMessage
 from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import Odometry, TrackingState
+from kernel_sarsa_nav.core.records import Decision, Odometry, TrackingState
 from kernel_sarsa_nav.core.ticks import Ticker
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
@@ -26,6 +27,9 @@ class GuidanceSource(Protocol):
     def after_tick(self, odometry: Odometry, guidance: TrackingState) -> None:
         """Do whatever the learner need not wait for."""
 
+    def hear(self, decision: Decision) -> None:
+        """Take the learner's answer to a tick."""
+
     def close(self) -> None:
         """The node is ending."""
 
@@ -38,7 +42,10 @@ class WaypointFollowerNode(ConfiguredNode):
         control, options = self.declare(ControlOptions()), self.declare(FollowerOptions())
         self._tree, self._ticker = TransformTree(self.robot.interface.base_frame), Ticker()
         self._record: Float64MultiArray | None = None
-        self._held: OdometryMessage | None = None  # a sample for which the source was not ready
+        self._held: OdometryMessage | None = None  # a sample whose tick has to wait
+        self._lockstep = control.lockstep
+        self._decision: Decision | None = None
+        self._awaits_decision = False
         self._records = self.create_publisher(Float64MultiArray, topics.GUIDANCE, topics.RELIABLE)
         self._source: GuidanceSource
         if control.practises(self.robot, self.sim_time):
@@ -48,6 +55,7 @@ class WaypointFollowerNode(ConfiguredNode):
             self._source = PracticeGoals(self, self._tree, control, options.plan)
         else:
             self._source = PlanFollowing(self, self._tree, control, options, self._take_held)
+        self.create_subscription(DiagnosticStatus, topics.DECISION, self._on_decision, 10)
         odom_topic = self.robot.interface.odom_topic
         self.create_subscription(OdometryMessage, odom_topic, self._on_odometry, topics.SENSOR)
 
@@ -59,16 +67,30 @@ class WaypointFollowerNode(ConfiguredNode):
         odometry = messages.read_odometry(message)
         if self._record is not None and odometry.time == self._ticker.last_tick:
             self._records.publish(self._record)  # a simulator in lockstep asks again
-        elif not self._source.ready(asked_before=self._held is not None):
+        elif self._must_wait(asked_before=self._held is not None):
             self._held = message
         elif self._ticker.is_tick(odometry.time):
-            self._held = None
+            self._held, self._awaits_decision = None, self._lockstep
             self._tree.name_odometry(message.header.frame_id or "odom", message.child_frame_id)
             record = self._source.tick(odometry)
             self._record = messages.guidance_message(*record)
             self._records.publish(self._record)
             self._source.after_tick(*record)
 
+    def _on_decision(self, message: DiagnosticStatus) -> None:
+        decision = messages.read_decision(message)
+        if self._lockstep and decision == self._decision:  # sent again, for the simulator
+            return
+        self._decision = decision
+        self._source.hear(decision)
+        if decision.time == self._ticker.last_tick:
+            self._awaits_decision = False
+            self._take_held()
+
+    def _must_wait(self, asked_before: bool) -> bool:
+        """In lockstep a sample may overtake the decision that led to it, unless that was lost."""
+        return (self._awaits_decision and not asked_before) or not self._source.ready(asked_before)
+
     def _take_held(self) -> None:
-        if self._held is not None and self._source.ready(asked_before=False):
+        if self._held is not None and not self._must_wait(asked_before=False):
             self._on_odometry(self._held)

@@ -42,8 +42,7 @@ def test_training_in_the_nodes_learns_what_offline_training_learns(rig, tmp_path
     states = np.random.default_rng(0).uniform((0, -3, 0, -1), (1, 3, 0.5, 1), (50, 4))
     expected = [offline.values(state) for state in states]
     assert np.ptp(expected) > 0
-    # Messages round stamps and angles, and a moving goal's speed passes that on to the samples.
-    np.testing.assert_allclose([policy.values(state) for state in states], expected, atol=3e-4)
+    np.testing.assert_allclose([policy.values(state) for state in states], expected, atol=1e-6)
 
 
 def test_practice_refuses_a_base_that_is_not_the_simulator(rig, tmp_path):
