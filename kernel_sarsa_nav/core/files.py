@@ -64,8 +64,8 @@ for _kind in ("bool", "int", "float", "timestamp"):
 
 def yaml_documents(text: str, path: Path, as_text: bool = False) -> list[Any]:
     """The documents of a YAML file that are not empty. With `as_text`, values are text or None."""
-    # Text that is copied from a web page has no-break spaces, which YAML does not take for spaces.
-    text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0]+", lambda gap: " " * len(gap[0]), text)
+    if "\xa0" in text:  # no-break spaces, as copied from a web page, are no spaces to YAML
+        text = re.sub(r"(?m)(?:^|(?<=[:,-]))[ \xa0]+", lambda gap: " " * len(gap[0]), text)
     try:
         documents = yaml.load_all(text, _TextLoader if as_text else _Loader)
         return [document for document in documents if document is not None]

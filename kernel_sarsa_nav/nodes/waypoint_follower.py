@@ -45,7 +45,6 @@ class WaypointFollowerNode(ConfiguredNode):
         self._held: OdometryMessage | None = None  # a sample whose tick has to wait
         self._lockstep = control.lockstep
         self._decision: Decision | None = None
-        self._awaits_decision = False
         self._records = self.create_publisher(Float64MultiArray, topics.GUIDANCE, topics.RELIABLE)
         self._source: GuidanceSource
         if control.practises(self.robot, self.sim_time):
@@ -70,7 +69,7 @@ class WaypointFollowerNode(ConfiguredNode):
         elif self._must_wait(asked_before=self._held is not None):
             self._held = message
         elif self._ticker.is_tick(odometry.time):
-            self._held, self._awaits_decision = None, self._lockstep
+            self._held = None
             self._tree.name_odometry(message.header.frame_id or "odom", message.child_frame_id)
             record = self._source.tick(odometry)
             self._record = messages.guidance_message(*record)
@@ -84,12 +83,13 @@ class WaypointFollowerNode(ConfiguredNode):
         self._decision = decision
         self._source.hear(decision)
         if decision.time == self._ticker.last_tick:
-            self._awaits_decision = False
             self._take_held()
 
     def _must_wait(self, asked_before: bool) -> bool:
         """In lockstep a sample may overtake the decision that led to it, unless that was lost."""
-        return (self._awaits_decision and not asked_before) or not self._source.ready(asked_before)
+        answered = self._decision is not None and self._decision.time == self._ticker.last_tick
+        overtook = self._lockstep and self._record is not None and not answered
+        return (overtook and not asked_before) or not self._source.ready(asked_before)
 
     def _take_held(self) -> None:
         if self._held is not None and not self._must_wait(asked_before=False):

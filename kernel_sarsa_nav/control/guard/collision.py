@@ -115,11 +115,12 @@ class CollisionCheck:
         )
         if len(obstacles) == 0:
             return 1.0
-        if abs(v) < speed / 2 and self._grazes(*arc(v, omega, np.array([horizon])), obstacles):
-            return 0.0
         count = pose_count(speed * horizon)
         times = np.arange(1, count + 1, dtype=np.float64) * (horizon / count)
-        room = np.minimum.accumulate(self._room(*arc(v, omega, times), obstacles))
+        now, along = self._clearances(*arc(v, omega, times), obstacles)
+        if abs(v) < speed / 2 and _grazes(now, along[-1]):
+            return 0.0
+        room = np.minimum.accumulate(self._room(now, along))
         shares = least + SHARES * max(1 - least, 0.0)
         margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins) + extra
         safe = np.interp(needed(shares), times, room) >= margins
@@ -151,19 +152,16 @@ class CollisionCheck:
         if len(obstacles) == 0:
             return True
         path = stopping_path(v, omega, self._limits, reaction, radius)
-        return bool(self._room(*path, obstacles).min() >= margin)
+        return bool(self._room(*self._clearances(*path, obstacles)).min() >= margin)
 
-    def _room(self, origins: Points, yaws: Array, obstacles: Points) -> Array:
+    def _clearances(self, origins: Points, yaws: Array, obstacles: Points) -> tuple[Array, Array]:
+        """Of each point in m: now, and at each of those poses."""
+        footprint = self._footprint
+        return footprint.outside(obstacles), footprint.clearances(obstacles, origins, yaws)
+
+    def _room(self, now: Array, along: Array) -> Array:
         """At each pose, the clearance in m of the nearest point that has come closer."""
-        along = self._footprint.clearances(obstacles, origins, yaws)
-        closer = along < self._footprint.outside(obstacles) - APPROACH
-        return np.where(closer, along, self.reach).min(axis=1)
-
-    def _grazes(self, origins: Points, yaws: Array, obstacles: Points) -> bool:
-        """Whether a turn that ends at this pose slides along a point that it all but touches."""
-        now = self._footprint.outside(obstacles)
-        then = self._footprint.clearances(obstacles, origins, yaws)[0]
-        return bool(np.any((now > -INSIDE) & (np.maximum(now, then) < GRAZING)))
+        return np.where(along < now - APPROACH, along, self.reach).min(axis=1)
 
     def _braking_time(self, v: float, omega: float) -> float:
         limits = self._limits
@@ -177,3 +175,8 @@ class CollisionCheck:
         step = self._limits.max_linear_acceleration * TICK
         cap = max(allowed + step / 2, 2 * CRAWL) if slowed else self.speed_cap + step
         self.speed_cap = cap if cap < self._limits.max_linear_velocity else math.inf
+
+
+def _grazes(now: Array, then: Array) -> bool:
+    """Whether a turn between these clearances slides along a point that it all but touches."""
+    return bool(np.any((now > -INSIDE) & (np.maximum(now, then) < GRAZING)))

@@ -5,6 +5,7 @@ import math
 
 from kernel_sarsa_nav.control.guard.states import Fault
 from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.jumps import is_jump
 from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Velocities
 
 # A part of the pose is frozen if its speed adds up to CLAIMED while it stays within MOVED. The
@@ -73,7 +74,7 @@ class FrozenPoseWatch:
         """Take a fresh, finite sample, and the command that was sent before it."""
         _, x, y, yaw, v, omega = odometry
         last, self._last = self._last, (x, y)
-        if self._heading.frozen and math.dist(last, (x, y)) > CATCHING_UP + abs(v) * TICK:
+        if self._heading.frozen and is_jump(math.dist(last, (x, y)), abs(v), TICK, CATCHING_UP):
             self._heading = FreezeDetector(CLAIMED_TURN, MOVED_TURN)
         moved = math.hypot(x - self._x, y - self._y)
         if self._position.update(moved, cmath.rect(v, yaw), command[0]):

@@ -14,9 +14,7 @@ from kernel_sarsa_nav.control.guard.response import ResponseWatch
 from kernel_sarsa_nav.control.guard.states import Fault, GuardEvent, GuardMachine
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Phase, TrackingState, Velocities
-
-UNWATCHED = 0.12  # m; more than one missed tick's driving
+from kernel_sarsa_nav.core.records import Cause, Odometry, Phase, TrackingState, Velocities
 
 BAD_WAYPOINT = Fault(Cause.NOT_FINITE, "the waypoint is not finite")
 UNLOCATED = Fault(Cause.UNLOCATED, "the robot's pose in the plan's frame is unknown")
@@ -49,7 +47,6 @@ class Guard:
         self._frozen = FrozenPoseWatch()
         self._response = ResponseWatch()
         self._lifeless: Fault | None = None  # what those two last found
-        self._unwatched: float | None = None  # m sent since they last looked, if they ever have
         self._corridor = CorridorCheck(settings)
         self._progress = ProgressChecker(settings)
         self._floor = DrivenFloor(settings, limits)
@@ -79,7 +76,7 @@ class Guard:
     def miss(self, what: str, sent: Velocities) -> None:
         """Take a tick in which `what` did not come, and the command that was sent before it."""
         fault = self._odometry.miss(what)
-        self._count_unwatched(sent)
+        self._response.miss(sent)
         self._observe(None, sent)
         self.machine.report(self.interlock.tick() or fault)
 
@@ -91,15 +88,11 @@ class Guard:
             self._progress.restart()
         fresh = self._odometry.missed == 0
         if fresh and not (self._trusting or self._odometry.doubt):  # a glitch is no sign of life
-            self._response.update(odometry, sent)
-            restarted = self._unwatched is None and state.progress != 0
-            if restarted or (self._unwatched or 0.0) > UNWATCHED:
-                self._response.be_wary()
-            self._unwatched = 0.0
+            self._response.update(odometry, sent, under_way=state.progress != 0)
             frozen = self._frozen.check(odometry, sent)
             self._lifeless = frozen or (NO_ANSWER if self._response.spent else None)
         else:
-            self._count_unwatched(sent)
+            self._response.miss(sent)
         self._observe(odometry if fresh else None, sent)
         fault = self.interlock.tick() or fault or self._lifeless or self._check_waypoint(state)
         if fault is None:
@@ -138,10 +131,6 @@ class Guard:
             self._progress.restart()  # waiting for the way to clear is no failure
             return 0.0, 0.0
         return allowed
-
-    def _count_unwatched(self, sent: Velocities) -> None:
-        if self._unwatched is not None:
-            self._unwatched += abs(sent[0]) * TICK
 
     def _observe(self, odometry: Odometry | None, sent: Velocities) -> None:
         if self.laser.in_use or self._settings.max_reverse_velocity:

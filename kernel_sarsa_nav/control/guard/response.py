@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
 POSE_HINTS, SPEED_HINTS = 1, 2  # that are believed; jitter must not use up those of the speed
+UNWATCHED = 0.12  # m; more than one missed tick's driving
 WARY_SPEED, WARY_WAY, WARY_NUDGES = 0.2, 0.25, 4  # m/s, m, and the last of the nudges
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
@@ -124,14 +125,18 @@ class ResponseWatch:
         self._linear, self._angular = ResponseAxis(LINEAR), ResponseAxis(ANGULAR)
         self._x = self._y = self._yaw = 0.0
         self._ticks_of_plan = 0
+        self._unwatched: float | None = None  # m sent since the last sample, if there was one
 
     @property
     def spent(self) -> bool:
         """Whether it has given up nudging."""
         return self._linear.spent or self._angular.spent
 
-    def update(self, odometry: Odometry, command: Velocities) -> None:
-        """Take a fresh, finite sample, and the command that was sent before it."""
+    def update(self, odometry: Odometry, command: Velocities, under_way: bool = False) -> None:
+        """Take a fresh, finite sample, and the command that was sent before it.
+
+        If the plan is already `under_way` at the first sample, the controller has restarted.
+        """
         _, x, y, yaw, v, omega = odometry
         self._ticks_of_plan += 1
         moved = math.hypot(x - self._x, y - self._y)
@@ -139,10 +144,15 @@ class ResponseWatch:
             self._x, self._y = x, y
         if self._angular.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
             self._yaw = yaw
+        drove_unwatched = under_way if self._unwatched is None else self._unwatched > UNWATCHED
+        if drove_unwatched:
+            self._linear.be_wary()
+        self._unwatched = 0.0
 
-    def be_wary(self) -> None:
-        """Take a spell in which the base moved without odometry that could be watched."""
-        self._linear.be_wary()
+    def miss(self, command: Velocities) -> None:
+        """Take a tick without a sample to believe, and the command that was sent before it."""
+        if self._unwatched is not None:
+            self._unwatched += abs(command[0]) * TICK
 
     def end_pause(self) -> None:
         """Nudge now, so that a base that has been let go is not failed for waiting."""

@@ -59,6 +59,11 @@ class InjectedFault(NamedTuple):
     ticks: int = 1  # that it lasts
     size: float = 0.0
 
+    @property
+    def end(self) -> int:
+        """The first tick in which it is no longer in force."""
+        return self.tick + self.ticks
+
     def __repr__(self) -> str:
         return f"{self.kind.name}({self.tick}, {self.ticks}, {self.size:.3g})"
 
@@ -102,7 +107,7 @@ class FaultyBase(WorldBase):
     def advance(self, seconds: float) -> None:
         """Let a tick of `seconds` pass, with the faults that are due."""
         self.tick, self.pressing = self.tick + 1, False
-        due = [fault for fault in self.faults if 0 <= self.tick - fault.tick < fault.ticks]
+        due = [fault for fault in self.faults if fault.tick <= self.tick < fault.end]
         self.active = active = {fault.kind: fault.size for fault in due}
         if Kind.STALL in active:
             BuiltinBase.reset(self, self.true_state().pose)
@@ -126,7 +131,7 @@ class FaultyBase(WorldBase):
     def unseen(self, shove: Kind) -> float:
         """The metres or radians of such shoves that frozen or late odometry does not show."""
         begun = [fault for fault in self.faults if fault.tick <= self.tick]
-        freezes = [f.tick for f in begun if f.kind in FREEZES and self.tick < f.tick + f.ticks]
+        freezes = [f.tick for f in begun if f.kind in FREEZES and self.tick < f.end]
         since = min([*freezes, self.tick + 1 - round(self.active.get(Kind.DELAY, 0.0) / TICK)])
         return sum(abs(f.size) for f in begun if f.kind is shove and f.tick >= since)
 

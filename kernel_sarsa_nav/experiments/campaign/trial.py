@@ -83,7 +83,7 @@ class _TrialLoop:
             state = base.true_state()
             valid = NO_VALID_INPUT.isdisjoint(base.active)
             judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
-            if any(f.kind is Kind.LEG and f.tick + f.ticks == base.tick for f in base.faults):
+            if any(f.kind is Kind.LEG and f.end == base.tick for f in base.faults):
                 judge.see_removal()
             judge.see_pause(base.active.get(Kind.PAUSE, 0.0))
             if base.pressing:
