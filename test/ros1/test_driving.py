@@ -20,6 +20,7 @@ def test_a_plan_in_map_is_driven_through_the_master_and_its_mux(rig, robot, tmp_
     robot.start_mux()
     rig.launch(robot="pr2", ros1_master=robot.uri, plan=str(plan), plan_frame="map")
     rig.wait_for_log("ros1_link", "Linked to the robot")
+    rig.wait_for_log("waypoint_follower", "driving is disabled")  # discovery can take seconds
     rig.spin(4.0)  # in which the run-stop shows that it repeats itself
     assert not robot.commands
     enable(rig)
