@@ -101,7 +101,7 @@ class ReferencePlacement:
         if progress.stop > 0 and not self._homing:
             reference = self._reference_at(progress)
             foot = reference.foot(pose.x, pose.y, progress.s)
-            if self._must_rejoin(progress, foot):
+            if self._must_rejoin(progress, reference, foot):
                 return steering.home(*pose.to_local(*plan.point_at(progress.horizon)), v)
             to_go = reference.length - foot.arc
             miss = math.hypot(foot.offset, min(to_go, 0.0))
@@ -113,10 +113,18 @@ class ReferencePlacement:
             return 0.0, 0.0
         return steering.home(ahead, left, v)
 
-    def _must_rejoin(self, progress: Progress, foot: Foot) -> bool:
-        """Inside a bend, the nearest point leaps between parts that are not yet to be driven."""
-        leapt = progress.cross_track > ASTRAY and foot.s > progress.horizon + HOMING_RANGE
-        self._rejoining = leapt or (self._rejoining and progress.cross_track > REJOINED)
+    def _must_rejoin(self, progress: Progress, reference: Reference, foot: Foot) -> bool:
+        """Whether the robot is so far from a bend that the nearest point is no guide.
+
+        Inside it, that point leaps to parts that are not yet to be driven. Beyond its radius, on
+        either side, the point's heading and speed have nothing to do with the way back.
+        """
+        astray = progress.cross_track
+        if astray > ASTRAY:
+            bend = reference.heading(foot.arc + ASTRAY) - reference.heading(foot.arc - ASTRAY)
+            leapt = foot.s > progress.horizon + HOMING_RANGE
+            self._rejoining |= leapt or abs(bend) / (2 * ASTRAY) * astray > 1
+        self._rejoining &= astray > REJOINED
         return self._rejoining
 
     def _reference_at(self, progress: Progress) -> Reference:
