@@ -70,8 +70,12 @@ class CollisionCheck:
             return INTRUDER
         share = self._safe_share(v, omega, obstacles, state.remaining)
         bearing = math.atan2(state.y, state.x)
-        if share == 0 and v and omega * bearing > 0 and abs(bearing) > ASIDE:
-            v, share = 0.0, self._safe_share(0.0, omega, obstacles, 0.0)
+        # The policy's own way to a goal swings wide, so it is given up before it ends in a corner.
+        hindered = share < 1 if state.final and not state.moving else share == 0
+        if hindered and v and omega * bearing > 0 and abs(bearing) > ASIDE:
+            turning = self._safe_share(0.0, omega, obstacles, 0.0)
+            if turning >= share:
+                v, share = 0.0, turning
         if len(movers):
             share = min(share, self._yielding_share(v, omega, movers))
         self._update_cap(share * abs(v), slowed=share < 1 or v != wanted[0])
