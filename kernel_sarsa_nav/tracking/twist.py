@@ -3,7 +3,7 @@
 import math
 
 from kernel_sarsa_nav.core.geometry import wrap_angle
-from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK, Odometry
 
 MAX_GAP = 3.5 * TICK  # s between two poses that still give a speed
@@ -54,15 +54,14 @@ class _Axis:
     def __init__(self, acceleration: float) -> None:
         self.distrusted = False
         self._acceleration = acceleration
-        self._shown = 0.0
-        self._skipped = False
+        self._shown = self._last_shown = 0.0  # believed, and as it came
         self._short = self._agreed = 0  # ticks in a row; `_short` has the sign of the motion
 
     def compare(self, shown: float, reported: float, elapsed: float) -> None:
         sudden = abs(shown - self._shown) > SUDDEN * self._acceleration * elapsed
-        self._skipped = sudden and not self._skipped
-        if not self._skipped:
-            self._shown = shown
+        # A sudden speed counts as far as the one before bears it out: the median of the three.
+        bounds = sorted((self._shown, self._last_shown))
+        self._shown, self._last_shown = clamp(shown, *bounds) if sudden else shown, shown
 
         sign = 1 if shown > 0 else -1
         if reported * sign < (1 - SHORTFALL) * abs(shown) - NOISE:
