@@ -88,6 +88,7 @@ class TrackingState(NamedTuple):
     moving: bool = False  # the waypoint slides along the plan, and is no place to stop at
     reverse: bool = False  # backing up: x and y are in the base frame turned by half a turn
     speed_limit: float = MAX_SPEED  # m/s that the route allows here
+    unanswered: float = 0.0  # m sent that the pose has not shown, for a controller that restarts
 
 
 class Status(str, Enum):

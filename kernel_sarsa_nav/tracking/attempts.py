@@ -10,6 +10,7 @@ from kernel_sarsa_nav.tracking.joining import Trail, join
 from kernel_sarsa_nav.tracking.pivot import PivotEstimator
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
+from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
 
@@ -28,6 +29,7 @@ class Attempts:
         self.remaining = 0.0  # m to the plan's end
         self.gained = 0.0  # m since the attempt began
         self.pose_is_frozen = False  # as the guard finds; no arrival can then be told
+        self.unshown: UnshownMotion | None = None  # without it, the pose is taken to be alive
         self._trail, self._pivot = Trail(), PivotEstimator()
         self._comebacks = 0
         self._joined = False
@@ -113,6 +115,8 @@ class Attempts:
         fresh, self._time = odometry.time != self._time, odometry.time
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
         if fresh and near and not (progress.in_doubt or self.pose_is_frozen):
+            if self.unshown is not None:
+                checker.doubt(self._may_miss(self.unshown, progress, odometry), self.unshown)
             self._check_goal(self.remaining + margin, odometry, not knew_pivot and margin > 0)
         if self._initial_remaining is None:
             self._initial_remaining = self.remaining
@@ -122,6 +126,17 @@ class Attempts:
         else:
             self._trail.add(x, y)
         return odometry
+
+    def _may_miss(self, unshown: UnshownMotion, progress: Progress, odometry: Odometry) -> bool:
+        """Whether the base could be outside the tolerances, if it did all that it was told."""
+        (ahead, turn), tracking = unshown.ahead_and_turn(), self._tracking
+        final_yaw = self.goal_checker.final_yaw
+        if final_yaw is not None and any(turn):
+            yaw_error = abs(wrap_angle(final_yaw - odometry.yaw - turn.way)) + turn.spread
+            if yaw_error >= tracking.yaw_goal_tolerance:
+                return True
+        distance = progress.remaining(*odometry.pose.to_parent(ahead.way, 0.0)) + ahead.spread
+        return any(ahead) and distance >= tracking.xy_goal_tolerance
 
     def _check_goal(self, distance: float, odometry: Odometry, found_pivot: bool) -> None:
         checker = self.goal_checker

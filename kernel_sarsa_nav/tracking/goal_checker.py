@@ -1,5 +1,6 @@
 """The end of a plan: come to rest at the goal, turn to the final yaw, and stay arrived."""
 
+import math
 from collections import deque
 from statistics import fmean
 
@@ -12,6 +13,7 @@ from kernel_sarsa_nav.core.limits import (
 )
 from kernel_sarsa_nav.core.records import Odometry, Phase, Velocities
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
+from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 # Shares of the tolerances. Aiming inside them keeps noise in the pose from deciding the outcome.
 AIM_DISTANCE = 0.8
@@ -25,6 +27,8 @@ SETTLING = 6  # ticks before any verdict, in which the commands on their way tak
 SAMPLES_AVERAGED = 3  # poses behind each verdict
 STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
+PROBE = 0.5  # rad; the error that starts a turn by which the odometry is to show itself alive
+IGNORED = 0.3  # rad of commands without effect, which show a turning deadband
 
 
 def at_rest(odometry: Odometry) -> bool:
@@ -46,11 +50,14 @@ class GoalChecker:
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
         self.command: Velocities = (0.0, 0.0)  # the last one sent
+        self._in_doubt = self._probing = self._believed = False
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
     def update(self, distance: float, odometry: Odometry) -> None:
         """Take one fresh sample, `distance` metres from the goal."""
+        if self._probing:
+            return
         before = self.yaw_error
         if self.final_yaw is not None:
             # Unwrapped while turning: near half a turn, noise must not flip the direction.
@@ -64,9 +71,23 @@ class GoalChecker:
         elif self.phase is Phase.SETTLE:
             self._settle(distance, odometry)
 
+    def doubt(self, may_miss: bool, unshown: UnshownMotion) -> None:
+        """Take whether a frozen pose could hide a miss, and how the pose follows the commands.
+
+        A frozen pose looks just like one at rest. So before such an arrival, the base is turned
+        on the spot until the pose answers. A base that has proved to ignore commands is believed.
+        """
+        self._in_doubt = may_miss
+        if not unshown.alive or self.phase is not Phase.TURN:
+            return
+        self._believed |= self._probing or unshown.ignored > IGNORED
+        if self._probing:
+            self._probing, self.yaw_error = False, 0.0
+            self._enter(Phase.SETTLE)
+
     def reconsider(self, distance: float) -> None:
         """Give the final turn up at once if it is now known to end `distance` m off, too far."""
-        if self.phase is Phase.TURN and distance >= AIM_DISTANCE * self._xy:
+        if self.phase is Phase.TURN and distance >= AIM_DISTANCE * self._xy and not self._probing:
             self._enter(Phase.TRACK)
 
     def _track(self, distance: float, odometry: Odometry) -> None:
@@ -109,6 +130,9 @@ class GoalChecker:
         if distance >= self._xy:
             self._enter(Phase.TRACK)
         elif yaw_error >= GOOD_YAW * self._yaw:
+            self._enter(Phase.TURN)
+        elif self._in_doubt and not self._believed:
+            self._probing, self.yaw_error = True, math.copysign(PROBE, self.yaw_error)
             self._enter(Phase.TURN)
         elif self._ticks >= PATIENCE or (
             distance + COASTING * speed < self._xy and yaw_error + COASTING * turning < self._yaw

@@ -22,6 +22,7 @@ from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.repeats import Repeats
 from kernel_sarsa_nav.tracking.twist import TwistRepair
+from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 FRAME_PATIENCE = 20  # ticks that a new plan waits for its frame to appear in TF
 UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
@@ -58,6 +59,7 @@ class PlanManager:
         self.twist = TwistRepair(follower.robot.limits)
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
+        self._unshown = follower.attempts.unshown = UnshownMotion(follower.robot.guard)
         self.frame_error = ""  # why the last odometry could not be located
         # A controller that outlives its follower must not take a new attempt for an old one.
         follower.attempts.episode = SystemRandom().getrandbits(30)
@@ -124,6 +126,7 @@ class PlanManager:
         """From a sample in the odometry's frame, the two arguments of `Controller.step`."""
         self._repeats.tick()
         odometry = self.twist.repair(odometry)
+        self._unshown.update(odometry)
         if self._waiting is not None and odometry.finite:
             self._take_up(self._waiting, odometry)
         self.located, self.frame_error = None, ""
@@ -134,7 +137,7 @@ class PlanManager:
         tracking = self.follower.update(self.located or odometry, self.located is not None)
         if self._waiting is not None and tracking.phase is Phase.ARRIVED:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
-        return odometry, tracking
+        return odometry, tracking._replace(unanswered=self._unshown.unanswered)
 
     def hear(self, decision: Decision, sent: tuple[float, float] | None = None) -> None:
         """Take the controller's answer to a tick. It has the last word on how the plan goes.
@@ -142,7 +145,9 @@ class PlanManager:
         `sent` is the (v, ω) that the base was really given, if another controller drives it.
         """
         command = decision.command
-        self.follower.note_command(*(sent or (command.linear, command.angular)))
+        sent = sent or (command.linear, command.angular)
+        self.follower.note_command(*sent)
+        self._unshown.note_command(sent)
         self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self.frame_error

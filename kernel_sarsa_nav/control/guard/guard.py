@@ -16,6 +16,8 @@ from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import Cause, Odometry, Phase, TrackingState, Velocities
 
+UNDER_WAY = 0.1  # m of progress, which is more than a localiser gives a robot at rest
+
 BAD_WAYPOINT = Fault(Cause.NOT_FINITE, "the waypoint is not finite")
 UNLOCATED = Fault(Cause.UNLOCATED, "the robot's pose in the plan's frame is unknown")
 NO_ANSWER = Fault(Cause.ODOMETRY_FROZEN, "the base is held, or its odometry is frozen")
@@ -44,8 +46,9 @@ class Guard:
         self._collision = CollisionCheck(settings, limits)
         self.laser = LaserWatch(settings, self._reckoning, self._collision.reach)
         self._odometry = OdometryWatch(settings)
-        self._frozen = FrozenPoseWatch()
-        self._response = ResponseWatch()
+        self._response = ResponseWatch(settings, limits)
+        self._frozen = FrozenPoseWatch(self._response.answer)
+        self._begun = False  # whether any tick's inputs have come
         self._lifeless: Fault | None = None  # what those two last found
         self._corridor = CorridorCheck(settings)
         self._progress = ProgressChecker(settings)
@@ -61,7 +64,7 @@ class Guard:
     def enable(self, on: bool) -> bool:
         """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""
         if on and not self.interlock.enabled:
-            self.laser.forget_within_outline()
+            self.laser.vouch_for_outline()
         return self.interlock.enable(on)
 
     def new_plan(self, driven: float | None) -> None:
@@ -76,7 +79,7 @@ class Guard:
     def miss(self, what: str, sent: Velocities) -> None:
         """Take a tick in which `what` did not come, and the command that was sent before it."""
         fault = self._odometry.miss(what)
-        self._response.miss(sent)
+        self._response.update(None, sent)
         self._observe(None, sent)
         self.machine.report(self.interlock.tick() or fault)
 
@@ -87,12 +90,8 @@ class Guard:
             self.machine.report(fault)
             self._progress.restart()
         fresh = self._odometry.missed == 0
-        if fresh and not (self._trusting or self._odometry.doubt):  # a glitch is no sign of life
-            self._response.update(odometry, sent, under_way=state.progress != 0)
-            frozen = self._frozen.check(odometry, sent)
-            self._lifeless = frozen or (NO_ANSWER if self._response.spent else None)
-        else:
-            self._response.miss(sent)
+        if not self._trusting:
+            self._check_life(odometry if fresh else None, state, sent)
         self._observe(odometry if fresh else None, sent)
         fault = self.interlock.tick() or fault or self._lifeless or self._check_waypoint(state)
         if fault is None:
@@ -131,6 +130,23 @@ class Guard:
             self._progress.restart()  # waiting for the way to clear is no failure
             return 0.0, 0.0
         return allowed
+
+    def _take_over(self, state: TrackingState) -> None:
+        """A controller that has restarted goes on from what the follower knows of the last."""
+        self._begun = True
+        if state.unanswered or abs(state.progress) > UNDER_WAY:
+            self._response.take_over(state.unanswered)
+            self.laser.expect_obstacle()
+
+    def _check_life(
+        self, odometry: Odometry | None, state: TrackingState, sent: Velocities
+    ) -> None:
+        if not self._begun:
+            self._take_over(state)
+        self._response.update(odometry, sent)
+        if odometry is not None and self._response.answer.believed:
+            frozen = self._frozen.check(odometry, sent)
+            self._lifeless = frozen or (NO_ANSWER if self._response.spent else None)
 
     def _observe(self, odometry: Odometry | None, sent: Velocities) -> None:
         if self.laser.in_use or self._settings.max_reverse_velocity:

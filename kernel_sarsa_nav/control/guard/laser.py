@@ -8,6 +8,7 @@ import numpy as np
 from kernel_sarsa_nav.control.guard.body import BodyFilter
 from kernel_sarsa_nav.control.guard.dead_reckoning import DeadReckoning
 from kernel_sarsa_nav.control.guard.memory import ObstacleMemory
+from kernel_sarsa_nav.control.guard.scan_matching import ScanMatcher
 from kernel_sarsa_nav.control.guard.states import Fault
 from kernel_sarsa_nav.control.guard.sweep import Sweep
 from kernel_sarsa_nav.core.arrays import Array
@@ -49,6 +50,7 @@ class LaserWatch:
         self._patience = round(settings.scan_timeout / TICK)
         self._reckoning, self._reach = reckoning, reach + MAX_UNSEEN
         self._memory = ObstacleMemory(self._reach)
+        self._matcher = ScanMatcher(reckoning, self._footprint.radius + BODY_PADDING)
         self._movers: Points = np.empty(0, complex)
         self.in_use = settings.require_scan
         self.fault: Fault | None = SILENT
@@ -56,6 +58,7 @@ class LaserWatch:
         self._stamp = math.nan
         self._sweeps: deque[Sweep] = deque(maxlen=2)  # the last usable ones
         self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
+        self._front_is_clear = True  # at the first sweep
         self._gaps = math.nan  # the usual share of beams without a reading
         self._reports_free = False
         self._trouble = SILENT  # what was wrong with the last scan
@@ -74,7 +77,17 @@ class LaserWatch:
         """Those obstacles that are coming closer or crossing, in the base frame."""
         return self._reckoning.pose.to_local(self._movers)
 
-    def forget_within_outline(self) -> None:
+    def expect_obstacle(self) -> None:
+        """Something may be inside the front of the outline already, and is then no body."""
+        self._front_is_clear, self._body = False, None
+
+    def vouch_for_outline(self) -> None:
+        """Take a person's word that the robot stands on nothing."""
+        if not self._front_is_clear:
+            self._front_is_clear, self._body = True, None
+        self._forget_within_outline()
+
+    def _forget_within_outline(self) -> None:
         """Drop the remembered points that the robot stands on. Those in view come back."""
         self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
 
@@ -107,14 +120,16 @@ class LaserWatch:
             return STUCK
         if not self._sees_world(sweep):
             return BLIND
+        self._matcher.place(sweep)
 
         # Drivers vary their angles a little from scan to scan.
         beams = len(ranges), upside_down, [round(a, 1) for a in (*laser, scan.angle_min)]
         if self._body is None or self._body[0] != beams:
-            self._body = beams, BodyFilter(self._footprint, sweep, self._body_depth)
+            body_filter = BodyFilter(self._footprint, sweep, self._body_depth, self._front_is_clear)
+            self._body = beams, body_filter
         body = self._body[1].match(sweep, self._reckoning.travelled)
         if self._body[1].grew:  # until now, that part has left a trail of obstacles
-            self.forget_within_outline()
+            self._forget_within_outline()
         things = sweep.things(~body & (ranges < self._reach + abs(sweep.origin)), self._sweeps)
         self._memory.update(sweep, things, body, self._gaps_are_usual(ranges))
         self._movers = self._sweeps[0].newcomers(things) if self._sweeps else things[:0]

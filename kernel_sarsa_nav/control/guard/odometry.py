@@ -2,7 +2,7 @@
 
 from math import isfinite
 
-from kernel_sarsa_nav.control.guard.states import HOLD_TICKS, Fault, GuardEvent
+from kernel_sarsa_nav.control.guard.states import Fault, GuardEvent
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.jumps import pose_jump
 from kernel_sarsa_nav.core.records import MAX_SPEED, TICK, Cause, Odometry
@@ -17,14 +17,13 @@ class OdometryWatch:
 
     Attributes:
         missed: Ticks in a row without a fresh, finite sample.
-        doubt: Samples for which a jump of the pose may yet turn out to be a passing glitch.
     """
 
     def __init__(self, settings: GuardSettings) -> None:
         self._settings = settings
         self._last: Odometry | None = None
         self._hasty = 0
-        self.missed = self.doubt = 0
+        self.missed = 0
 
     def miss(self, what: str) -> Fault:
         """Take a tick in which `what` did not come."""
@@ -43,8 +42,6 @@ class OdometryWatch:
         missed, self.missed, self._last = self.missed, 0, odometry
         if last is None:
             return None
-        if self.doubt:
-            self.doubt -= 1
         dt = time - last.time
         if not 0 < dt <= MAX_TIME_STEP + missed * TICK:
             return _jump(Cause.TIME_JUMP, f"the odometry's time jumped by {dt:+.2f} s")
@@ -53,7 +50,6 @@ class OdometryWatch:
             return _jump(Cause.TIME_JUMP, f"the steps come too fast; make one every {TICK} s")
         if jump := pose_jump(last, odometry, self._settings):
             moved, turned = jump
-            self.doubt = HOLD_TICKS
             return _jump(Cause.POSE_JUMP, f"the pose jumped by {moved:.2f} m and {turned:.2f} rad")
         return None
 

@@ -4,155 +4,181 @@ Either it is held, or it is moving and all of its odometry is frozen. The odomet
 which. So the commands stop, but for a few short nudges that let a freed base show itself.
 """
 
-import cmath
 import math
 from typing import NamedTuple
 
-from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.limits import Limits, clamp
+from kernel_sarsa_nav.core.pose_answer import TRIM, AxisAnswer, PoseAnswer
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
+from kernel_sarsa_nav.core.steady_motion import HALT_TICKS
 
+BUDGET = 0.75  # m that a base is sent in all without an answer, which leaves room to 1 m
+NUDGING_ROOM = 0.25  # m beyond its stop, for a base too fast to stop within that
+BRAKING_ROOM = 0.18  # m of the budget that are left when the first stop begins
+PROMPT_SHARE, PROMPT_TICKS = 0.62, 4  # of the usual way, or of driving, for a smooth pose
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
+SHORT_NUDGE, LONG_NUDGE = 0.5, 1.5  # of the usual length; even the short one shows in the speed
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
-POSE_HINTS, SPEED_HINTS = 1, 2  # that are believed; jitter must not use up those of the speed
-UNWATCHED = 0.12  # m; more than one missed tick's driving
-WARY_SPEED, WARY_WAY, WARY_NUDGES = 0.2, 0.25, 4  # m/s, m, and the last of the nudges
+RESERVE = 2  # nudges' worth that are kept for that
+SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
+WARY_SPEED = 0.2  # m/s
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
 class ResponseScale(NamedTuple):
     """The sizes for one axis, in m and m/s or in rad and rad/s."""
 
-    unanswered: float  # how far the base may be sent without an answer
-    answer: float  # a change of the pose that is more than a localiser's jitter
-    hint: float  # a gain in pose or speed that may be the beginning of an answer
+    unanswered: float  # how far the base may be sent without an answer, before it is stopped
+    hint: float  # a gain in speed that may be the beginning of an answer
     nudge: float  # the length of a nudge
     nudge_speed: float  # above a base's deadband
-    trim: float  # slower commands may only be making up for a pull to one side
 
 
-LINEAR = ResponseScale(0.33, 0.1, 0.03, 0.02, 0.1, 0.0)
-ANGULAR = ResponseScale(1.2, 0.15, 0.07, 0.08, 0.4, 0.15)
+LINEAR = ResponseScale(0.33, 0.03, 0.02, 0.1)
+ANGULAR = ResponseScale(1.2, 0.07, 0.08, 0.4)
 
 
 class ResponseAxis:
     """Forward motion, or turning.
 
-    Only the pose can answer. A hint may be noise, so few are believed, and the way driven without
-    an answer stays bounded.
+    The base may be driven while its unanswered way is under a ceiling. Nudges and hints raise
+    that, but a hint may be noise, so nothing raises it above the `budget`.
 
     Attributes:
         top: The speed that may be commanded.
-        wary_top: A further limit, from `be_wary` until the next answer.
     """
 
-    def __init__(self, scale: ResponseScale) -> None:
-        self._scale = scale
+    def __init__(self, scale: ResponseScale, answer: AxisAnswer, budget: float) -> None:
+        self._scale, self._answer, self._budget = scale, answer, budget
         self._answered(0.0)
 
     def _answered(self, speed: float) -> None:
-        self.top = self.wary_top = math.inf
-        self._sent, self._allowed = 0j, self._scale.unanswered
-        self._farthest, self._fastest = 0.0, speed  # at the last hint
+        due, scale = self._answer.due, self._scale
+        self.top = math.inf
+        self._earlier, self._way = 0.0, due  # unanswered: before this watch began, and in all
+        self._most = max(self._budget, due + NUDGING_ROOM)
+        allowed = scale.unanswered
+        if not self._answer.rough:  # it is soon missed, and what is due counts towards the stop
+            prompt = max(PROMPT_SHARE * allowed, PROMPT_TICKS * speed * TICK)
+            allowed = clamp(allowed - due, min(prompt, allowed), allowed)
+        self._ceiling = min(due + allowed, self._most - BRAKING_ROOM)
+        self._fastest = speed  # at the last hint
         self._nudges = self._waited = 0
-        self._pose_hints, self._speed_hints = POSE_HINTS, SPEED_HINTS
+        self._speed_hints = SPEED_HINTS
 
     @property
     def spent(self) -> bool:
         """Whether the nudges are over."""
-        return not self.top and self._nudges >= len(NUDGE_PAUSES)
+        used_up = self._way + self._scale.nudge / 2 > self._most
+        return not self.top and (self._nudges >= len(NUDGE_PAUSES) or used_up)
 
     def grant_nudges(self) -> None:
         """Allow two more, if they are over. With a hint, that is enough for an answer."""
         if self.spent:
             self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
-            self._speed_hints = 1
+            self._most = max(self._most, self._way + (2 + HINT_NUDGES) * self._scale.nudge)
+            self._speed_hints = SPEED_HINTS
 
-    def be_wary(self) -> None:
-        """The base may have moved unseen already, so it is sent less far, and slowly."""
-        self.wary_top, self._allowed = WARY_SPEED, min(self._allowed, WARY_WAY)
-        self._nudges = max(self._nudges, len(NUDGE_PAUSES) - WARY_NUDGES)
+    def take_over(self, unanswered: float) -> None:
+        """Begin with a base that is under way, and has been sent this far without an answer."""
+        self.top, self._earlier, self._way = WARY_SPEED, unanswered, unanswered
+        self._raise_ceiling(self._scale.nudge)
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
         self._waited = max(NUDGE_PAUSES)
 
-    def update(self, moved: float, speed: float, command: complex) -> bool:
-        """Take the pose's change since a mark, and return whether to put the mark at the pose.
-
-        `command` is the speed that was sent, as a vector in the pose's frame.
-        """
-        scale = self._scale
-        if moved > scale.answer:
-            self._answered(abs(speed))
-            return True
-        if self.top and abs(command) > scale.trim:
-            self._sent += command * TICK
-        if self._hinted(moved, abs(speed)):
-            self._farthest = max(moved, self._farthest)
-            self._fastest = max(abs(speed), self._fastest)
-            self._allowed += HINT_NUDGES * scale.nudge
+    def update(self, speed: float, command: float) -> None:
+        """Take a believed sample's speed and the command before it, after the answer has."""
+        scale, answer, speed = self._scale, self._answer, abs(speed)
+        if answer.answered:
+            self._answered(speed)
+            return
+        # A nudge back does not undo one forth, or a blind base could swing for ever.
+        nudged = self._way + abs(command) * TICK - answer.gained if self.top < math.inf else 0.0
+        self._way = max(self._earlier + answer.unanswered, nudged)
+        if answer.motion.halted:
+            self._ceiling = self._way
+        elif self._hinted(speed):
+            self._fastest = max(speed, self._fastest)
+            self._raise_ceiling(HINT_NUDGES * scale.nudge)
             self.top = max(self.top, 3 * scale.nudge_speed)
-        if self.top:
-            if abs(self._sent) > 0.99 * self._allowed:
-                first = self.top == math.inf
-                self.top, self._sent, self._allowed, self._waited = 0.0, 0j, 0.0, 0
-                if first:  # or jitter would complete an answer that was begun before the fault
-                    self._farthest = 0.0
-                    return True
-        elif not (command or self.spent):
-            self._waited += 1
-            if self._waited >= NUDGE_PAUSES[self._nudges]:
-                self.top, self._allowed = scale.nudge_speed, scale.nudge
-                self._fastest, self._nudges = abs(speed), self._nudges + 1
-        return False
+        if self.top and self._at_ceiling():
+            self.top, self._waited = 0.0, 0
+        elif not (self.top or command or self.spent):
+            self._wait_to_nudge(speed)
 
-    def _hinted(self, moved: float, speed: float) -> bool:
-        nudging = self.top < math.inf  # until then, the pose's gain may be from before a fault
-        due = nudging or abs(self._sent) > 0.99 * self._allowed
-        if due and self._speed_hints and speed > self._fastest + self._scale.hint:
-            self._speed_hints -= 1
+    def _at_ceiling(self) -> bool:
+        return self._way > self._ceiling - self._scale.nudge / 20
+
+    def _raise_ceiling(self, room: float) -> None:
+        self._ceiling = max(self._ceiling, min(self._way + room, self._most))
+
+    def _hinted(self, speed: float) -> bool:
+        nudging, motion = self.top < math.inf, self._answer.motion
+        if not (nudging or self._at_ceiling()):
+            return False
+        if motion.steady:
             return True
-        if nudging and self._pose_hints and moved > self._farthest + self._scale.hint:
-            self._pose_hints -= 1
-            return True
-        return False
+        # A live speed beside a frozen pose would use them all.
+        doubted = nudging and self._speed_hints < SPEED_HINTS and not motion.stirring
+        if doubted or not self._speed_hints or speed <= self._fastest + self._scale.hint:
+            return False
+        self._speed_hints -= 1
+        return True
+
+    def _wait_to_nudge(self, speed: float) -> None:
+        scale = self._scale
+        self._waited += 1
+        if self._waited < NUDGE_PAUSES[self._nudges]:
+            return
+        self._waited, self._nudges = 0, self._nudges + 1
+        # What is left is shared out, so that it goes on trying for just as long.
+        later = len(NUDGE_PAUSES) - self._nudges
+        share = ((self._most - self._way) / scale.nudge - RESERVE) / (1 + later)
+        share = clamp(share, 0.0 if later else 1.0, LONG_NUDGE)
+        if share >= SHORT_NUDGE:
+            self.top, self._fastest = scale.nudge_speed, speed
+            self._raise_ceiling(scale.nudge * (share - share % SHORT_NUDGE))
 
 
 class ResponseWatch:
-    """Bounds how far the base is sent while its odometry shows nothing of it."""
+    """Bounds how far the base is sent while its odometry shows nothing of it.
 
-    def __init__(self) -> None:
-        self._linear, self._angular = ResponseAxis(LINEAR), ResponseAxis(ANGULAR)
-        self._x = self._y = self._yaw = 0.0
+    Args:
+        settings: The robot file's guard section.
+        limits: What the base may be asked to do.
+
+    Attributes:
+        answer: How the pose follows the commands.
+    """
+
+    def __init__(self, settings: GuardSettings, limits: Limits) -> None:
+        self.answer = PoseAnswer(settings)
+        top = limits.max_linear_velocity
+        braking = top / limits.max_linear_acceleration
+        stop = top * (settings.reaction_time + (HALT_TICKS - 1) * TICK + braking / 2)
+        self._linear = ResponseAxis(LINEAR, self.answer.position, max(BUDGET, stop + NUDGING_ROOM))
+        self._angular = ResponseAxis(ANGULAR, self.answer.heading, math.inf)
         self._ticks_of_plan = 0
-        self._unwatched: float | None = None  # m sent since the last sample, if there was one
 
     @property
     def spent(self) -> bool:
         """Whether it has given up nudging."""
         return self._linear.spent or self._angular.spent
 
-    def update(self, odometry: Odometry, command: Velocities, under_way: bool = False) -> None:
-        """Take a fresh, finite sample, and the command that was sent before it.
+    def update(self, odometry: Odometry | None, command: Velocities) -> None:
+        """Take a tick's fresh, finite sample or None, and the command that was sent before it."""
+        self.answer.update(odometry, command)
+        if odometry is not None and self.answer.believed:
+            self._ticks_of_plan += 1
+            self._linear.update(odometry.v, command[0])
+            self._angular.update(odometry.omega, command[1])
 
-        If the plan is already `under_way` at the first sample, the controller has restarted.
-        """
-        _, x, y, yaw, v, omega = odometry
-        self._ticks_of_plan += 1
-        moved = math.hypot(x - self._x, y - self._y)
-        if self._linear.update(moved, v, cmath.rect(command[0], yaw)):
-            self._x, self._y = x, y
-        if self._angular.update(abs(wrap_angle(yaw - self._yaw)), omega, command[1]):
-            self._yaw = yaw
-        drove_unwatched = under_way if self._unwatched is None else self._unwatched > UNWATCHED
-        if drove_unwatched:
-            self._linear.be_wary()
-        self._unwatched = 0.0
-
-    def miss(self, command: Velocities) -> None:
-        """Take a tick without a sample to believe, and the command that was sent before it."""
-        if self._unwatched is not None:
-            self._unwatched += abs(command[0]) * TICK
+    def take_over(self, unanswered: float) -> None:
+        """Follow on from a controller that sent the base `unanswered` metres without an answer."""
+        self._linear.take_over(unanswered)
 
     def end_pause(self) -> None:
         """Nudge now, so that a base that has been let go is not failed for waiting."""
@@ -169,7 +195,9 @@ class ResponseWatch:
     def limit(self, wanted: Velocities) -> Velocities:
         """`wanted`, slowed along its arc to what is allowed."""
         v, omega = wanted
-        top_v, top_omega = min(self._linear.top, self._linear.wary_top), self._angular.top
+        top_v, top_omega = self._linear.top, self._angular.top
+        if v and top_v < math.inf:  # a nudge forward is not to wait for one of the turning
+            top_omega = max(top_omega, TRIM)
         if abs(v) <= top_v and abs(omega) <= top_omega:
             return wanted
         share = min(top_v / abs(v) if v else 1.0, top_omega / abs(omega) if omega else 1.0)

@@ -51,12 +51,16 @@ class Sweep:
         sign = -1 if upside_down else 1
         self._step = sign * float(scan.angle_increment)
         first = laser.yaw + sign * float(scan.angle_min)
-        self.ranges, self.base, self.origin = ranges, base, complex(laser.x, laser.y)
+        self.ranges, self.origin = ranges, complex(laser.x, laser.y)
         self.directions = _directions(first, self._step, len(ranges))
         self.range_min = float(scan.range_min)
-        middle = first + self._step * (len(ranges) - 1) / 2
+        self._middle = first + self._step * (len(ranges) - 1) / 2
+        self.move_to(base)
+
+    def move_to(self, base: Placement) -> None:
+        """Take it to have been made with the base frame there."""
         position = base.origin + self.origin * cmath.rect(1.0, base.yaw)
-        self._middle_beam = Placement(position, base.yaw + middle)
+        self.base, self._middle_beam = base, Placement(position, base.yaw + self._middle)
 
     def points(self, beams: Beams) -> Points:
         """The returns of those beams, in the base frame."""

@@ -5,8 +5,9 @@ from random import Random
 
 import numpy as np
 import pytest
-from scene import LASER, NOSE, SIDE, Scene, corridor, pr2
+from scene import LASER, NOSE, SIDE, Scene, corridor, pr2, shipped
 
+from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
@@ -279,3 +280,15 @@ def test_it_does_not_back_onto_floor_that_it_has_not_driven():
     scene.run(15)
     assert scene.stands(3)
     assert -0.05 < scene.state.x < 0.15
+
+
+def test_a_restarted_controller_does_not_take_a_leg_inside_the_outline_for_its_body():
+    scene, robot = Scene(LINE), pr2()
+    scene.run(1)
+    scene.set_ranges(0.15, slice(680, 720))
+    scene.run(2)
+    scene.navigator.controller = controller = Controller(shipped(), robot.limits, robot.guard)
+    assert scene.stands(3)
+    controller.enable(False)
+    controller.enable(True)  # whoever does so vouches that it is a part of the robot
+    scene.arrives()

@@ -5,11 +5,13 @@ from random import Random
 
 import numpy as np
 import pytest
-from scene import Scene, corridor, pr2
+from scene import Scene, corridor, pr2, shipped
 
 from kernel_sarsa_nav import Scan
+from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
 from kernel_sarsa_nav.control.guard.response import ResponseWatch
+from kernel_sarsa_nav.core.records import Odometry
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 
@@ -207,7 +209,8 @@ def test_a_localiser_that_jitters_is_no_answer():
 
 
 def test_going_to_and_fro_in_a_small_space_is_no_frozen_pose():
-    base, frozen, response = BuiltinBase(), FrozenPoseWatch(), ResponseWatch()
+    base, response = BuiltinBase(), ResponseWatch(pr2().guard, pr2().limits)
+    frozen = FrozenPoseWatch(response.answer)
     there_and_round = [(0.1, 0.0)] * 8 + [(0.0, math.pi / 4)] * 40
     for command in there_and_round * 8:
         base.command(*command)
@@ -230,3 +233,39 @@ def test_a_passing_glitch_of_a_frozen_pose_is_no_sign_of_life(twist):
     scene.odometry = glitching
     insist(scene, 30)
     assert scene.distance - before < 1
+
+
+def test_a_speed_that_comes_unstuck_is_evidence_even_if_the_pose_has_not_moved():
+    scene = without_laser()
+    scene.run(2)
+    freeze(scene, "x y yaw v omega")
+    frozen_at = scene.state.pose
+    scene.run(1.5)
+    assert scene.command.cause == "odometry_frozen"
+    scene.base.reset(frozen_at)
+    scene.odometry = lambda odometry: odometry
+    scene.arrives()
+
+
+@pytest.mark.parametrize("fields", ["x y yaw", "x y yaw v omega"])
+@pytest.mark.parametrize("twist", [1, 0])
+def test_restarts_of_the_controller_buy_no_way_on_frozen_odometry(fields, twist):
+    scene, robot = without_laser(), pr2()
+    scene.run(2)
+    before, frozen = freeze(scene, fields), scene.odometry
+    scene.odometry = lambda given: frozen(given)._replace(v=twist * frozen(given).v)
+    for _ in range(4):
+        insist(scene, 5)
+        scene.navigator.controller = Controller(shipped(), robot.limits, robot.guard)
+    insist(scene, 30)
+    assert scene.distance - before < 1
+
+
+def test_a_base_without_an_answer_cannot_be_swung_to_and_fro_for_ever():
+    response, sent, turned = ResponseWatch(pr2().guard, pr2().limits), (0.0, 0.0), 0.0
+    for tick in range(2000):
+        response.update(Odometry(tick / 10, 0, 0, 0, 0, 0), sent)
+        sent = response.limit((0.0, 0.8 if tick // 50 % 2 else -0.8))
+        turned += abs(sent[1]) / 10
+    assert response.spent
+    assert turned < 3
