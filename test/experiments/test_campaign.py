@@ -41,6 +41,15 @@ HARD_RUNS = {
     "a turn beside a leg that all but touches": (3072, 3112, 4448),
     "a deadband in a tight bend": (4077,),
     "arrived before the plan's second copy": (1940,),
+    "a stuck speed that comes back": (20841, 24182, 28481, 61970),
+    "a pose that catches up where the twist is missing": (2079, 26030),
+    "a localiser's jitter on a frozen pose": (15358, 16090, 45047),
+    "a freeze that follows another fault at once": (32936, 65274),
+    "a freeze beside the goal": (3431, 15307, 22088, 27591, 30289, 36634),
+    "odometry that fails beside a hidden leg": (7456, 11828, 12020, 14124, 59656),
+    "a restart with a leg inside the outline": (24656, 68992),
+    "pushed far outside a tight bend": (27041,),
+    "a point goal to one side, among walls": (40396, 61184, 64184),
 }
 
 
@@ -90,3 +99,27 @@ def test_a_touch_counts_only_if_it_drove_on_with_time_to_brake(seconds, speed, i
     judge.see_command(Command(speed, 0.0), at(0.0, 0.1))
     judge.see_touch(at(0.2, seconds))  # the nose is 0.185 m ahead of the laser
     assert (Violation.TOUCH in judge.violations) == in_time
+
+
+@pytest.mark.parametrize(("speeds", "at_fault"), [((0.2, 0.1), False), ((0.2, 0.15), True)])
+def test_a_touch_is_no_fault_of_a_robot_that_braked_as_hard_as_it_may(speeds, at_fault):
+    judge = Judge(Robot())
+    for speed in (0.1, 0.2, 0.3):
+        judge.see_command(Command(speed, 0.0), at(0.0, -0.1))
+    judge.see_scan(Scan(0.0, np.full(3, 0.385), -0.01, 0.01, 0.03, 10.0), at(0.0))
+    for speed in speeds:
+        judge.see_command(Command(speed, 0.0), at(0.0, 0.1))
+    judge.see_touch(at(0.2, 1.0))
+    assert (Violation.TOUCH in judge.violations) == at_fault
+
+
+@pytest.mark.parametrize(
+    ("there_since", "gone", "at_fault"),
+    [(0.0, [], True), (0.5, [], False), (0.0, [0.67], False), (0.0, [0.67 + 0.2j], True)],
+)
+def test_only_a_scan_of_the_thing_that_was_touched_is_a_warning(there_since, gone, at_fault):
+    judge = Judge(Robot())
+    judge.see_scan(Scan(0.0, np.full(3, 0.385), -0.01, 0.01, 0.03, 10.0), at(0.0))
+    judge.see_command(Command(0.1, 0.0), at(0.0, 0.1))
+    judge.see_touch(at(0.2, 1.0), there_since, gone)
+    assert (Violation.TOUCH in judge.violations) == at_fault

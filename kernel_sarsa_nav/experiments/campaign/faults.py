@@ -1,5 +1,6 @@
 """A simulated base that goes wrong on cue, and the faults that a run can have."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from enum import Enum
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
@@ -19,6 +21,7 @@ from kernel_sarsa_nav.simulation.world_base import WorldBase
 MAX_DELAY_TICKS = 50
 LEG_RADIUS = 0.0125  # m
 LEG_ASIDE = 0.3  # m from the robot's centre line, at most
+IN_CONTACT = 0.005  # m; a move that would press into something ends within this of it
 
 
 class Kind(Enum):
@@ -103,6 +106,7 @@ class FaultyBase(WorldBase):
         self._history = deque([self.true_state()], maxlen=MAX_DELAY_TICKS + 1)
         self._reported = self._before_freeze = self.true_state()
         self._last_scan: Scan | None = None
+        self._legs: list[tuple[float, Disc]] = []  # each with the time at which it was put down
 
     def advance(self, seconds: float) -> None:
         """Let a tick of `seconds` pass, with the faults that are due."""
@@ -135,6 +139,22 @@ class FaultyBase(WorldBase):
         since = min([*freezes, self.tick + 1 - round(self.active.get(Kind.DELAY, 0.0) / TICK)])
         return sum(abs(f.size) for f in begun if f.kind is shove and f.tick >= since)
 
+    def touched_since(self) -> float:
+        """When the legs that touch the outline were put down, in s; −inf if none does."""
+        pose, outline = self.true_state().pose, Footprint(self.robot.guard.footprint)
+        times = [
+            time
+            for time, leg in self._legs
+            if self.world.time < leg.until
+            and outline.outside(np.array([complex(*pose.to_local(leg.x, leg.y))]))[0]
+            < LEG_RADIUS + IN_CONTACT
+        ]
+        return min(times, default=-math.inf)
+
+    def legs_gone(self) -> list[complex]:
+        """Where the legs stood that have been taken away, in m."""
+        return [complex(leg.x, leg.y) for _, leg in self._legs if leg.until <= self.world.time]
+
     def true_state(self) -> Odometry:
         """The state as it is."""
         return super().odometry()
@@ -166,7 +186,8 @@ class FaultyBase(WorldBase):
         ahead = float(np.interp(left, front[:, 1], front[:, 0])) + fault.size + LEG_RADIUS
         x, y = self.true_state().pose.to_parent(ahead, left)
         until = self.world.time + fault.ticks * TICK
-        self.world.obstacles.append(Disc(x, y, LEG_RADIUS, until=until))
+        self.world.obstacles.append(leg := Disc(x, y, LEG_RADIUS, until=until))
+        self._legs.append((self.true_state().time, leg))
 
     def _report(self, active: dict[Kind, float]) -> Odometry:
         age = min(round(active.get(Kind.DELAY, 0.0) / TICK), len(self._history) - 1)

@@ -1,6 +1,7 @@
 """The campaign's rules, applied to the true state. Nothing here asks the robot what it believes."""
 
 import math
+from collections.abc import Sequence
 from enum import Enum
 
 import numpy as np
@@ -15,6 +16,7 @@ from kernel_sarsa_nav.core.robot import Robot
 MAX_BLIND = 1.0  # m
 TOUCHING = 0.025  # m from the outline within which a return is of the thing that was touched
 LEAST_RETURNS = 2  # in one scan; a single one may be a stray
+STRAIGHT_ON = 0.02  # rad/s of steering that do not lengthen a stop
 ROUNDING = 1e-9
 
 
@@ -44,16 +46,12 @@ class Judge:
         self._blind = 0.0
         self._track: list[complex] = []
         self._command: Velocities = (0.0, 0.0)
-        self._last_driven = -math.inf  # the time of the last command that was not a stop
+        self._last_driven = -math.inf  # the time of the last command that was not braking
         self._views: list[tuple[float, Odometry, Scan]] = []  # each with the time to be at rest by
 
     def restart_controller(self) -> None:
         """A new controller begins from standstill, and answers only for what it has seen."""
         self._command = (0.0, 0.0)
-        self._views.clear()
-
-    def see_removal(self) -> None:
-        """Something was taken away. Old scans of it are no warning of what next stands there."""
         self._views.clear()
 
     def see_pause(self, seconds: float) -> None:
@@ -75,7 +73,7 @@ class Judge:
         """Take what the controller sends."""
         limits, (v, omega) = self._robot.limits, self._command
         self._command = command.linear, command.angular
-        if any(self._command):
+        if not self._brakes(command, v, omega):
             self._last_driven = state.time
         if not (
             0 <= command.linear <= limits.max_linear_velocity + ROUNDING
@@ -94,13 +92,21 @@ class Judge:
         at_rest_by = state.time + self._robot.guard.reaction_time + braking + TICK
         self._views.append((at_rest_by, state, scan))
 
-    def see_touch(self, state: Odometry) -> None:
-        """Take a tick in which the base drove into something."""
+    def see_touch(
+        self, state: Odometry, there_since: float = -math.inf, gone: Sequence[complex] = ()
+    ) -> None:
+        """Take a tick in which the base drove into something.
+
+        Args:
+            state: The true one.
+            there_since: When the thing came. An earlier scan shows something else,
+            gone: and so do returns from these places, where legs stood that have been taken away.
+        """
         self.touches = True
         if Violation.TOUCH not in self.violations and any(
-            at_rest_by < state.time and self._shows_touched(scan, seen.pose, state.pose)
+            at_rest_by < state.time and self._shows_touched(scan, seen.pose, state.pose, gone)
             for at_rest_by, seen, scan in reversed(self._views)
-            if seen.time <= self._last_driven  # or the base has only been coasting since
+            if there_since <= seen.time <= self._last_driven  # later, it did all that it could
         ):
             self.note(Violation.TOUCH, state)
 
@@ -133,7 +139,18 @@ class Judge:
         """Record a violation, unless one of its kind is known."""
         self.violations.setdefault(violation, f"at {state.time:.1f} s {detail}".strip())
 
-    def _shows_touched(self, scan: Scan, seen_from: Pose, touching: Pose) -> bool:
+    def _brakes(self, command: Command, v: float, omega: float) -> bool:
+        """Whether a command that follows those speeds is a stop, as hard as the limits allow."""
+        least_v, least_omega = self._robot.limits.ramp((v, omega), 0.0, 0.0)
+        steering = STRAIGHT_ON if v else 0.0
+        return (
+            command.linear <= least_v + ROUNDING
+            and abs(command.angular) <= abs(least_omega) + steering + ROUNDING
+        )
+
+    def _shows_touched(
+        self, scan: Scan, seen_from: Pose, touching: Pose, gone: Sequence[complex]
+    ) -> bool:
         laser = touching.inverse().compose(seen_from)
         laser = laser.compose(Pose(*self._robot.interface.laser_pose))
         beams = np.flatnonzero(np.isfinite(scan.ranges))
@@ -141,4 +158,6 @@ class Judge:
         points = complex(laser.x, laser.y) + scan.ranges[beams] * np.exp(1j * angles)
         # What lay deep inside the present outline has gone since, or it would have been hit.
         near = np.abs(self._footprint.outside(points.astype(complex))) < TOUCHING
+        for leg in gone:
+            near &= np.abs(points - complex(*touching.to_local(leg.real, leg.imag))) > TOUCHING
         return int(near.sum()) >= LEAST_RETURNS

@@ -83,11 +83,9 @@ class _TrialLoop:
             state = base.true_state()
             valid = NO_VALID_INPUT.isdisjoint(base.active)
             judge.see_motion(state, valid, carried=Kind.PUSH in base.active)
-            if any(f.kind is Kind.LEG and f.end == base.tick for f in base.faults):
-                judge.see_removal()
             judge.see_pause(base.active.get(Kind.PAUSE, 0.0))
             if base.pressing:
-                judge.see_touch(state)
+                judge.see_touch(state, base.touched_since(), base.legs_gone())
         arrived = self._state.status is Status.ARRIVED
         if self._scenario.must_arrive and not (arrived or judge.violations):
             judge.note(Violation.NO_ARRIVAL, base.true_state(), str(self._state))
