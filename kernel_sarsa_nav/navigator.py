@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Command, Decision, Odometry, Route, Scan, Status
+from kernel_sarsa_nav.core.records import Command, Odometry, Route, Scan, Status
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
@@ -142,7 +142,7 @@ class Navigator:
         self._plan(odometry)
         odometry, tracking = self.plan_manager.tick(odometry)
         command = self.controller.step(odometry, tracking)
-        self.plan_manager.hear(Decision(odometry.time, tracking.episode, command))
+        self.plan_manager.hear(self.controller.decision(odometry, tracking))
 
         state = self.planner.state
         if state.status is Status.IDLE or (self._route and command.status in UNDER_WAY):

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.records import (
     TICK,
     Cause,
     Command,
+    Decision,
     Odometry,
     Phase,
     Scan,
@@ -142,6 +143,10 @@ class Controller:
         linear = self._anti_windup[0].bound(proposal[0], odometry.v)
         angular = self._anti_windup[1].bound(proposal[1], odometry.omega)
         return self._move(linear, angular, proposal if phase == Phase.TRACK else None)
+
+    def decision(self, odometry: Odometry, state: TrackingState) -> Decision:
+        """The last command, as the follower's answer to the tick with these inputs."""
+        return Decision(odometry.time, state.episode, self.command, self.guard.laser.bare_front)
 
     def _begin(self) -> None:
         self.driver.interrupt()

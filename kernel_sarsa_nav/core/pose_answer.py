@@ -14,7 +14,6 @@ from kernel_sarsa_nav.core.steady_motion import STEADY_TICKS, SteadyMotion
 OVERDUE = 4  # leaps of way sent, by when an answer should have come
 SMOOTH = 0.7  # share of its ticks in motion in which a good pose is steady
 BRIEF_GAP = 3  # ticks between two samples, as when a message or two are lost
-MOST_CARRIED = 0.5  # m or rad; what a base covers in braking, when its odometry fails
 GLITCH_TICKS = 10  # for which a pose that has jumped may yet jump back
 TRIM = 0.15  # rad/s; in motion, a slower turn may only be making up for a pull to one side
 
@@ -44,13 +43,14 @@ class AxisAnswer:
         answered: Whether the last sample completed the proof that the pose follows the base.
         gained: The way that it showed in steady motion.
         due: The way that had been commanded but not shown, at the last answer.
+        unwatched: The way that it settled, if it was the first sample after a gap.
         rough: Whether the pose was too noisy or too seldom renewed to be steady, until then.
     """
 
     def __init__(self, scale: AnswerScale, trailing: float) -> None:
         self._scale, self._trailing_ticks = scale, max(round(trailing / TICK), 1)
         self.motion = SteadyMotion(scale.creep, scale.brisk)
-        self.answered, self.gained = False, 0.0
+        self.answered, self.gained, self.unwatched = False, 0.0, 0.0
         self._unseen = 0  # ticks since the last sample
         self._begin(0.0, rough=True)
 
@@ -65,6 +65,10 @@ class AxisAnswer:
     def unanswered(self) -> float:
         """How far the base may have gone since its pose last showed where it is."""
         return max(self.due + abs(self._sent) - self._shown, 0.0)
+
+    def demand_more(self) -> None:
+        """Until the next answer, let no change count that jitter could make."""
+        self._leap = self._scale.leap
 
     def to_come(self) -> float:
         """The way, with its sign, of the commands that have yet to take effect."""
@@ -90,14 +94,14 @@ class AxisAnswer:
         self._steady_ticks += motion.steady
         self.answered = self._shown - (self._lapsed or 0.0) > scale.answer or moved > self._leap
         if self.answered:
-            # The first sample after a gap may be frozen already, so the way in it is still open.
-            unwatched = min(self.unanswered, MOST_CARRIED) if gap > BRIEF_GAP else 0.0
+            self.unwatched = self.unanswered if gap > BRIEF_GAP else 0.0
             rough = self._steady_ticks < SMOOTH * self._ticks
-            self._begin(max(abs(self.to_come()), unwatched), rough)
+            self._begin(abs(self.to_come()), rough)
             return True
         overdue = abs(self._sent) > scale.leap * (OVERDUE if motion.commands[0] else 1)
         if overdue and self._lapsed is None:  # or jitter would complete an answer begun earlier
-            self._lapsed, self._leap = self._shown, scale.leap
+            self._lapsed = self._shown
+            self.demand_more()
             return True
         return motion.steady
 

@@ -88,7 +88,9 @@ class TrackingState(NamedTuple):
     moving: bool = False  # the waypoint slides along the plan, and is no place to stop at
     reverse: bool = False  # backing up: x and y are in the base frame turned by half a turn
     speed_limit: float = MAX_SPEED  # m/s that the route allows here
-    unanswered: float = 0.0  # m sent that the pose has not shown, for a controller that restarts
+    # What a controller that restarts needs to know of the last one.
+    unanswered: float = 0.0  # m that it sent the base, and that the pose has not shown
+    bare_front: bool = False  # as in `Decision`
 
 
 class Status(str, Enum):
@@ -155,3 +157,4 @@ class Decision(NamedTuple):
     time: float  # s, the stamp of that tick's odometry
     episode: int
     command: Command
+    bare_front: bool = False  # its laser has shown that no part of the robot lies ahead of it

@@ -13,7 +13,7 @@ from kernel_sarsa_nav.core.records import TICK
 STEADY_TICKS = 4  # steps in a row; white noise takes so many one way once in 120 ticks
 EVEN = 0.25  # share of the longest of them that the shortest must reach
 BRIDGED_TICKS = 1  # of a localiser's correction, across which a steady motion goes on
-HALT_TICKS = 3
+HALT_TICKS = 3  # of standing, which show that a motion has ended
 AGREEING, AGREEING_TICKS = 0.3, 2  # steps within this share of what the reported speed would give
 JITTER_TICKS = 20  # over which the noise is averaged
 COMMAND_TICKS = 12  # within which a command has had its effect

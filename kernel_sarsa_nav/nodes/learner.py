@@ -121,8 +121,8 @@ class LearnerNode(ConfiguredNode):
             return
         if not (self._control.lockstep or self._in_time()):
             return
-        command = self._controller.step(odometry, guidance, self._base.applied())
-        self._decision = Decision(odometry.time, guidance.episode, command)
+        self._controller.step(odometry, guidance, self._base.applied())
+        self._decision = self._controller.decision(odometry, guidance)
         self._act()
         if self._practising and self._training is not None:
             self.finished |= self._training.agent.finished

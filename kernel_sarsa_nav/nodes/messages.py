@@ -137,6 +137,7 @@ def decision_message(decision: Decision) -> DiagnosticStatus:
     command = decision.command
     values = {"time": decision.time, "episode": decision.episode, "cause": command.cause}
     values |= {"linear": command.linear, "angular": command.angular, "learned": command.learned}
+    values["bare_front"] = decision.bare_front
     return DiagnosticStatus(
         level=LEVELS.get(command.status, DiagnosticStatus.OK),
         name=str(command.status),
@@ -151,7 +152,9 @@ def read_decision(message: DiagnosticStatus) -> Decision:
     velocities = float(values["linear"]), float(values["angular"])
     why = message.message, Cause(values["cause"])
     command = Command(*velocities, Status(message.name), *why, values["learned"] == "True")
-    return Decision(float(values["time"]), int(values["episode"]), command)
+    return Decision(
+        float(values["time"]), int(values["episode"]), command, values.get("bare_front") == "True"
+    )
 
 
 def visit_message(visit: Visit, frame: str) -> DiagnosticStatus:

@@ -116,7 +116,7 @@ class Attempts:
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
         if fresh and near and not (progress.in_doubt or self.pose_is_frozen):
             if self.unshown is not None:
-                checker.doubt(self._may_miss(self.unshown, progress, odometry), self.unshown)
+                checker.check_pose(self._may_miss(self.unshown, progress, odometry), self.unshown)
             self._check_goal(self.remaining + margin, odometry, not knew_pivot and margin > 0)
         if self._initial_remaining is None:
             self._initial_remaining = self.remaining

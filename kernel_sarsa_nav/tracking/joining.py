@@ -25,7 +25,8 @@ class Trail:
 
     def add(self, x: float, y: float) -> None:
         """Take the robot's position in the plan's frame."""
-        if not self._crumbs or abs(complex(x, y) - self._crumbs[-1]) >= CRUMB_SPACING:
+        last = self._crumbs[-1] if self._crumbs else complex(math.inf)
+        if math.dist((x, y), (last.real, last.imag)) >= CRUMB_SPACING:
             self._crumbs.append(complex(x, y))
 
     def clear(self) -> None:

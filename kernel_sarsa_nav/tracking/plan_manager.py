@@ -60,6 +60,7 @@ class PlanManager:
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
         self._unshown = follower.attempts.unshown = UnshownMotion(follower.robot.guard)
+        self._bare_front = False
         self.frame_error = ""  # why the last odometry could not be located
         # A controller that outlives its follower must not take a new attempt for an old one.
         follower.attempts.episode = SystemRandom().getrandbits(30)
@@ -137,7 +138,8 @@ class PlanManager:
         tracking = self.follower.update(self.located or odometry, self.located is not None)
         if self._waiting is not None and tracking.phase is Phase.ARRIVED:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
-        return odometry, tracking._replace(unanswered=self._unshown.unanswered)
+        unanswered = self._unshown.unanswered
+        return odometry, tracking._replace(unanswered=unanswered, bare_front=self._bare_front)
 
     def hear(self, decision: Decision, sent: tuple[float, float] | None = None) -> None:
         """Take the controller's answer to a tick. It has the last word on how the plan goes.
@@ -148,6 +150,7 @@ class PlanManager:
         sent = sent or (command.linear, command.angular)
         self.follower.note_command(*sent)
         self._unshown.note_command(sent)
+        self._bare_front = decision.bare_front
         self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self.frame_error

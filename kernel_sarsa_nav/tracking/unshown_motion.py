@@ -12,7 +12,7 @@ from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK, Odometry, Veloc
 RESIDUE = 0.01  # m or rad; any stop leaves this much between the commands and the pose
 NOISE = 18  # times the jitter of the pose, within which nothing can be told
 UNAIDED = 3  # creeps; so long a steady step shows life even where the speeds are missing
-COASTING_TICKS = 2  # steps that a base makes after its commands have all taken effect
+LAST_STEPS = 2  # steps that a base makes after its commands have all taken effect
 GAIN_ERROR = 0.2  # share by which a base may miss what it is commanded
 
 
@@ -92,7 +92,7 @@ def _shows_life(axis: AxisAnswer, scale: AnswerScale) -> bool:
 
 
 def _to_come(axis: AxisAnswer) -> float:
-    coasting = COASTING_TICKS * axis.motion.pace if any(axis.motion.commands) else 0.0
+    coasting = LAST_STEPS * axis.motion.pace if any(axis.motion.commands) else 0.0
     return max(axis.to_come(), coasting, key=abs)
 
 

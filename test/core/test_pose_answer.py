@@ -55,7 +55,7 @@ def test_a_brisk_motion_that_ends_at_once_is_found_within_four_ticks(correction,
     assert [position.motion.halted for position in accounts].index(True) == found_at
 
 
-def test_the_way_driven_in_a_gap_is_not_settled_by_one_sample():
+def test_an_answer_after_a_gap_says_how_much_was_driven_unwatched():
     *_, position = drive(0.3, 31, lambda tick: None if 20 < tick < 30 else 0.03 * tick)
     assert position.answered
-    assert position.unanswered >= 0.3
+    assert position.unwatched >= 0.3

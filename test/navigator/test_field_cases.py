@@ -253,3 +253,9 @@ def test_replanning_does_not_hide_that_there_is_no_progress():
 )
 def test_a_base_with_a_deadband_starts_and_arrives(goal):
     Rig([goal], deadband=0.05).arrive_at(goal, seconds=20)
+
+
+def test_a_pose_at_the_end_of_the_floats_raises_nothing():
+    rig = Rig([(0, 0), (2, 0)])
+    rig.run(1)
+    assert rig.navigator.step(1.1, 1.7e308, 1.7e308, 0, 0.5, 0).status == "stopped"

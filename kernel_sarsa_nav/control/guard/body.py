@@ -26,19 +26,17 @@ class BodyFilter:
         footprint: The robot's outline.
         sweep: Gives the arrangement.
         depth: Returns that lie this many metres inside the outline are declared to be the body's.
-        front_is_clear: If not, the first sweeps prove nothing of what lies ahead of the laser.
+        bare_front: It is known already that no part of the body lies ahead of the laser.
 
     Attributes:
         grew: Whether the last sweep showed a new part of the body.
     """
 
-    def __init__(
-        self, footprint: Footprint, sweep: Sweep, depth: float, front_is_clear: bool
-    ) -> None:
+    def __init__(self, footprint: Footprint, sweep: Sweep, depth: float, bare_front: bool) -> None:
         self._footprint, self._declared = footprint, BODY_PADDING - depth
         self._exits = footprint.exit_ranges(sweep.origin, sweep.directions, BODY_PADDING)
         self._beside = sweep.directions.real < AHEAD
-        self._at_first_sight = self._beside if front_is_clear else sweep.directions.real < 0
+        self._behind, self._told_bare = sweep.directions.real < 0, bare_front
         # A laser on the outline looks along the body's own face.
         on_outline = footprint.outside(np.array([sweep.origin]))[0] > -2 * BODY_PADDING
         self._first_limit = BODY_PADDING if on_outline else -DEEP
@@ -49,6 +47,12 @@ class BodyFilter:
         self._sweeps = 0
         self.grew = False
 
+    @property
+    def bare_front(self) -> bool:
+        """Whether no part of the body has turned out to lie ahead of the laser."""
+        settled = self._told_bare or self._sweeps >= FIRST_SWEEPS
+        return settled and bool(np.all(self._behind | np.isnan(self._body)))
+
     def match(self, sweep: Sweep, travelled: float) -> Mask:
         """Which beams end on the body. `travelled` is the metres driven so far."""
         self._sweeps += 1
@@ -58,12 +62,15 @@ class BodyFilter:
             self._suspect.fill(np.nan)
             return body
         ranges, outside = sweep.ranges[beams], self._footprint.outside(sweep.points(beams))
+        beside = self._beside[beams]
         if self._sweeps <= FIRST_SWEEPS:
-            first = self._at_first_sight[beams] & (outside < self._first_limit)
+            first = (self._behind[beams] if self._told_bare else beside) & (
+                outside < self._first_limit
+            )
             self._body[beams[first]] = ranges[first]
         parts = self._body.take(beams + NEIGHBOURS, mode="clip")
         known = (np.abs(parts - ranges) < SAME_RANGE).any(axis=0) | (outside < self._declared)
-        new = ~known & self._beside[beams] & (outside < BODY_PADDING)
+        new = ~known & beside & (outside < BODY_PADDING)
         body[beams] = known
         body[self._riding(beams[new], ranges[new], travelled)] = True
         return body

@@ -4,9 +4,9 @@ import cmath
 import math
 from collections import deque
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
+from kernel_sarsa_nav.control.guard.reckoning_doubt import ReckoningDoubt
 from kernel_sarsa_nav.core.footprint import Points
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.limits import clamp
@@ -16,8 +16,6 @@ HISTORY = 7  # ticks within which a scan is placed by its stamp
 SWING = 0.3  # m; at most this far from its frame is the point about which a base turns
 FROZEN = 0.25  # share of the speed's step, below which the pose is taken to stand
 GAP_SLACK = 0.3  # m or rad by which the pose may differ from the guess, after missed samples
-MOVING = 0.03  # m/s or rad/s
-DOUBT_SWEEPS = 10  # that the laser has to bear the reckoning out, after a reason to doubt it
 
 
 class Placement(NamedTuple):
@@ -55,13 +53,15 @@ class DeadReckoning:
     Attributes:
         pose: The base frame, now.
         travelled: The metres driven so far, in either direction.
+        doubt: How wrong the pose may be.
     """
 
     def __init__(self) -> None:
         self.pose, self.travelled = Placement(), 0.0
         self._last: Odometry | None = None
         self._change = (0j, 0.0)  # of the pose, in the last tick
-        self._missed = self._doubt = 0
+        self.doubt = ReckoningDoubt()
+        self._missed = 0
         self._by_commands = Placement()
         self._commands: deque[Velocities] = deque(maxlen=HISTORY)
         self._history = deque([(-math.inf, self.pose)], maxlen=HISTORY)  # by the samples' stamps
@@ -71,11 +71,6 @@ class DeadReckoning:
         """The base frame by the reported pose alone and by the commands alone, each in its own."""
         _, x, y, yaw, _, _ = self._last or Odometry(*[0.0] * 6)
         return Placement(complex(x, y), wrap_angle(yaw)), self._by_commands
-
-    def resolve_doubt(self) -> bool:
-        """Take note of a usable sweep, and return whether the pose is to be checked by it."""
-        doubt, self._doubt = self._doubt, max(self._doubt - 1, 0)
-        return doubt > 0
 
     def correct(self, wrong: Placement, right: Placement) -> None:
         """Take it that the base frame was at `right` when it was reckoned to be at `wrong`."""
@@ -92,7 +87,7 @@ class DeadReckoning:
         if odometry is None:
             self._missed += 1
             if self._missed > 1:
-                self._doubt = DOUBT_SWEEPS
+                self.doubt.miss(sent)
             self.pose = before.moved(sent[0] * TICK, sent[1] * TICK)
         else:
             if last is not None:
@@ -113,25 +108,32 @@ class DeadReckoning:
                 )
         return self.pose
 
+    def _bridge(self, step: complex, turn: float, last: Odometry, now: Odometry) -> Placement:
+        """After a gap, over which the pose made that step and turn between those samples."""
+        pose = self._history[-1][1].moved(step, turn)
+        shift, twist = abs(pose.origin - self.pose.origin), abs(pose.yaw - self.pose.yaw)
+        believed = shift < GAP_SLACK + abs(last.v) * TICK and twist < GAP_SLACK
+        if self._missed == 1:  # one lost message is no reason for doubt
+            for sample, sent in ((last, self._commands[-2]), (now, self._commands[-1])):
+                self.doubt.see((step.real / 2, turn / 2), (sample.v, sample.omega), sent)
+        else:
+            self.doubt.miss(self._commands[-1])
+            if believed:  # a localiser's correction may be part of it
+                self.doubt.ahead.size += shift
+                self.doubt.turn.size += twist
+        return pose if believed else self.pose
+
     def _advance(self, last: Odometry, odometry: Odometry) -> Placement:
         dt = odometry.time - last.time
         yaw = wrap_angle(last.yaw)
         turn = wrap_angle(wrap_angle(odometry.yaw) - yaw)
         step = complex(odometry.x - last.x, odometry.y - last.y) * cmath.rect(1.0, -yaw - turn / 2)
         if self._missed or not 0 < dt < 2 * TICK:  # only the pose knows what happened meanwhile
-            self._doubt = DOUBT_SWEEPS
-            pose = self._history[-1][1].moved(step, turn)
-            slack = GAP_SLACK + abs(last.v) * TICK
-            near = abs(pose.origin - self.pose.origin) < slack
-            return pose if near and abs(pose.yaw - self.pose.yaw) < GAP_SLACK else self.pose
+            return self._bridge(step, turn, last, odometry)
 
         (old_step, old_turn), self._change = self._change, (step, turn)
         v, omega = (last.v + odometry.v) / 2, (last.omega + odometry.omega) / 2
-        sent_v, sent_omega = (median(speeds) for speeds in zip(*self._commands, strict=True))
-        if _stands(step.real, old_step.real, v, sent_v) or _stands(
-            turn, old_turn, omega, sent_omega
-        ):
-            self._doubt = DOUBT_SWEEPS
+        self.doubt.see((step.real, turn), (v, omega), self._commands[-1])
         # With no command and no speed the base stands, however its pose jitters.
         most_turn = 1.5 * dt * max(abs(omega), *(abs(command[1]) for command in self._commands))
         most_step = 1.5 * dt * max(abs(v), *(abs(command[0]) for command in self._commands))
@@ -141,13 +143,6 @@ class DeadReckoning:
         most_aside = SWING * abs(turn) + 0.1 * abs(ahead)
         aside = clamp(_median(step.imag, old_step.imag, 0.0), -most_aside, most_aside)
         return self.pose.moved(complex(ahead, aside), turn)
-
-
-def _stands(shown: float, shown_before: float, speed: float, command: float) -> bool:
-    """Whether two steps of the pose both fall far short of the speed, or of the command."""
-    expected = max(speed, command, key=abs)
-    share = max(shown * expected, shown_before * expected) / (TICK * expected**2 + 1e-12)
-    return abs(expected) > MOVING and share < FROZEN
 
 
 def _step(shown: float, shown_before: float, by_speed: float, command: float) -> float:

@@ -48,8 +48,8 @@ class Guard:
         self._odometry = OdometryWatch(settings)
         self._response = ResponseWatch(settings, limits)
         self._frozen = FrozenPoseWatch(self._response.answer)
-        self._begun = False  # whether any tick's inputs have come
         self._lifeless: Fault | None = None  # what those two last found
+        self._begun = False  # whether any tick's inputs have come
         self._corridor = CorridorCheck(settings)
         self._progress = ProgressChecker(settings)
         self._floor = DrivenFloor(settings, limits)
@@ -64,7 +64,7 @@ class Guard:
     def enable(self, on: bool) -> bool:
         """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""
         if on and not self.interlock.enabled:
-            self.laser.vouch_for_outline()
+            self.laser.forget_within_outline()
         return self.interlock.enable(on)
 
     def new_plan(self, driven: float | None) -> None:
@@ -136,7 +136,8 @@ class Guard:
         self._begun = True
         if state.unanswered or abs(state.progress) > UNDER_WAY:
             self._response.take_over(state.unanswered)
-            self.laser.expect_obstacle()
+        if state.bare_front:
+            self.laser.expect_bare_front()
 
     def _check_life(
         self, odometry: Odometry | None, state: TrackingState, sent: Velocities

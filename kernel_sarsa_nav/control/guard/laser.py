@@ -58,7 +58,7 @@ class LaserWatch:
         self._stamp = math.nan
         self._sweeps: deque[Sweep] = deque(maxlen=2)  # the last usable ones
         self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
-        self._front_is_clear = True  # at the first sweep
+        self._told_bare = False
         self._gaps = math.nan  # the usual share of beams without a reading
         self._reports_free = False
         self._trouble = SILENT  # what was wrong with the last scan
@@ -77,17 +77,16 @@ class LaserWatch:
         """Those obstacles that are coming closer or crossing, in the base frame."""
         return self._reckoning.pose.to_local(self._movers)
 
-    def expect_obstacle(self) -> None:
-        """Something may be inside the front of the outline already, and is then no body."""
-        self._front_is_clear, self._body = False, None
+    @property
+    def bare_front(self) -> bool:
+        """Whether it is known that no part of the robot lies ahead of the laser."""
+        return self._told_bare if self._body is None else self._body[1].bare_front
 
-    def vouch_for_outline(self) -> None:
-        """Take a person's word that the robot stands on nothing."""
-        if not self._front_is_clear:
-            self._front_is_clear, self._body = True, None
-        self._forget_within_outline()
+    def expect_bare_front(self) -> None:
+        """Take an earlier controller's `bare_front`. What is there now is then an obstacle."""
+        self._told_bare, self._body = True, None
 
-    def _forget_within_outline(self) -> None:
+    def forget_within_outline(self) -> None:
         """Drop the remembered points that the robot stands on. Those in view come back."""
         self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
 
@@ -125,11 +124,11 @@ class LaserWatch:
         # Drivers vary their angles a little from scan to scan.
         beams = len(ranges), upside_down, [round(a, 1) for a in (*laser, scan.angle_min)]
         if self._body is None or self._body[0] != beams:
-            body_filter = BodyFilter(self._footprint, sweep, self._body_depth, self._front_is_clear)
-            self._body = beams, body_filter
+            told_bare, self._told_bare = self._told_bare, False  # it holds for these beams only
+            self._body = beams, BodyFilter(self._footprint, sweep, self._body_depth, told_bare)
         body = self._body[1].match(sweep, self._reckoning.travelled)
         if self._body[1].grew:  # until now, that part has left a trail of obstacles
-            self._forget_within_outline()
+            self.forget_within_outline()
         things = sweep.things(~body & (ranges < self._reach + abs(sweep.origin)), self._sweeps)
         self._memory.update(sweep, things, body, self._gaps_are_usual(ranges))
         self._movers = self._sweeps[0].newcomers(things) if self._sweeps else things[:0]

@@ -15,14 +15,14 @@ from kernel_sarsa_nav.core.steady_motion import HALT_TICKS
 
 BUDGET = 0.75  # m that a base is sent in all without an answer, which leaves room to 1 m
 NUDGING_ROOM = 0.25  # m beyond its stop, for a base too fast to stop within that
-BRAKING_ROOM = 0.18  # m of the budget that are left when the first stop begins
 PROMPT_SHARE, PROMPT_TICKS = 0.62, 4  # of the usual way, or of driving, for a smooth pose
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
 SHORT_NUDGE, LONG_NUDGE = 0.5, 1.5  # of the usual length; even the short one shows in the speed
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
 RESERVE = 2  # nudges' worth that are kept for that
 SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
-WARY_SPEED = 0.2  # m/s
+WARY_SPEED, WARY_WAY = 0.2, 0.2  # m/s and m
+UNWATCHED = 0.3  # m of the way in a gap that still count once the pose has shown it
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
@@ -57,12 +57,12 @@ class ResponseAxis:
         due, scale = self._answer.due, self._scale
         self.top = math.inf
         self._earlier, self._way = 0.0, due  # unanswered: before this watch began, and in all
-        self._most = max(self._budget, due + NUDGING_ROOM)
+        self._most = self._budget
         allowed = scale.unanswered
         if not self._answer.rough:  # it is soon missed, and what is due counts towards the stop
             prompt = max(PROMPT_SHARE * allowed, PROMPT_TICKS * speed * TICK)
             allowed = clamp(allowed - due, min(prompt, allowed), allowed)
-        self._ceiling = min(due + allowed, self._most - BRAKING_ROOM)
+        self._ceiling = due + allowed
         self._fastest = speed  # at the last hint
         self._nudges = self._waited = 0
         self._speed_hints = SPEED_HINTS
@@ -80,9 +80,11 @@ class ResponseAxis:
             self._most = max(self._most, self._way + (2 + HINT_NUDGES) * self._scale.nudge)
             self._speed_hints = SPEED_HINTS
 
-    def take_over(self, unanswered: float) -> None:
-        """Begin with a base that is under way, and has been sent this far without an answer."""
-        self.top, self._earlier, self._way = WARY_SPEED, unanswered, unanswered
+    def be_wary(self, earlier: float) -> None:
+        """The base may have gone so many metres unseen already. It is sent less far, and slowly."""
+        self.top, self._earlier, self._way = WARY_SPEED, earlier, earlier
+        self._answer.demand_more()
+        self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
         self._raise_ceiling(self._scale.nudge)
 
     def end_pause(self) -> None:
@@ -175,10 +177,13 @@ class ResponseWatch:
             self._ticks_of_plan += 1
             self._linear.update(odometry.v, command[0])
             self._angular.update(odometry.omega, command[1])
+            position = self.answer.position
+            if position.answered and position.unwatched > WARY_WAY / 2:  # it may be frozen already
+                self._linear.be_wary(min(position.unwatched, UNWATCHED))
 
     def take_over(self, unanswered: float) -> None:
         """Follow on from a controller that sent the base `unanswered` metres without an answer."""
-        self._linear.take_over(unanswered)
+        self._linear.be_wary(unanswered)
 
     def end_pause(self) -> None:
         """Nudge now, so that a base that has been let go is not failed for waiting."""

@@ -5,14 +5,17 @@ second would put a chair leg a hand's breadth from where it stands.
 """
 
 import cmath
+import math
 from collections import deque
 from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.control.guard.dead_reckoning import DeadReckoning, Placement
+from kernel_sarsa_nav.control.guard.dead_reckoning import SWING, DeadReckoning, Placement
 from kernel_sarsa_nav.control.guard.sweep import Sweep
 from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.limits import clamp
 
 RECALL = 8  # sweeps; the reference is from this long before the doubt, which takes time to arise
 PATCHES = 130  # groups of beams, each averaged into one point
@@ -22,10 +25,11 @@ STRAIGHT = 0.9  # cosine of the bend between three patches that lie on one surfa
 SCALES = (0.15, 0.08, 0.04, 0.02, 0.01)
 FARTHEST_PAIR = 0.5  # m
 FITTING = 0.02  # m from a surface, within which a patch lies on it
-LEAST_FITTING = 0.25  # share of all patches; fewer may be someone who walks by
+LEAST_FITTING = 0.25  # share of all patches; with fewer, the sweeps have too little in common
 WEAKEST = 0.1  # of the best known direction; a corridor says nothing about the way along it
 SETTLED = 0.002  # m and rad together
 ANOTHER_GUESS = 0.05  # likewise
+FARTHEST_GUESS = 2.0  # m; a pose that has gone farther since the last sweep has jumped
 OUT_OF_SIGHT = 0.6  # likewise, from the reference, which the newest sweep then replaces
 
 
@@ -58,27 +62,37 @@ class ScanMatcher:
 
     def place(self, sweep: Sweep) -> None:
         """Take a usable sweep. If the reckoning is in doubt, both are moved to where it fits."""
-        if self._reckoning.resolve_doubt() and self._views:
+        if self._reckoning.doubt and self._views:
             self._correct(sweep)
         else:
             self._reference = None
+        self._reckoning.doubt.note_sweep()
         self._views.append(_View(sweep, self._reckoning.witnesses))
 
     def _correct(self, sweep: Sweep) -> None:
         origin, surfaces = self._reference or self._refer_to(self._views[0].sweep)
         patches = patches_of(sweep, self._radius)
         patches = patches[~np.isnan(patches)]
-        best, most = None, LEAST_FITTING * min(PATCHES, len(sweep.ranges))
-        if min(len(patches), len(surfaces.points)) >= most:
+        best, to_beat = None, LEAST_FITTING * min(PATCHES, len(sweep.ranges))
+        if min(len(patches), len(surfaces.points)) >= to_beat:
             for guess in self._guesses(sweep):
                 base, fitting = match(patches, surfaces, guess)
-                if fitting > most:
-                    best, most = base, fitting
+                if fitting > to_beat:
+                    best, to_beat = self._within_doubt(base, sweep.base), fitting
         if best is not None:
             self._reckoning.correct(sweep.base, best)
             sweep.move_to(best)
         if best is None or _apart(origin, best) > OUT_OF_SIGHT:
             self._refer_to(sweep)
+
+    def _within_doubt(self, base: Placement, reckoned: Placement) -> Placement:
+        doubt, shift = self._reckoning.doubt, base.origin - reckoned.origin
+        farthest = doubt.ahead.size + SWING * doubt.turn.size
+        widest = doubt.turn.size + doubt.ahead.size / SWING
+        if abs(shift) > farthest:
+            shift = cmath.rect(farthest, cmath.phase(shift))
+        turn = clamp(wrap_angle(base.yaw - reckoned.yaw), -widest, widest)
+        return Placement(reckoned.origin + shift, reckoned.yaw + turn)
 
     def _refer_to(self, sweep: Sweep) -> tuple[Placement, Surfaces]:
         self._reference = sweep.base, surfaces_of(sweep, self._radius)
@@ -88,6 +102,8 @@ class ScanMatcher:
         """The reckoning, and the way since the last sweep as each witness alone tells it."""
         last, guesses = self._views[-1], [sweep.base]
         for then, now in zip(last.witnesses, self._reckoning.witnesses, strict=True):
+            if not math.dist(_xy(then), _xy(now)) < FARTHEST_GUESS:
+                continue
             guess = now.carried(then, last.sweep.base)
             if all(_apart(guess, other) > ANOTHER_GUESS for other in guesses):
                 guesses.append(guess)
@@ -133,6 +149,10 @@ def patches_of(sweep: Sweep, radius: float) -> Points:
     points = sweep.origin + (ranges * sweep.directions[:count].reshape(-1, size)).mean(axis=1)
     usable = (np.ptp(ranges, axis=1) < ROUGHEST) & (np.abs(points) > radius)
     return np.where(usable, points, cmath.nan)
+
+
+def _xy(placement: Placement) -> tuple[float, float]:
+    return placement.origin.real, placement.origin.imag
 
 
 def _apart(a: Placement, b: Placement) -> float:

@@ -153,7 +153,7 @@ class _TrialLoop:
         if manager and record:
             if self._decision and manager is not self._heard_by:
                 manager.hear(self._decision)  # it was still on its way to the old follower
-            self._decision = Decision(record[0].time, record[1].episode, command)
+            self._decision = controller.decision(*record)
             self._heard_by = manager
             manager.hear(self._decision)
             self._state = manager.state

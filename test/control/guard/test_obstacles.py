@@ -282,13 +282,14 @@ def test_it_does_not_back_onto_floor_that_it_has_not_driven():
     assert -0.05 < scene.state.x < 0.15
 
 
-def test_a_restarted_controller_does_not_take_a_leg_inside_the_outline_for_its_body():
+@pytest.mark.parametrize("thing", ["a leg", "a part of the robot"])
+def test_a_restarted_controller_tells_its_body_as_the_last_one_did(thing):
     scene, robot = Scene(LINE), pr2()
-    scene.run(1)
+    scene.run(1 if thing == "a leg" else 0)
     scene.set_ranges(0.15, slice(680, 720))
     scene.run(2)
-    scene.navigator.controller = controller = Controller(shipped(), robot.limits, robot.guard)
-    assert scene.stands(3)
-    controller.enable(False)
-    controller.enable(True)  # whoever does so vouches that it is a part of the robot
-    scene.arrives()
+    scene.navigator.controller = Controller(shipped(), robot.limits, robot.guard)
+    if thing == "a leg":
+        assert scene.stands(3)
+    else:
+        scene.arrives()

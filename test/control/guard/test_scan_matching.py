@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scene import LASER, Scene, corridor
+from scene import LASER, Scene, corridor, pr2
 
 from kernel_sarsa_nav.control.guard.dead_reckoning import Placement
 from kernel_sarsa_nav.control.guard.scan_matching import match, patches_of, surfaces_of
@@ -94,3 +94,28 @@ def test_a_held_robot_in_a_bare_corridor_drives_on_when_it_is_let_go():
     scene.run(4)
     scene.base.command = obey
     scene.arrives()
+
+
+@pytest.mark.parametrize("lost", [1, 5])
+def test_a_cart_that_fills_the_view_does_not_carry_a_standing_robot_along(lost):
+    cart = Box(2.4, 0, 0.6, 1.2)
+    scene = Scene([(0, 0), (1.15, 0)], [Disc(1.0, 0.39, 0.02), cart], corridor(1.6))
+    scene.arrives()
+    scene.run(2)
+    cart.velocity, held = (0.3, 0.0), scene.state
+    scene.tick()
+    scene.odometry = lambda _: held
+    scene.run(lost / 10)
+    scene.odometry = lambda odometry: odometry
+    scene.run(2)
+    scene.navigator.follow([(scene.state.x, 0, -1.5)])
+    scene.run(6)
+    assert (scene.command.cause, scene.base.contacts) == ("obstacle", 0)
+
+
+@pytest.mark.parametrize("base", [{}, {"delay": 0.3, "lag": 0.2}, {"linear_gain": 0.6}])
+def test_sound_odometry_is_not_doubted_for_a_lost_message_or_a_slow_base(base):
+    scene = Scene([(0, 0), (2, 0), (2, 0.6)], walls=ROOM, robot=pr2(base=base))
+    samples, reckoning = [], scene.navigator.controller.guard._reckoning
+    scene.odometry = lambda given: samples.append(given) or samples[-1 - (len(samples) % 10 == 0)]
+    assert not scene.run(12, lambda: bool(reckoning.doubt))
