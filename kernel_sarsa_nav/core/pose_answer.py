@@ -9,9 +9,10 @@ from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.jumps import pose_jump
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
-from kernel_sarsa_nav.core.steady_motion import STEADY_TICKS, SteadyMotion
+from kernel_sarsa_nav.core.steady_motion import SteadyMotion
 
 OVERDUE = 4  # leaps of way sent, by when an answer should have come
+RUN_UP = 8  # steps that a motion may have made before it proves to be steady
 SMOOTH = 0.7  # share of its ticks in motion in which a good pose is steady
 BRIEF_GAP = 3  # ticks between two samples, as when a message or two are lost
 GLITCH_TICKS = 10  # for which a pose that has jumped may yet jump back
@@ -89,7 +90,7 @@ class AxisAnswer:
         """
         scale, motion, gap, self._unseen = self._scale, self.motion, self._unseen, 0
         motion.see(step, speed)
-        self.gained = min(moved, STEADY_TICKS * abs(motion.pace)) if motion.steady else 0.0
+        self.gained = min(moved, RUN_UP * abs(motion.pace)) if motion.steady else 0.0
         self._shown += self.gained
         self._steady_ticks += motion.steady
         self.answered = self._shown - (self._lapsed or 0.0) > scale.answer or moved > self._leap

@@ -23,6 +23,7 @@ APPROACH = 0.002  # m by which a point must come closer to count, so that it can
 ASIDE = 0.2  # rad; a waypoint this far to one side is worth turning to on the spot
 # After a stop the way must be this much freer, for this long, so that noise cannot restart it.
 RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
+TAIL_ROOM = 0.25  # m straight ahead, within which a turn that the tail blocks has to come free
 SHARES = np.linspace(0.0, 1.0, 33)
 WALKING = 1.1  # m/s at which what moves is expected to come
 SETTLING = 0.25  # s for which a base still creeps when it has all but stopped
@@ -39,6 +40,8 @@ class CollisionCheck:
     Attributes:
         reach: From the base frame to the farthest point that can matter, in m.
         speed_cap: The top forward speed that is worth proposing in the next tick, in m/s.
+        pivot: The base turns about a point this many metres behind its frame.
+        tail_is_caught: Whether the last motion was refused, and going straight on would free it.
     """
 
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
@@ -49,7 +52,8 @@ class CollisionCheck:
         braking = self._braking_time(top, limits.max_angular_velocity)
         stop = top * (settings.reaction_time + braking / 2) + settings.obstacle_gap + RESTART_GAP
         self.reach = self._footprint.radius + stop + margin
-        self.speed_cap = math.inf
+        self.speed_cap, self.pivot = math.inf, 0.0
+        self.tail_is_caught = False
         self._waiting = 0  # ticks for which the way has yet to be free
 
     def limit(
@@ -64,7 +68,7 @@ class CollisionCheck:
 
         `obstacles` are in the base frame, and `movers` are those of them that may walk into it.
         """
-        v, omega = wanted
+        (v, omega), self.tail_is_caught = wanted, False
         if v >= 0 and self._intruded(obstacles):
             self._waiting = RESTART_TICKS
             return INTRUDER
@@ -76,6 +80,7 @@ class CollisionCheck:
             turning = self._safe_share(0.0, omega, obstacles, 0.0)
             if turning >= share:
                 v, share = 0.0, turning
+        self.tail_is_caught = share == 0 and self._catches_tail(v, omega, obstacles)
         if len(movers):
             share = min(share, self._yielding_share(v, omega, movers))
         self._update_cap(share * abs(v), slowed=share < 1 or v != wanted[0])
@@ -89,6 +94,15 @@ class CollisionCheck:
         if not self._can_stop(*measured, obstacles):
             return 0.0, 0.0
         return wanted if (share * v, share * omega) == wanted else (share * v, share * omega)
+
+    def _catches_tail(self, v: float, omega: float, obstacles: Points) -> bool:
+        """Whether a blocked turn is held up only from behind, and is free a little farther on."""
+        return (
+            v >= 0
+            and self._safe_share(v, omega, obstacles[obstacles.real > 0], 0.0) > 0
+            and self._safe_share(0.0, omega, obstacles - TAIL_ROOM, 0.0) > 0
+            and self._safe_share(2 * CRAWL, 0.0, obstacles - TAIL_ROOM / 2, 0.0) > 0
+        )
 
     def _intruded(self, obstacles: Points) -> bool:
         """Whether something is inside the front half of the outline. It may only back away."""
@@ -114,9 +128,7 @@ class CollisionCheck:
 
         least = CRAWL / speed
         horizon = float(needed(max(least, 1.0)))
-        obstacles = self._footprint.near_path(
-            obstacles, v * horizon, omega * horizon, self._margins[1] + extra
-        )
+        obstacles = self._near(obstacles, v * horizon, omega * horizon, self._margins[1] + extra)
         if len(obstacles) == 0:
             return 1.0
         count = pose_count(speed * horizon)
@@ -152,15 +164,20 @@ class CollisionCheck:
             return True
         reaction = max(self._settings.reaction_time - TICK / 2, 0.0)
         horizon = reaction + self._braking_time(v, omega) / 2
-        obstacles = self._footprint.near_path(obstacles, v * horizon, omega * horizon, margin)
+        obstacles = self._near(obstacles, v * horizon, omega * horizon, margin)
         if len(obstacles) == 0:
             return True
         path = stopping_path(v, omega, self._limits, reaction, radius)
         return bool(self._room(*self._clearances(*path, obstacles)).min() >= margin)
 
+    def _near(self, obstacles: Points, length: float, turn: float, margin: float) -> Points:
+        return self._footprint.near_path(obstacles, length, turn, margin + abs(self.pivot * turn))
+
     def _clearances(self, origins: Points, yaws: Array, obstacles: Points) -> tuple[Array, Array]:
         """Of each point in m: now, and at each of those poses."""
         footprint = self._footprint
+        if self.pivot:
+            origins = origins + self.pivot * (np.exp(1j * yaws) - 1)
         return footprint.outside(obstacles), footprint.clearances(obstacles, origins, yaws)
 
     def _room(self, now: Array, along: Array) -> Array:

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.control.guard.states import Fault, GuardEvent, GuardMachin
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import Cause, Odometry, Phase, TrackingState, Velocities
+from kernel_sarsa_nav.tracking.pivot import PivotEstimator
 
 UNDER_WAY = 0.1  # m of progress, which is more than a localiser gives a robot at rest
 
@@ -44,6 +45,7 @@ class Guard:
         self.interlock = Interlock(settings)
         self._reckoning = DeadReckoning()
         self._collision = CollisionCheck(settings, limits)
+        self._pivot = PivotEstimator()
         self.laser = LaserWatch(settings, self._reckoning, self._collision.reach)
         self._odometry = OdometryWatch(settings)
         self._response = ResponseWatch(settings, limits)
@@ -60,6 +62,11 @@ class Guard:
         """Whether the only thing wrong is that this tick's input did not come."""
         fault = self.machine.fault
         return fault is not None and fault.cause is Cause.STALE and self._odometry.missed == 1
+
+    @property
+    def tail_is_caught(self) -> bool:
+        """As `CollisionCheck.tail_is_caught`."""
+        return self._collision.tail_is_caught
 
     def enable(self, on: bool) -> bool:
         """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""
@@ -154,8 +161,13 @@ class Guard:
             self._measured = sent if odometry is None else (odometry.v, odometry.omega)
             self._reckoning.update(odometry, sent)
             self._floor.update(self._reckoning.pose, sent)
-        if self.laser.in_use:
-            self.laser.update()
+        if not self.laser.in_use:
+            return
+        if odometry is not None:
+            self._pivot.update(odometry)
+            self._collision.pivot = self._pivot.offset
+        if unseen := self.laser.update():
+            self._response.note_unseen(unseen)
 
     def _check_waypoint(self, state: TrackingState) -> Fault | None:
         total = state.x + state.y + state.progress + state.remaining + state.cross_track

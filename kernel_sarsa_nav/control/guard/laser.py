@@ -18,6 +18,7 @@ from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import TICK, Cause, Scan
 
 MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot before the timeout
+DOUBTING_PATIENCE = 2  # ticks without one, while the odometry cannot stand in for it
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
 STANDING = 0.002  # m and rad together, within which a simulated laser may repeat itself
@@ -63,6 +64,7 @@ class LaserWatch:
         self._reports_free = False
         self._trouble = SILENT  # what was wrong with the last scan
         self._age, self._seen_at = 0, 0.0  # ticks since the last usable scan; `travelled` then
+        self._unseen = 0.0  # m, in the present fault
         self._owed = 0  # usable scans until the fault is over
 
     def see(self, scan: Scan, laser: Pose, upside_down: bool) -> None:
@@ -90,22 +92,30 @@ class LaserWatch:
         """Drop the remembered points that the robot stands on. Those in view come back."""
         self._memory.keep(self._footprint.outside(self.obstacles()) > BODY_PADDING)
 
-    def update(self) -> None:
-        """Let a tick pass, after the dead reckoning has."""
+    def update(self) -> float:
+        """Let a tick pass, after the dead reckoning has.
+
+        Returns the metres that were driven without a usable scan, in the tick that ends a fault.
+        """
         newest, self._newest = self._newest, None
         trouble = SILENT if newest is None else self._take(*newest)
         if trouble is None:
             self._age, self._seen_at, self._trouble = 0, self._reckoning.travelled, SILENT
             self._owed = max(self._owed - 1, 0)
-            self.fault = self.fault if self._owed else None
-            return
+            if self._owed:
+                return 0.0
+            unseen, self._unseen, self.fault = self._unseen, 0.0, None
+            return unseen
         self._age += 1
         if trouble is not SILENT:
             self._trouble = trouble
         unseen = self._reckoning.travelled - self._seen_at
-        lapsed = self._age >= self._patience or unseen > MAX_UNSEEN
+        patience = DOUBTING_PATIENCE if self._reckoning.doubt.is_serious else self._patience
+        lapsed = self._age >= patience or unseen > MAX_UNSEEN
         if lapsed or (self.fault is not None and trouble is not SILENT):
             self.fault, self._owed = self._trouble, RECOVERY_SCANS if self._sweeps else 0
+            self._unseen = max(self._unseen, unseen)
+        return 0.0
 
     def _take(self, scan: Scan, laser: Pose, upside_down: bool) -> Fault | None:
         ranges = scan_ranges(scan)

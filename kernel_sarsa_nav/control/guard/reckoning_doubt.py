@@ -16,7 +16,7 @@ STANDING = 0.25  # share of the expected step, below which the pose is taken to 
 UNNOTICED_TICKS = 4  # for which a fault may have lasted before it shows
 FASTEST = 1.5  # times its command, which no base exceeds
 KEPT = 0.5  # share of the doubt that outlasts a sweep
-NEGLIGIBLE = 0.002  # m or rad
+NEGLIGIBLE, SERIOUS = 0.002, 0.1  # m or rad
 
 
 class AxisDoubt:
@@ -86,6 +86,11 @@ class ReckoningDoubt:
 
     def __bool__(self) -> bool:
         return bool(self.ahead.size or self.turn.size)
+
+    @property
+    def is_serious(self) -> bool:
+        """Whether it is more than the margin round the robot makes up for."""
+        return max(self.ahead.size, self.turn.size) > SERIOUS
 
     def see(self, steps: tuple[float, float], speeds: Velocities, sent: Velocities) -> None:
         """As `AxisDoubt.see`, with each argument for both axes."""

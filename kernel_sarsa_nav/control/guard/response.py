@@ -22,7 +22,7 @@ HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin
 RESERVE = 2  # nudges' worth that are kept for that
 SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
 WARY_SPEED, WARY_WAY = 0.2, 0.2  # m/s and m
-UNWATCHED = 0.3  # m of the way in a gap that still count once the pose has shown it
+UNWATCHED = 0.3  # m of the way through a fault that still count when it is over
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
 
 
@@ -177,9 +177,13 @@ class ResponseWatch:
             self._ticks_of_plan += 1
             self._linear.update(odometry.v, command[0])
             self._angular.update(odometry.omega, command[1])
-            position = self.answer.position
-            if position.answered and position.unwatched > WARY_WAY / 2:  # it may be frozen already
-                self._linear.be_wary(min(position.unwatched, UNWATCHED))
+            if self.answer.position.answered:
+                self.note_unseen(self.answer.position.unwatched)
+
+    def note_unseen(self, way: float) -> None:
+        """Take the metres driven through a fault that has just ended. Another may have begun."""
+        if way > WARY_WAY / 2 and self._linear.top == math.inf:
+            self._linear.be_wary(min(way, UNWATCHED))
 
     def take_over(self, unanswered: float) -> None:
         """Follow on from a controller that sent the base `unanswered` metres without an answer."""

@@ -293,3 +293,25 @@ def test_a_restarted_controller_tells_its_body_as_the_last_one_did(thing):
         assert scene.stands(3)
     else:
         scene.arrives()
+
+
+def beside_the_tail(obstacles=(), walls=()):
+    """Parked at x = 1.2, and then sent to its right."""
+    scene = Scene([(0, 0), (1.2, 0)], obstacles, walls)
+    scene.arrives()
+    scene.navigator.follow([(scene.state.x, 0), (scene.state.x + 0.1, -1.5)])
+    scene.tick()
+    return scene
+
+
+def test_it_edges_past_what_only_its_tail_would_swing_into():
+    scene = beside_the_tail([Disc(1.0, 0.39, LEG)])
+    scene.arrives()
+    assert scene.stops >= 1
+
+
+def test_it_does_not_edge_on_where_there_is_no_room_to_turn():
+    scene = beside_the_tail(walls=corridor(0.8))
+    scene.run(8)
+    assert scene.stands(3)
+    assert (scene.state.x < 1.25, scene.base.contacts) == (True, 0)
