@@ -30,7 +30,6 @@ class SteadyMotion:
         commands: The last speeds that were sent, the newest first.
         steady: Whether the last sample carried on a steady motion.
         halted: Whether it showed a brisk motion to have ended at once, against the commands.
-        agreed: For how many ticks in a row it has moved as its own speed says.
         jitter: About 0.6 of the standard deviation of the pose's white noise.
     """
 
@@ -41,12 +40,12 @@ class SteadyMotion:
         self.jitter = 0.0
         self._steps: deque[float] = deque(maxlen=STEADY_TICKS)  # the newest first
         self._pace, self._pace_age = 0.0, COMMAND_TICKS  # the last steady step, and the ticks since
-        self.agreed = 0
+        self._agreed = 0  # ticks in a row
 
     @property
     def agrees(self) -> bool:
         """Whether the pose moves as its own speed says, which a short move can show too."""
-        return self.agreed >= AGREEING_TICKS
+        return self._agreed >= AGREEING_TICKS
 
     @property
     def stirring(self) -> bool:
@@ -68,11 +67,11 @@ class SteadyMotion:
         """Take the pose's step, or None after a gap, and the speed that was reported for it."""
         if step is None:
             self._steps.clear()
-            self.agreed = 0
+            self._agreed = 0
             return
         self._steps.appendleft(step)
         agrees = abs(step) > self._creep and abs(step - speed * TICK) < AGREEING * abs(step)
-        self.agreed = self.agreed + 1 if agrees else 0
+        self._agreed = self._agreed + 1 if agrees else 0
         self.steady = self._is_steady()
         self.jitter += (self._zigzag() - self.jitter) / JITTER_TICKS
         if self.steady:

@@ -16,7 +16,6 @@ CLAIMED_DISTANCE, MOVED_DISTANCE = 0.3, 0.1  # m
 CLAIMED_TURN, MOVED_TURN = 0.6, 0.15  # rad
 # A leap of either part by this much shows the whole pose to have come back.
 CATCHING_UP_DISTANCE, CATCHING_UP_TURN = 0.15, 0.1  # m and rad
-AGREED = 3  # ticks in which it moves as its speed says, which show that too
 AT_REST = 0.03  # m/s or rad/s
 COASTING_TICKS = 20  # after the last command, by when every base has come to rest
 # A speed was stuck if it kept within this share of itself for these ticks, and then collapsed.
@@ -55,8 +54,7 @@ class FreezeDetector:
         """
         came_unstuck = self._came_unstuck(speed)
         if self.frozen:
-            motion = self._answer.motion
-            moves = motion.steady or motion.agreed >= AGREED or moved > 1.5 * self._least_moved
+            moves = self._answer.motion.steady or moved > 1.5 * self._least_moved
             self.revived |= came_unstuck or moves
             return self._thaws(abs(speed), command)
         if moved > self._least_moved or came_unstuck:

@@ -51,6 +51,7 @@ class ResponseAxis:
 
     def __init__(self, scale: ResponseScale, answer: AxisAnswer, budget: float) -> None:
         self._scale, self._answer, self._budget = scale, answer, budget
+        self._speed = 0.0  # the last one reported
         self._answered(0.0)
 
     def _answered(self, speed: float) -> None:
@@ -93,7 +94,11 @@ class ResponseAxis:
 
     def update(self, speed: float, command: float) -> None:
         """Take a believed sample's speed and the command before it, after the answer has."""
-        scale, answer, speed = self._scale, self._answer, abs(speed)
+        scale, answer = self._scale, self._answer
+        # A localiser's step, where the speeds are taken from the poses, is a speed for one tick.
+        lesser, greater = sorted((self._speed, abs(speed)))
+        self._speed = abs(speed)
+        speed = greater if lesser > scale.hint / 2 else lesser
         if answer.answered:
             self._answered(speed)
             return

@@ -100,7 +100,7 @@ class FaultyBase(WorldBase):
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, and count the ticks from zero."""
         super().reset(pose)
-        self.tick, self.pressing = 0, False
+        self.tick, self._tick_shown, self.pressing = 0, 0, False
         self.active: dict[Kind, float] = {}
         self._clock_offset = 0.0
         self._history = deque([self.true_state()], maxlen=MAX_DELAY_TICKS + 1)
@@ -133,11 +133,9 @@ class FaultyBase(WorldBase):
         return self._reported
 
     def unseen(self, shove: Kind) -> float:
-        """The metres or radians of such shoves that frozen or late odometry does not show."""
-        begun = [fault for fault in self.faults if fault.tick <= self.tick]
-        freezes = [f.tick for f in begun if f.kind in FREEZES and self.tick < f.end]
-        since = min([*freezes, self.tick + 1 - round(self.active.get(Kind.DELAY, 0.0) / TICK)])
-        return sum(abs(f.size) for f in begun if f.kind is shove and f.tick >= since)
+        """The metres or radians of such shoves since the tick that the reported pose is of."""
+        shoves = [fault for fault in self.faults if fault.kind is shove]
+        return sum(abs(f.size) for f in shoves if self._tick_shown < f.tick <= self.tick)
 
     def touched_since(self) -> float:
         """When the legs that touch the outline were put down, in s; −inf if none does."""
@@ -194,7 +192,7 @@ class FaultyBase(WorldBase):
         sample = list(self._history[-1 - age])
         noise = max(active.get(kind, 0.0) for kind in (Kind.NOISE, *FREEZES))
         if FREEZES.isdisjoint(active):
-            self._before_freeze = Odometry(*sample)
+            self._before_freeze, self._tick_shown = Odometry(*sample), self.tick - age
         else:
             end = 6 if Kind.FREEZE in active else 4
             sample[1:end] = self._before_freeze[1:end]
