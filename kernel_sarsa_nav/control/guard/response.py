@@ -13,13 +13,12 @@ from kernel_sarsa_nav.core.pose_answer import TRIM, AxisAnswer, PoseAnswer
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 from kernel_sarsa_nav.core.steady_motion import HALT_TICKS
 
-BUDGET = 0.75  # m that a base is sent in all without an answer, which leaves room to 1 m
-NUDGING_ROOM = 0.25  # m beyond its stop, for a base too fast to stop within that
+BUDGET = 0.7  # m that a base is sent in all without an answer, which leaves room to 1 m
+NUDGING_ROOM = 0.2  # m beyond its stop, for a base too fast to stop within that
 PROMPT_SHARE, PROMPT_TICKS = 0.62, 4  # of the usual way, or of driving, for a smooth pose
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
-SHORT_NUDGE, LONG_NUDGE = 0.5, 1.5  # of the usual length; even the short one shows in the speed
+LONG_NUDGE = 1.5  # of the usual length, if it can be afforded; it shows even without a twist
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
-RESERVE = 2  # nudges' worth that are kept for that
 SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
 WARY_SPEED, WARY_WAY = 0.2, 0.2  # m/s and m
 UNWATCHED = 0.3  # m of the way through a fault that still count when it is over
@@ -42,8 +41,8 @@ ANGULAR = ResponseScale(1.2, 0.07, 0.08, 0.4)
 class ResponseAxis:
     """Forward motion, or turning.
 
-    The base may be driven while its unanswered way is under a ceiling. Nudges and hints raise
-    that, but a hint may be noise, so nothing raises it above the `budget`.
+    The base may be driven while its unanswered way is under a ceiling. Nudges raise that as
+    far as the `budget`, and a hint of speed a little farther. Only steady motion takes it on.
 
     Attributes:
         top: The speed that may be commanded.
@@ -66,6 +65,7 @@ class ResponseAxis:
         self._ceiling = due + allowed
         self._fastest = speed  # at the last hint
         self._nudges = self._waited = 0
+        self._earned = 0.5  # of the next nudge
         self._speed_hints = SPEED_HINTS
 
     @property
@@ -78,7 +78,7 @@ class ResponseAxis:
         """Allow two more, if they are over. With a hint, that is enough for an answer."""
         if self.spent:
             self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
-            self._most = max(self._most, self._way + (2 + HINT_NUDGES) * self._scale.nudge)
+            self._most = max(self._most, self._way + 2 * self._scale.nudge)
             self._speed_hints = SPEED_HINTS
 
     def be_wary(self, earlier: float) -> None:
@@ -86,11 +86,12 @@ class ResponseAxis:
         self.top, self._earlier, self._way = WARY_SPEED, earlier, earlier
         self._answer.demand_more()
         self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
-        self._raise_ceiling(self._scale.nudge)
+        if self._at_ceiling():
+            self.top = 0.0
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
-        self._waited = max(NUDGE_PAUSES)
+        self._waited, self._earned = max(NUDGE_PAUSES), 1.0
 
     def update(self, speed: float, command: float) -> None:
         """Take a believed sample's speed and the command before it, after the answer has."""
@@ -109,7 +110,8 @@ class ResponseAxis:
             self._ceiling = self._way
         elif self._hinted(speed):
             self._fastest = max(speed, self._fastest)
-            self._raise_ceiling(HINT_NUDGES * scale.nudge)
+            way = self._way if answer.motion.steady else min(self._way, self._most)
+            self._ceiling = max(self._ceiling, way + HINT_NUDGES * scale.nudge)
             self.top = max(self.top, 3 * scale.nudge_speed)
         if self.top and self._at_ceiling():
             self.top, self._waited = 0.0, 0
@@ -119,14 +121,11 @@ class ResponseAxis:
     def _at_ceiling(self) -> bool:
         return self._way > self._ceiling - self._scale.nudge / 20
 
-    def _raise_ceiling(self, room: float) -> None:
-        self._ceiling = max(self._ceiling, min(self._way + room, self._most))
-
     def _hinted(self, speed: float) -> bool:
         nudging, motion = self.top < math.inf, self._answer.motion
         if not (nudging or self._at_ceiling()):
             return False
-        if motion.steady:
+        if nudging and motion.steady:  # before the stop, it may be the tail of an older motion
             return True
         # A live speed beside a frozen pose would use them all.
         doubted = nudging and self._speed_hints < SPEED_HINTS and not motion.stirring
@@ -143,11 +142,12 @@ class ResponseAxis:
         self._waited, self._nudges = 0, self._nudges + 1
         # What is left is shared out, so that it goes on trying for just as long.
         later = len(NUDGE_PAUSES) - self._nudges
-        share = ((self._most - self._way) / scale.nudge - RESERVE) / (1 + later)
-        share = clamp(share, 0.0 if later else 1.0, LONG_NUDGE)
-        if share >= SHORT_NUDGE:
+        share = (self._most - self._way) / scale.nudge / (1 + later)
+        self._earned += min(share, 1.0)
+        if self._earned >= 1 or not later:
             self.top, self._fastest = scale.nudge_speed, speed
-            self._raise_ceiling(scale.nudge * (share - share % SHORT_NUDGE))
+            self._ceiling = self._way + scale.nudge * (LONG_NUDGE if share >= LONG_NUDGE else 1.0)
+            self._earned -= 1
 
 
 class ResponseWatch:

@@ -269,3 +269,14 @@ def test_a_base_without_an_answer_cannot_be_swung_to_and_fro_for_ever():
         turned += abs(sent[1]) / 10
     assert response.spent
     assert turned < 3
+
+
+@pytest.mark.parametrize("seconds", [2, 5])
+@pytest.mark.parametrize("base", [{"linear_gain": 0.5}, {"delay": 0.5, "lag": 0.3}, {"lag": 0.0}])
+def test_an_awkward_base_that_was_held_drives_on_by_itself(base, seconds):
+    scene = without_laser([(0, 0), (3, 0)], robot=pr2(base=base))
+    scene.run(2)
+    scene.base.command, obey = lambda *_: None, scene.base.command
+    scene.run(seconds)
+    scene.base.command = obey
+    scene.arrives()
