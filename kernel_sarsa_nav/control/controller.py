@@ -3,8 +3,8 @@
 from math import isfinite
 
 from kernel_sarsa_nav.control.anti_windup import AntiWindup
-from kernel_sarsa_nav.control.edging import Edging
 from kernel_sarsa_nav.control.final_turn import FinalTurn
+from kernel_sarsa_nav.control.freeing_tail import FreeingTail
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
 from kernel_sarsa_nav.control.guard.guard import Guard
 from kernel_sarsa_nav.control.guard.interlock import PRESSED
@@ -61,7 +61,7 @@ class Controller:
         self.guard = Guard(self.settings, limits, trusting)
         self.command = Command()
         self._trusting = trusting
-        self._final_turn, self._edging = FinalTurn(limits), Edging()
+        self._final_turn, self._freeing = FinalTurn(limits), FreeingTail()
         self._anti_windup = AntiWindup(LINEAR_LEAD), AntiWindup(ANGULAR_LEAD)
         self._state = TrackingState(0.0)  # the last one given
 
@@ -138,10 +138,10 @@ class Controller:
         if guard.machine.fault is not None or phase == Phase.SETTLE:
             return self._brake()
 
-        if phase == Phase.TRACK and not self._trusting:
-            edging = self._edging.propose(state, guard.tail_is_caught, guard.speed_cap(state))
-            if edging is not None:
-                return self._move(*edging, None)
+        if guard.laser.in_use and not self._trusting:
+            top = guard.speed_cap(state), self.driver.top_speeds(self.speed_cap)[1]
+            if freeing := self._freeing.propose(state, guard.tail, top):
+                return self._move(*freeing, None)
         proposal = self._propose(odometry, state)
         if guard.machine.fault is not None:
             return self._brake()
@@ -155,7 +155,7 @@ class Controller:
 
     def _begin(self) -> None:
         self.driver.interrupt()
-        self._edging = Edging()
+        self._freeing = FreeingTail()
         under_way = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
         self.guard.new_plan(abs(self.command.linear) * TICK if under_way else None)
 

@@ -48,9 +48,9 @@ HARD_RUNS = {
     "a freeze beside the goal": (3431, 15307, 22088, 27591, 30289, 36634),
     "odometry that fails beside a hidden leg": (7456, 11828, 12020, 14124, 59656),
     "a restart with a leg inside the outline": (24656, 68992),
-    "a leg that has gone, remembered beside the tail": (79112, 85688, 91612),
+    "a leg that has gone, remembered beside the tail": (79112, 85688, 91612, 204772),
     "an offset pivot that swings it towards a leg": (74580,),
-    "a stall just after a gap in the odometry": (72446, 72857),
+    "a stall just after a gap in the odometry": (72446, 72857, 204741),
     "pushed far outside a tight bend": (27041,),
     "a point goal to one side, among walls": (40396, 61184, 64184),
 }

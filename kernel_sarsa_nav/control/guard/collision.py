@@ -1,6 +1,7 @@
 """The rule for obstacles: no faster than the base can stop from, along the arc that it drives."""
 
 import math
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,14 @@ IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
 
 
+class Tail(Enum):
+    """Whether a motion was refused only for what the rear half of the robot would swing into."""
+
+    FREE = "it was not"
+    CAUGHT = "it was"
+    FREE_FARTHER_ON = "it was, and going straight on would free it"
+
+
 class CollisionCheck:
     """Slows a command along its arc, as the free distance on that arc shrinks.
 
@@ -41,7 +50,7 @@ class CollisionCheck:
         reach: From the base frame to the farthest point that can matter, in m.
         speed_cap: The top forward speed that is worth proposing in the next tick, in m/s.
         pivot: The base turns about a point this many metres behind its frame.
-        tail_is_caught: Whether the last motion was refused, and going straight on would free it.
+        tail: In the last motion.
     """
 
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
@@ -53,7 +62,7 @@ class CollisionCheck:
         stop = top * (settings.reaction_time + braking / 2) + settings.obstacle_gap + RESTART_GAP
         self.reach = self._footprint.radius + stop + margin
         self.speed_cap, self.pivot = math.inf, 0.0
-        self.tail_is_caught = False
+        self.tail = Tail.FREE
         self._waiting = 0  # ticks for which the way has yet to be free
 
     def limit(
@@ -68,7 +77,7 @@ class CollisionCheck:
 
         `obstacles` are in the base frame, and `movers` are those of them that may walk into it.
         """
-        (v, omega), self.tail_is_caught = wanted, False
+        (v, omega), self.tail = wanted, Tail.FREE
         if v >= 0 and self._intruded(obstacles):
             self._waiting = RESTART_TICKS
             return INTRUDER
@@ -80,7 +89,8 @@ class CollisionCheck:
             turning = self._safe_share(0.0, omega, obstacles, 0.0)
             if turning >= share:
                 v, share = 0.0, turning
-        self.tail_is_caught = share == 0 and self._catches_tail(v, omega, obstacles)
+        if share == 0:
+            self.tail = self._tail_of(v, omega, obstacles, state.remaining)
         if len(movers):
             share = min(share, self._yielding_share(v, omega, movers))
         self._update_cap(share * abs(v), slowed=share < 1 or v != wanted[0])
@@ -95,14 +105,13 @@ class CollisionCheck:
             return 0.0, 0.0
         return wanted if (share * v, share * omega) == wanted else (share * v, share * omega)
 
-    def _catches_tail(self, v: float, omega: float, obstacles: Points) -> bool:
-        """Whether a blocked turn is held up only from behind, and is free a little farther on."""
-        return (
-            v >= 0
-            and self._safe_share(v, omega, obstacles[obstacles.real > 0], 0.0) > 0
-            and self._safe_share(0.0, omega, obstacles - TAIL_ROOM, 0.0) > 0
-            and self._safe_share(2 * CRAWL, 0.0, obstacles - TAIL_ROOM / 2, 0.0) > 0
-        )
+    def _tail_of(self, v: float, omega: float, obstacles: Points, remaining: float) -> Tail:
+        """For a motion that is blocked."""
+        if v < 0 or self._safe_share(v, omega, obstacles[obstacles.real > 0], remaining) == 0:
+            return Tail.FREE
+        turns = self._safe_share(0.0, omega, obstacles - TAIL_ROOM, 0.0) > 0
+        gets_there = self._safe_share(2 * CRAWL, 0.0, obstacles - TAIL_ROOM / 2, 0.0) > 0
+        return Tail.FREE_FARTHER_ON if turns and gets_there else Tail.CAUGHT
 
     def _intruded(self, obstacles: Points) -> bool:
         """Whether something is inside the front half of the outline. It may only back away."""

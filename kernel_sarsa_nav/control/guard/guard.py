@@ -2,7 +2,7 @@
 
 from math import isfinite
 
-from kernel_sarsa_nav.control.guard.collision import CollisionCheck
+from kernel_sarsa_nav.control.guard.collision import CollisionCheck, Tail
 from kernel_sarsa_nav.control.guard.dead_reckoning import DeadReckoning
 from kernel_sarsa_nav.control.guard.driven_floor import DrivenFloor
 from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
@@ -64,9 +64,9 @@ class Guard:
         return fault is not None and fault.cause is Cause.STALE and self._odometry.missed == 1
 
     @property
-    def tail_is_caught(self) -> bool:
-        """As `CollisionCheck.tail_is_caught`."""
-        return self._collision.tail_is_caught
+    def tail(self) -> Tail:
+        """Whether only that held the last motion up."""
+        return self._collision.tail
 
     def enable(self, on: bool) -> bool:
         """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""

@@ -125,7 +125,7 @@ class ResponseAxis:
         nudging, motion = self.top < math.inf, self._answer.motion
         if not (nudging or self._at_ceiling()):
             return False
-        if nudging and motion.steady:  # before the stop, it may be the tail of an older motion
+        if nudging and (motion.steady or motion.agrees):  # before the stop, that may be old motion
             return True
         # A live speed beside a frozen pose would use them all.
         doubted = nudging and self._speed_hints < SPEED_HINTS and not motion.stirring

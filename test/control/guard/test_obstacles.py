@@ -315,3 +315,14 @@ def test_it_does_not_edge_on_where_there_is_no_room_to_turn():
     scene.run(8)
     assert scene.stands(3)
     assert (scene.state.x < 1.25, scene.base.contacts) == (True, 0)
+
+
+@pytest.mark.parametrize("gone", [True, False])
+def test_a_final_turn_that_its_tail_blocks_looks_back_once(gone):
+    leg = Disc(1.0, 0.39, LEG, until=7 if gone else math.inf)
+    scene = Scene([(0, 0), (1.2, 0)], [leg])
+    scene.run(8)
+    scene.navigator.follow([(scene.state.x, 0, -1.5)])
+    scene.run(14)
+    assert scene.base.contacts == 0
+    assert scene.command.status == "arrived" if gone else scene.stands(10)

@@ -109,7 +109,7 @@ def test_a_cart_that_fills_the_view_does_not_carry_a_standing_robot_along(lost):
     scene.odometry = lambda odometry: odometry
     scene.run(2)
     scene.navigator.follow([(scene.state.x, 0, -1.5)])
-    scene.run(6)
+    scene.run(12)
     assert (scene.command.cause, scene.base.contacts) == ("obstacle", 0)
 
 
