@@ -72,7 +72,7 @@ class Bench:
         self.decisions.clear()
         if not answered():
             self.rig.wait_until(lambda: answer() or answered())
-        _, episode, command = answer()
+        _, episode, command, _ = answer()
         self.ticks.append(Tick(odometry, episode, command))
         self.base.command(command.linear, command.angular)
         self.base.advance(TICK)
