@@ -6,7 +6,7 @@ from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import Odometry, Phase
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.tracking.goal_checker import GoalChecker
-from kernel_sarsa_nav.tracking.joining import Trail, join
+from kernel_sarsa_nav.tracking.joining import Trail, join, way_back
 from kernel_sarsa_nav.tracking.pivot import PivotEstimator
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
@@ -94,7 +94,7 @@ class Attempts:
         x, y = odometry.x, odometry.y
         if not self._joined:
             self._joined = True
-            progress.begin_at(*join(progress.plan, x, y, self._trail))
+            self._join(progress, x, y)
         progress.advance(odometry)
         knew_pivot = bool(self._pivot.offset)
         self._pivot.update(odometry)
@@ -126,6 +126,12 @@ class Attempts:
         else:
             self._trail.add(x, y)
         return odometry
+
+    def _join(self, progress: Progress, x: float, y: float) -> None:
+        plan = progress.plan
+        progress.begin_at(*join(plan, x, y, self._trail))
+        if not progress.stop and (way := way_back(plan, x, y, self._guard.max_approach)):
+            progress.go_back_along(way)
 
     def _may_miss(self, unshown: UnshownMotion, progress: Progress, odometry: Odometry) -> bool:
         """Whether the base could be outside the tolerances, if it did all that it was told."""

@@ -72,7 +72,7 @@ class WaypointFollower:
             return TrackingState(odometry.time, attempts.episode, phase, reverse=reverse)
 
         odometry = attempts.update(progress, odometry)
-        goal = self.placement.place(progress, odometry)
+        goal = self.placement.place(progress.driven, odometry)
         return TrackingState(
             time=odometry.time,
             episode=attempts.episode,
@@ -82,7 +82,7 @@ class WaypointFollower:
             final=progress.final,
             progress=attempts.gained,
             remaining=attempts.remaining,
-            cross_track=progress.cross_track,
+            cross_track=progress.driven.cross_track,
             yaw_error=checker.yaw_error,
             moving=goal.moving,
             reverse=reverse,
@@ -99,4 +99,5 @@ class WaypointFollower:
         progress = self.attempts.progress
         if progress is None:
             return np.empty((0, 2))
-        return progress.plan.piece(progress.s, progress.s + LOCAL_PLAN_LENGTH)
+        driven = progress.driven
+        return driven.plan.piece(driven.s, driven.s + LOCAL_PLAN_LENGTH)

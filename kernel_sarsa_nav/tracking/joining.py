@@ -5,6 +5,7 @@ from collections import deque
 
 import numpy as np
 
+from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import NEAR_PLAN
 
@@ -58,8 +59,26 @@ def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
     return 0.0, plan.next_stop(0.0)
 
 
+def way_back(plan: Plan, x: float, y: float, farthest: float) -> Plan | None:
+    """The way from (x, y) along an open plan to its start, if the robot stands on that plan.
+
+    Only the plan is known to be free, and a straight line may lead through a wall. There is none
+    if it would be longer than `farthest` m.
+    """
+    if plan.reverse or _is_loop(plan) or math.dist(plan.point_at(0.0), (x, y)) <= NEAR_PLAN:
+        return None
+    s, distance = plan.nearest(x, y, 0.0, min(plan.length, farthest + NEAR_PLAN))
+    if distance > NEAR_PLAN or s > farthest:
+        return None
+    poses = plan.piece(0.0, s)[::-1]
+    return Plan(Route(poses, speed_limits=np.full(len(poses), plan.speed_limit(0.0, s))))
+
+
 def _last_stretch(plan: Plan) -> float:
     """Its length in m. A loop's is longer, because a robot waits there to begin the next lap."""
+    return min(LAST_STRETCH if _is_loop(plan) else NEAR_PLAN, plan.length / 2)
+
+
+def _is_loop(plan: Plan) -> bool:
     gap = max(NEAR_PLAN, min(LAST_STRETCH, LOOP_GAP * plan.length))
-    is_loop = math.dist(plan.point_at(0.0), plan.point_at(plan.length)) < gap
-    return min(LAST_STRETCH if is_loop else NEAR_PLAN, plan.length / 2)
+    return math.dist(plan.point_at(0.0), plan.point_at(plan.length)) < gap

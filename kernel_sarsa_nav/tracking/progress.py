@@ -27,6 +27,7 @@ class Progress:
         self.plan, self._lookahead, self._guard = plan, lookahead, guard
         self.s = self.horizon = self.stop = 0.0
         self.cross_track = 0.0  # m from the plan; 0 for a point goal
+        self._way_back: Progress | None = None
         self._hairpins = Hairpins(plan)
         self._last: Odometry | None = None
         self._doubt = 0  # ticks left
@@ -42,8 +43,20 @@ class Progress:
         """Whether the pose has just jumped, and may yet jump back."""
         return self._doubt > 0
 
+    @property
+    def driven(self) -> "Progress":
+        """The progress along what is being driven now: the way back to the start, or the plan."""
+        return self._way_back if self._way_back and not self.stop else self
+
+    def go_back_along(self, way: Plan) -> None:
+        """Reach the start, which is still to be visited, by this `way`."""
+        self._way_back = Progress(way, self._lookahead, self._guard)
+        self._way_back.begin_at(0.0, way.next_stop(0.0))
+
     def remaining(self, x: float, y: float) -> float:
         """Metres from (x, y) to the horizon, and along the plan from there to its end."""
+        if self.driven is not self:
+            return self.driven.remaining(x, y) + self.plan.length
         return self.plan.length - self.horizon + math.dist(self.plan.point_at(self.horizon), (x, y))
 
     def begin_at(self, s: float, stop: float) -> None:
@@ -66,6 +79,8 @@ class Progress:
     def advance(self, odometry: Odometry) -> None:
         """Take a finite pose in the plan's frame."""
         self._doubt_jumps(odometry)
+        if self.driven is not self:
+            self.driven.advance(odometry)
         plan, x, y = self.plan, odometry.x, odometry.y
         while True:
             reach = min(max(self.horizon, self.s + self._lookahead), self.stop)

@@ -101,6 +101,15 @@ def test_an_open_plan_sent_to_a_robot_at_its_end_is_driven_whole(start):
     assert rig.visits(plan)
 
 
+@pytest.mark.parametrize("period", [0.1, 60])
+def test_it_goes_back_to_the_start_along_the_plan_and_cuts_no_corner(period):
+    plan = [(0, 0), (2, 0), (2, 2)]
+    rig = Rig(plan, start=(2, 2, 0))
+    assert publish(rig, plan, period, 60)[-1].status == "arrived"
+    assert rig.visits(plan)
+    assert distances_to_line(np.array(rig.positions), np.array(plan, dtype=float)).max() < 0.15
+
+
 @pytest.mark.parametrize("alone", [False, True])
 @pytest.mark.parametrize("radius", [0.12, 0.2, 0.33])
 def test_a_small_circle_is_driven_round(radius, alone):
