@@ -22,7 +22,7 @@ HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin
 SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
 WARY_SPEED, WARY_WAY = 0.2, 0.2  # m/s and m
 UNWATCHED = 0.3  # m of the way through a fault that still count when it is over
-DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns more nudges
+DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns another nudge
 
 
 class ResponseScale(NamedTuple):
@@ -67,18 +67,19 @@ class ResponseAxis:
         self._nudges = self._waited = 0
         self._earned = 0.5  # of the next nudge
         self._speed_hints = SPEED_HINTS
+        self._stirred = False  # steadily, since the last nudge, though not far enough to answer
 
     @property
     def spent(self) -> bool:
         """Whether the nudges are over."""
-        used_up = self._way + self._scale.nudge / 2 > self._most
+        used_up = self._way + self._scale.nudge / 2 > self._most and not self._stirred
         return not self.top and (self._nudges >= len(NUDGE_PAUSES) or used_up)
 
-    def grant_nudges(self) -> None:
-        """Allow two more, if they are over. With a hint, that is enough for an answer."""
+    def grant_nudge(self) -> None:
+        """Allow the last one again, if they are over. With a hint, it is enough for an answer."""
         if self.spent:
-            self._nudges, self._waited = len(NUDGE_PAUSES) - 2, NUDGE_PAUSES[-1]
-            self._most = max(self._most, self._way + 2 * self._scale.nudge)
+            self._nudges, self._waited = len(NUDGE_PAUSES) - 1, NUDGE_PAUSES[-1]
+            self._most = max(self._most, self._way + LONG_NUDGE * self._scale.nudge)
             self._speed_hints = SPEED_HINTS
 
     def be_wary(self, earlier: float) -> None:
@@ -113,6 +114,8 @@ class ResponseAxis:
             way = self._way if answer.motion.steady else min(self._way, self._most)
             self._ceiling = max(self._ceiling, way + HINT_NUDGES * scale.nudge)
             self.top = max(self.top, 3 * scale.nudge_speed)
+            if answer.motion.steady:  # should it be held again, one more nudge is owed
+                self._stirred, self._nudges = True, min(self._nudges, len(NUDGE_PAUSES) - 1)
         if self.top and self._at_ceiling():
             self.top, self._waited = 0.0, 0
         elif not (self.top or command or self.spent):
@@ -140,13 +143,15 @@ class ResponseAxis:
         if self._waited < NUDGE_PAUSES[self._nudges]:
             return
         self._waited, self._nudges = 0, self._nudges + 1
-        # What is left is shared out, so that it goes on trying for just as long.
+        # What is left is shared out, and a long one is kept for the end, however little that is.
         later = len(NUDGE_PAUSES) - self._nudges
-        share = (self._most - self._way) / scale.nudge / (1 + later)
+        left = (self._most - self._way) / scale.nudge
+        share = left / (1 + later)
         self._earned += min(share, 1.0)
-        if self._earned >= 1 or not later:
-            self.top, self._fastest = scale.nudge_speed, speed
-            self._ceiling = self._way + scale.nudge * (LONG_NUDGE if share >= LONG_NUDGE else 1.0)
+        if not later or (self._earned >= 1 and left >= 1 + LONG_NUDGE):
+            length = LONG_NUDGE if share >= LONG_NUDGE or not later else 1.0
+            self.top, self._fastest, self._stirred = scale.nudge_speed, speed, False
+            self._ceiling = self._way + length * scale.nudge
             self._earned -= 1
 
 
@@ -202,8 +207,8 @@ class ResponseWatch:
     def new_plan(self) -> None:
         """Take the start of another attempt. A stream of plans changes nothing."""
         if self._ticks_of_plan >= DELIBERATE_TICKS:
-            self._linear.grant_nudges()
-            self._angular.grant_nudges()
+            self._linear.grant_nudge()
+            self._angular.grant_nudge()
         self._ticks_of_plan = 0
 
     def limit(self, wanted: Velocities) -> Velocities:
