@@ -15,6 +15,7 @@ EVEN = 0.25  # share of the longest of them that the shortest must reach
 BRIDGED_TICKS = 1  # of a localiser's correction, across which a steady motion goes on
 HALT_TICKS = 3  # of standing, which show that a motion has ended
 AGREEING, AGREEING_TICKS = 0.3, 2  # steps within this share of what the reported speed would give
+PLAIN = 20  # times the jitter, which is still rising just after a noise has begun
 JITTER_TICKS = 20  # over which the noise is averaged
 COMMAND_TICKS = 12  # within which a command has had its effect
 
@@ -46,6 +47,11 @@ class SteadyMotion:
     def agrees(self) -> bool:
         """Whether the pose moves as its own speed says, which a short move can show too."""
         return self._agreed >= AGREEING_TICKS
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is steady, or agrees with its speed by steps too long for its noise."""
+        return self.steady or (self.agrees and abs(self._steps[0]) > PLAIN * self.jitter)
 
     @property
     def stirring(self) -> bool:

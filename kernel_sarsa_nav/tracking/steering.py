@@ -71,7 +71,8 @@ class Steering:
         limits, size = self._limits, abs(error)
         stoppable = math.sqrt(2 * TURN_BRAKING * limits.max_angular_acceleration * size)
         correction = min(self._gain * size, stoppable)
-        if size > ALIGNED:
+        # Against the bend, that step would flip the turn to and fro about ALIGNED.
+        if size > ALIGNED and bend * error >= 0:
             correction = max(correction, self.least[1])
         top = limits.max_angular_velocity
         return clamp(bend + math.copysign(correction, error), -top, top)

@@ -54,7 +54,7 @@ class FreezeDetector:
         """
         came_unstuck = self._came_unstuck(speed)
         if self.frozen:
-            moves = self._answer.motion.steady or moved > 1.5 * self._least_moved
+            moves = self._answer.motion.plain or moved > 1.5 * self._least_moved
             self.revived |= came_unstuck or moves
             return self._thaws(abs(speed), command)
         if moved > self._least_moved or came_unstuck:
