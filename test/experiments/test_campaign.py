@@ -38,7 +38,7 @@ HARD_RUNS = {
     "a twist that goes missing at the goal": (5292, 18184),
     "a frozen pose that catches up": (14170,),
     "held for long": (1397, 2277, 2797, 97540, 102067, 201663, 1040068),
-    "held again as it sets off": (107915,),
+    "held again as it sets off": (107915, 1070957),
     "a turn beside a leg that all but touches": (3072, 3112, 4448),
     "a deadband in a tight bend": (4077, 1064409),
     "arrived before the plan's second copy": (1940,),

@@ -42,7 +42,8 @@ class ResponseAxis:
     """Forward motion, or turning.
 
     The base may be driven while its unanswered way is under a ceiling. Nudges raise that as
-    far as the `budget`, and a hint of speed a little farther. Only steady motion takes it on.
+    far as the `budget`; the last of them, and a hint of speed, a little farther. Only steady
+    motion takes it on.
 
     Attributes:
         top: The speed that may be commanded.
@@ -67,13 +68,11 @@ class ResponseAxis:
         self._nudges = self._waited = 0
         self._earned = 0.5  # of the next nudge
         self._speed_hints = SPEED_HINTS
-        self._stirred = False  # steadily, since the last nudge, though not far enough to answer
 
     @property
     def spent(self) -> bool:
         """Whether the nudges are over."""
-        used_up = self._way + self._scale.nudge / 2 > self._most and not self._stirred
-        return not self.top and (self._nudges >= len(NUDGE_PAUSES) or used_up)
+        return not self.top and self._nudges >= len(NUDGE_PAUSES)
 
     def grant_nudge(self) -> None:
         """Allow the last one again, if they are over. With a hint, it is enough for an answer."""
@@ -89,6 +88,8 @@ class ResponseAxis:
         self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
         if self._at_ceiling():
             self.top = 0.0
+        if earlier >= self._most:
+            self._nudges = len(NUDGE_PAUSES)
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -115,7 +116,7 @@ class ResponseAxis:
             self._ceiling = max(self._ceiling, way + HINT_NUDGES * scale.nudge)
             self.top = max(self.top, 3 * scale.nudge_speed)
             if answer.motion.steady:  # should it be held again, one more nudge is owed
-                self._stirred, self._nudges = True, min(self._nudges, len(NUDGE_PAUSES) - 1)
+                self._nudges = min(self._nudges, len(NUDGE_PAUSES) - 1)
         if self.top and self._at_ceiling():
             self.top, self._waited = 0.0, 0
         elif not (self.top or command or self.spent):
@@ -150,7 +151,7 @@ class ResponseAxis:
         self._earned += min(share, 1.0)
         if not later or (self._earned >= 1 and left >= 1 + LONG_NUDGE):
             length = LONG_NUDGE if share >= LONG_NUDGE or not later else 1.0
-            self.top, self._fastest, self._stirred = scale.nudge_speed, speed, False
+            self.top, self._fastest = scale.nudge_speed, speed
             self._ceiling = self._way + length * scale.nudge
             self._earned -= 1
 
