@@ -50,7 +50,9 @@ class Observer:
 
     def _visit(self, message):
         visit = messages.read_visit(message)
-        self.visits.append((visit, math.dist(visit.position, self.now[1:3])))
+        # One that is heard of before any odometry cannot be checked, and does not count as made.
+        miss = math.dist(visit.position, self.now[1:3]) if self.now else math.inf
+        self.visits.append((visit, miss))
 
 
 def patrol(rig, args, mission_file):
