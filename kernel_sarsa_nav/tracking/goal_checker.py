@@ -50,7 +50,7 @@ class GoalChecker:
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
         self.command: Velocities = (0.0, 0.0)  # the last one sent
-        self._in_doubt = self._probing = self._proven = False
+        self._in_doubt = self._probing = self._probed = self._ignores = False
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
@@ -75,14 +75,15 @@ class GoalChecker:
         """Take whether a frozen pose could hide a miss, and how the pose follows the commands.
 
         A frozen pose looks just like one at rest. So before such an arrival, the base is turned
-        on the spot until the pose answers. A base that has proved to ignore commands is believed.
+        on the spot until the pose answers. A base that has proved to ignore commands is believed,
+        unless its pose stopped dead.
         """
-        self._in_doubt = may_miss
+        self._in_doubt = may_miss and (unshown.cut_off or not self._ignores)
         if not unshown.alive or self.phase is not Phase.TURN:
             return
-        self._proven |= self._probing or unshown.ignored > IGNORED
+        self._ignores |= unshown.ignored > IGNORED
         if self._probing:
-            self._probing, self.yaw_error = False, 0.0
+            self._probing, self._probed, self.yaw_error = False, True, 0.0
             self._enter(Phase.SETTLE)
 
     def reconsider(self, distance: float) -> None:
@@ -131,7 +132,7 @@ class GoalChecker:
             self._enter(Phase.TRACK)
         elif yaw_error >= GOOD_YAW * self._yaw:
             self._enter(Phase.TURN)
-        elif self._in_doubt and not self._proven:
+        elif self._in_doubt and not self._probed:
             self._probing, self.yaw_error = True, math.copysign(PROBE, self.yaw_error)
             self._enter(Phase.TURN)
         elif self._ticks >= PATIENCE or (

@@ -13,6 +13,7 @@ RESIDUE = 0.01  # m or rad; any stop leaves this much between the commands and t
 NOISE = 18  # times the jitter of the pose, within which nothing can be told
 UNAIDED = 3  # creeps; so long a steady step shows life even where the speeds are missing
 LAST_STEPS = 2  # steps that a base makes after its commands have all taken effect
+BRISK_TURN = 0.02  # rad a tick, from which a base takes more than one tick to come to rest
 GAIN_ERROR = 0.2  # share by which a base may miss what it is commanded
 
 
@@ -29,11 +30,12 @@ class UnshownMotion:
     Attributes:
         alive: Whether the last sample showed it.
         ignored: If so, the radians of turning that the base has thereby been shown to have ignored.
+        cut_off: Whether its last sign of life came in a brisk turn.
     """
 
     def __init__(self, settings: GuardSettings) -> None:
         self._answer = PoseAnswer(settings)
-        self.alive, self.ignored = False, 0.0
+        self.alive, self.ignored, self.cut_off = False, 0.0, False
         self._fine = False  # a pose that is seldom renewed only ever leaps, and tells less
         self._since: Pose | None = None
         self._ahead, self._turn = _Commanded(), _Commanded()
@@ -81,7 +83,7 @@ class UnshownMotion:
         if self.alive:
             unshown = self._turn.less(wrap_angle(pose.yaw - since.yaw), 0.0)
             self.ignored = abs(unshown.way - heading.to_come())
-            self._since = pose
+            self._since, self.cut_off = pose, abs(heading.motion.pace) > BRISK_TURN
             self._fine |= exact
             self._ahead = _Commanded(_to_come(position), RESIDUE if self._fine else POSITION.answer)
             self._turn = _Commanded(_to_come(heading), RESIDUE if self._fine else HEADING.answer)

@@ -99,6 +99,7 @@ class LaserWatch:
         """
         newest, self._newest = self._newest, None
         trouble = SILENT if newest is None else self._take(*newest)
+        self._reckoning.doubt.unwatched = trouble is not None and self.fault is not None
         if trouble is None:
             self._age, self._seen_at, self._trouble = 0, self._reckoning.travelled, SILENT
             self._owed = max(self._owed - 1, 0)

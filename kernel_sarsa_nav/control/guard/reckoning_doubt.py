@@ -79,10 +79,12 @@ class ReckoningDoubt:
 
     Attributes:
         ahead, turn: In m and in rad.
+        unwatched: Whether the laser has failed, so that a frozen pose would go uncorrected.
     """
 
     def __init__(self) -> None:
         self.ahead, self.turn = AxisDoubt(), AxisDoubt()
+        self.unwatched = False
 
     def __bool__(self) -> bool:
         return bool(self.ahead.size or self.turn.size)
@@ -94,7 +96,7 @@ class ReckoningDoubt:
 
     def see(self, steps: tuple[float, float], speeds: Velocities, sent: Velocities) -> None:
         """As `AxisDoubt.see`, with each argument for both axes."""
-        suspect = bool(self)
+        suspect = bool(self) or self.unwatched
         self.ahead.see(steps[0], speeds[0], sent[0], suspect)
         self.turn.see(steps[1], speeds[1], sent[1], suspect)
 

@@ -88,8 +88,6 @@ class ResponseAxis:
         self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
         if self._at_ceiling():
             self.top = 0.0
-        if earlier >= self._most:
-            self._nudges = len(NUDGE_PAUSES)
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -119,6 +117,7 @@ class ResponseAxis:
                 self._nudges = min(self._nudges, len(NUDGE_PAUSES) - 1)
         if self.top and self._at_ceiling():
             self.top, self._waited = 0.0, 0
+            answer.demand_more()
         elif not (self.top or command or self.spent):
             self._wait_to_nudge(speed)
 
