@@ -17,6 +17,7 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import Cause, Odometry, Phase, TrackingState, Velocities
 from kernel_sarsa_nav.tracking.pivot import PivotEstimator
 
+WIDEST_BEND = 1.5  # m; the pivot matters to the sweep before the first turn on the spot
 UNDER_WAY = 0.1  # m of progress, which is more than a localiser gives a robot at rest
 
 BAD_WAYPOINT = Fault(Cause.NOT_FINITE, "the waypoint is not finite")
@@ -45,7 +46,7 @@ class Guard:
         self.interlock = Interlock(settings)
         self._reckoning = DeadReckoning()
         self._collision = CollisionCheck(settings, limits)
-        self._pivot = PivotEstimator()
+        self._pivot = PivotEstimator(WIDEST_BEND)
         self.laser = LaserWatch(settings, self._reckoning, self._collision.reach)
         self._odometry = OdometryWatch(settings)
         self._response = ResponseWatch(settings, limits)
