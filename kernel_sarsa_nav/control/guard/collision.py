@@ -143,13 +143,23 @@ class CollisionCheck:
         count = pose_count(speed * horizon)
         times = np.arange(1, count + 1, dtype=np.float64) * (horizon / count)
         now, along = self._clearances(*arc(v, omega, times), obstacles)
-        if abs(v) < speed / 2 and _grazes(now, along[-1]):
+        touching = obstacles[(now > -INSIDE) & (now < GRAZING)]
+        if abs(v) < speed / 2 and len(touching) and self._grazes(v, omega, horizon, touching):
             return 0.0
         room = np.minimum.accumulate(self._room(now, along))
         shares = least + SHARES * max(1 - least, 0.0)
         margins = np.interp(shares * speed, (CRAWL, BRISK), self._margins) + extra
         safe = np.interp(needed(shares), times, room) >= margins
         return 1.0 if safe[-1] else float(shares[safe].max(initial=0.0))
+
+    def _grazes(self, v: float, omega: float, horizon: float, touching: Points) -> bool:
+        """Whether a turn of `horizon` s fails to pull away from the points that it all but touches.
+
+        Its first millimetres are tried too, since a corner passes a thin leg between two poses.
+        """
+        first = min(APPROACH / (self._footprint.radius * abs(omega)), horizon)
+        now, (soon, then) = self._clearances(*arc(v, omega, np.array([first, horizon])), touching)
+        return bool(np.any((soon < now) | (then < GRAZING)))
 
     def _yielding_share(self, v: float, omega: float, movers: Points) -> float:
         """The greatest share of both speeds at which it is at rest before a walker can reach it."""
@@ -205,8 +215,3 @@ class CollisionCheck:
         step = self._limits.max_linear_acceleration * TICK
         cap = max(allowed + step / 2, 2 * CRAWL) if slowed else self.speed_cap + step
         self.speed_cap = cap if cap < self._limits.max_linear_velocity else math.inf
-
-
-def _grazes(now: Array, then: Array) -> bool:
-    """Whether a turn between these clearances slides along a point that it all but touches."""
-    return bool(np.any((now > -INSIDE) & (np.maximum(now, then) < GRAZING)))

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.records import Scan
 
 SAME_RANGE = 0.03  # m; noise, and the error of a tick's dead reckoning
 STEEPEST = 5.0  # depth over width between two returns from one surface
+HAIR = 0.002  # m; so near the laser, two strays that coincide would soon be out of its view
 THIN = 0.008  # m; a narrower thing has to be seen twice
 GRAIN = 0.012  # m; returns are averaged over this width, which takes out most of their noise
 NEAR_BEAMS = np.arange(-3, 4)  # how far a thin thing may seem to move between two scans
@@ -76,8 +77,8 @@ class Sweep:
         """The `wanted` returns without the strays, in the fixed frame.
 
         Returns that adjoin make a surface. One that is thinner than `THIN` counts only if an
-        `earlier` sweep saw it too. A lone return between a near surface and a far one comes from
-        a beam that fell on both, and never counts.
+        `earlier` sweep saw it too, and one thinner than `HAIR` if two did. A lone return between a
+        near surface and a far one comes from a beam that fell on both, and never counts.
         """
         beams = wanted.nonzero()[0]
         if len(beams) == 0:
@@ -94,10 +95,10 @@ class Sweep:
         grains = (widths.cumsum() * (1 / GRAIN)).astype(np.intp)
         starts[1:] |= grains[1:] != grains[:-1]
         if len(doubtful):
-            stray = np.ones(len(doubtful), bool)
-            for sweep in earlier:
-                stray &= ~sweep._saw(points[doubtful])
-            stray |= lone[surfaces[doubtful]] & self._between(beams[doubtful])
+            single = lone[surfaces[doubtful]]
+            sightings = sum(sweep._saw(points[doubtful]).astype(int) for sweep in earlier)
+            stray = sightings < 1 + (single & (widths[doubtful] < HAIR))
+            stray |= single & self._between(beams[doubtful])
             points[doubtful[stray]] = np.nan
         means = np.add.reduceat(points, starts.nonzero()[0]) / np.bincount(starts.cumsum())[1:]
         return np.asarray(means[~np.isnan(means)], complex)
