@@ -6,7 +6,14 @@ from typing import NamedTuple
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import clamp
-from kernel_sarsa_nav.core.pose_answer import HEADING, POSITION, AnswerScale, AxisAnswer, PoseAnswer
+from kernel_sarsa_nav.core.pose_answer import (
+    BRIEF_GAP,
+    HEADING,
+    POSITION,
+    AnswerScale,
+    AxisAnswer,
+    PoseAnswer,
+)
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK, Odometry, Velocities
 
 RESIDUE = 0.01  # m or rad; any stop leaves this much between the commands and the pose
@@ -41,6 +48,7 @@ class UnshownMotion:
         self._ahead, self._turn = _Commanded(), _Commanded()
         self._command: Velocities = (0.0, 0.0)
         self._command_age = 0  # ticks
+        self._gap = 0  # ticks since the last sample that was believed
 
     @property
     def unanswered(self) -> float:
@@ -60,8 +68,13 @@ class UnshownMotion:
         self._ahead.add(v * TICK)
         self._turn.add(omega * TICK)
         self.alive = False
-        if self._answer.believed:
-            self._look_for_life(self._answer.pose)
+        self._gap += 1
+        if not self._answer.believed:
+            return
+        if self._gap > BRIEF_GAP:  # what changed may be as old as the gap, and frozen since
+            self._since = self._answer.pose
+        self._gap = 0
+        self._look_for_life(self._answer.pose)
 
     def ahead_and_turn(self) -> tuple[Unshown, Unshown]:
         """How far the base may be beyond its reported pose, in m and in rad."""
@@ -90,7 +103,9 @@ class UnshownMotion:
 
 
 def _shows_life(axis: AxisAnswer, scale: AnswerScale) -> bool:
-    return axis.motion.agrees or abs(axis.motion.pace) > UNAIDED * scale.creep
+    """Agreement alone is not enough: speeds that are taken from a pose agree with its noise."""
+    motion = axis.motion
+    return motion.plain and (motion.agrees or abs(motion.pace) > UNAIDED * scale.creep)
 
 
 def _to_come(axis: AxisAnswer) -> float:

@@ -47,6 +47,8 @@ HARD_RUNS = {
     "a localiser's jitter on a frozen pose": (15358, 16090, 45047, 1200253),
     "a freeze that follows another fault at once": (32936, 65274, 76280, 79176),
     "a freeze beside the goal": (3431, 15307, 22088, 27591, 30289, 36634, 220777),
+    "a freeze that follows a shove at the goal": (243434, 300411),
+    "noise that agrees with the speeds taken from it": (1362435,),
     "odometry that fails beside a hidden leg": (7456, 11828, 12020, 14124, 59656, 222356),
     "a restart with a leg inside the outline": (24656, 68992),
     "a leg that has gone, remembered beside the tail": (79112, 85688, 91612, 204772),
