@@ -151,7 +151,8 @@ class Controller:
 
     def decision(self, odometry: Odometry, state: TrackingState) -> Decision:
         """The last command, as the follower's answer to the tick with these inputs."""
-        return Decision(odometry.time, state.episode, self.command, self.guard.laser.bare_front)
+        known = self.guard.laser.bare_front, self.guard.unanswered
+        return Decision(odometry.time, state.episode, self.command, *known)
 
     def _begin(self) -> None:
         self.driver.interrupt()

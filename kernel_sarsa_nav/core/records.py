@@ -158,3 +158,4 @@ class Decision(NamedTuple):
     episode: int
     command: Command
     bare_front: bool = False  # its laser has shown that no part of the robot lies ahead of it
+    unanswered: float = 0.0  # m that its guard has sent the base without an answer

@@ -137,7 +137,7 @@ def decision_message(decision: Decision) -> DiagnosticStatus:
     command = decision.command
     values = {"time": decision.time, "episode": decision.episode, "cause": command.cause}
     values |= {"linear": command.linear, "angular": command.angular, "learned": command.learned}
-    values["bare_front"] = decision.bare_front
+    values |= {"bare_front": decision.bare_front, "unanswered": decision.unanswered}
     return DiagnosticStatus(
         level=LEVELS.get(command.status, DiagnosticStatus.OK),
         name=str(command.status),
@@ -152,9 +152,8 @@ def read_decision(message: DiagnosticStatus) -> Decision:
     velocities = float(values["linear"]), float(values["angular"])
     why = message.message, Cause(values["cause"])
     command = Command(*velocities, Status(message.name), *why, values["learned"] == "True")
-    return Decision(
-        float(values["time"]), int(values["episode"]), command, values.get("bare_front") == "True"
-    )
+    known = values.get("bare_front") == "True", float(values.get("unanswered", 0.0))
+    return Decision(float(values["time"]), int(values["episode"]), command, *known)
 
 
 def visit_message(visit: Visit, frame: str) -> DiagnosticStatus:

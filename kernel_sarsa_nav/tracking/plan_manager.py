@@ -150,6 +150,7 @@ class PlanManager:
         sent = sent or (command.linear, command.angular)
         self.follower.note_command(*sent)
         self._unshown.note_command(sent)
+        self._unshown.note_unanswered(decision.unanswered)
         self._bare_front = decision.bare_front
         self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:

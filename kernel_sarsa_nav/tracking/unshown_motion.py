@@ -49,11 +49,16 @@ class UnshownMotion:
         self._command: Velocities = (0.0, 0.0)
         self._command_age = 0  # ticks
         self._gap = 0  # ticks since the last sample that was believed
+        self._earlier = 0.0  # m that the guard has counted and this has not, as after a restart
 
     @property
     def unanswered(self) -> float:
         """The metres that the guard, too, has found the base to be sent without an answer."""
-        return self._answer.position.unanswered
+        return self._earlier + self._answer.position.unanswered
+
+    def note_unanswered(self, way: float) -> None:
+        """Take the guard's own count, in m, to keep for the controller that comes after it."""
+        self._earlier = max(way - self._answer.position.unanswered, 0.0)
 
     def note_command(self, command: Velocities) -> None:
         """Take what the base was sent after the last tick, in m/s and rad/s."""
@@ -65,6 +70,8 @@ class UnshownMotion:
         v, omega = (0.0, 0.0) if timed_out else self._command
         self._command_age += 1
         self._answer.update(odometry, (v, omega))
+        if self._answer.position.answered:
+            self._earlier = 0.0
         self._ahead.add(v * TICK)
         self._turn.add(omega * TICK)
         self.alive = False

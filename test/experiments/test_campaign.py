@@ -35,6 +35,7 @@ HARD_RUNS = {
     "a pose that freezes inside the goal tolerance": (7643,),
     "a pose that freezes in a turn beside a hidden leg": (9076,),
     "a freeze that outlasts a stop or a restart": (1790, 7842, 8051, 10059, 11879),
+    "a freeze that outlasts a restart of each node in turn": (1386594,),
     "a twist that goes missing at the goal": (5292, 18184),
     "a frozen pose that catches up": (14170,),
     "held for long": (1397, 2277, 2797, 97540, 102067, 201663, 1040068),

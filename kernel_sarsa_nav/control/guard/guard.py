@@ -69,6 +69,11 @@ class Guard:
         """Whether only that held the last motion up."""
         return self._collision.tail
 
+    @property
+    def unanswered(self) -> float:
+        """The metres that the base has been sent since its pose last showed an answer."""
+        return self._response.unanswered
+
     def enable(self, on: bool) -> bool:
         """As `Interlock.enable`. Who switches it on vouches that the robot stands on nothing."""
         if on and not self.interlock.enabled:

@@ -74,6 +74,11 @@ class ResponseAxis:
         """Whether the nudges are over."""
         return not self.top and self._nudges >= len(NUDGE_PAUSES)
 
+    @property
+    def unanswered(self) -> float:
+        """The way sent since the last answer, by this watch and any that it took over from."""
+        return self._way
+
     def grant_nudge(self) -> None:
         """Allow the last one again, if they are over. With a hint, it is enough for an answer."""
         if self.spent:
@@ -179,6 +184,11 @@ class ResponseWatch:
     def spent(self) -> bool:
         """Whether it has given up nudging."""
         return self._linear.spent or self._angular.spent
+
+    @property
+    def unanswered(self) -> float:
+        """In m, for a later controller's `take_over`."""
+        return self._linear.unanswered
 
     def update(self, odometry: Odometry | None, command: Velocities) -> None:
         """Take a tick's fresh, finite sample or None, and the command that was sent before it."""
