@@ -72,8 +72,9 @@ class Bench:
         self.decisions.clear()
         if not answered():
             self.rig.wait_until(lambda: answer() or answered())
-        _, episode, command, _ = answer()
-        self.ticks.append(Tick(odometry, episode, command))
+        decision = answer()
+        command = decision.command
+        self.ticks.append(Tick(odometry, decision.episode, command))
         self.base.command(command.linear, command.angular)
         self.base.advance(TICK)
         return command
