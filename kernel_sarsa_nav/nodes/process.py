@@ -29,6 +29,7 @@ S = TypeVar("S", bound=Settings)
 CHANGEABLE = ("speed_cap", "mission")
 SWITCH_INTERVAL = 2e-4  # s for which a thread that unpacks a plan can keep a tick waiting
 SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
+TEARDOWN_LIMIT = 10  # s for ROS to let go of a node that has closed
 
 
 class ConfiguredNode(Node):
@@ -138,6 +139,16 @@ def run(make_node: Callable[[], ConfiguredNode], ros_arguments: Sequence[str]) -
                 executor.spin_once()
         finally:
             node.close()
-            node.destroy_node()
+            _destroy_or_die(node)
     finally:
         rclpy.shutdown()
+
+
+def _destroy_or_die(node: Node) -> None:
+    # Some builds of Fast DDS spin for ever here if a peer leaves at the same moment. The
+    # interpreter's lock is held meanwhile, so only a signal's default action can end that.
+    signal.alarm(TEARDOWN_LIMIT)
+    try:
+        node.destroy_node()
+    finally:
+        signal.alarm(0)
