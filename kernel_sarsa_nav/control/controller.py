@@ -151,8 +151,13 @@ class Controller:
 
     def decision(self, odometry: Odometry, state: TrackingState) -> Decision:
         """The last command, as the follower's answer to the tick with these inputs."""
-        known = self.guard.laser.bare_front, self.guard.unanswered
-        return Decision(odometry.time, state.episode, self.command, *known)
+        return Decision(
+            odometry.time,
+            state.episode,
+            self.command,
+            bare_front=self.guard.laser.bare_front,
+            unanswered=self.guard.unanswered,
+        )
 
     def _begin(self) -> None:
         self.driver.interrupt()

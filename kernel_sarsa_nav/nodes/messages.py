@@ -152,8 +152,13 @@ def read_decision(message: DiagnosticStatus) -> Decision:
     velocities = float(values["linear"]), float(values["angular"])
     why = message.message, Cause(values["cause"])
     command = Command(*velocities, Status(message.name), *why, values["learned"] == "True")
-    known = values.get("bare_front") == "True", float(values.get("unanswered", 0.0))
-    return Decision(float(values["time"]), int(values["episode"]), command, *known)
+    return Decision(
+        float(values["time"]),
+        int(values["episode"]),
+        command,
+        bare_front=values.get("bare_front") == "True",
+        unanswered=float(values.get("unanswered", 0.0)),
+    )
 
 
 def visit_message(visit: Visit, frame: str) -> DiagnosticStatus:
