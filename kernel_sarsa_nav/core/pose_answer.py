@@ -125,6 +125,7 @@ class PoseAnswer:
         self._last: Odometry | None = None
         self._mark: Pose | None = None
         self._glitch = 0  # ticks left
+        self._missed = 0  # ticks since the last sample
 
     def update(self, odometry: Odometry | None, sent: Velocities) -> None:
         """Take a tick's sample or None, and the command that was sent before it."""
@@ -139,9 +140,10 @@ class PoseAnswer:
     def _believes(self, odometry: Odometry | None) -> bool:
         last = self._last
         if odometry is None or not odometry.finite or (last and last.time == odometry.time):
+            self._missed += 1
             return False
-        self._last = odometry
-        jumped = last is not None and pose_jump(last, odometry, self._settings)
+        jumped = last is not None and pose_jump(last, odometry, self._settings, self._missed)
+        self._last, self._missed = odometry, 0
         self._glitch = GLITCH_TICKS if jumped else max(self._glitch - 1, 0)
         return not self._glitch
 

@@ -28,6 +28,7 @@ SAMPLES_AVERAGED = 3  # poses behind each verdict
 STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
 PROBE = 0.5  # rad; the error that starts a turn by which the odometry is to show itself alive
+PROBES = 2  # such turns at most, as the pose may freeze again during one
 IGNORED = 0.3  # rad of commands without effect, which show a turning deadband
 
 
@@ -50,7 +51,8 @@ class GoalChecker:
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
         self.command: Velocities = (0.0, 0.0)  # the last one sent
-        self._in_doubt = self._probing = self._probed = self._ignores = False
+        self._in_doubt = self._probing = self._ignores = False
+        self._probes = 0
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
@@ -83,7 +85,7 @@ class GoalChecker:
             return
         self._ignores |= unshown.ignored > IGNORED
         if self._probing:
-            self._probing, self._probed, self.yaw_error = False, True, 0.0
+            self._probing, self._probes, self.yaw_error = False, self._probes + 1, 0.0
             self._enter(Phase.SETTLE)
 
     def reconsider(self, distance: float) -> None:
@@ -132,7 +134,7 @@ class GoalChecker:
             self._enter(Phase.TRACK)
         elif yaw_error >= GOOD_YAW * self._yaw:
             self._enter(Phase.TURN)
-        elif self._in_doubt and not self._probed:
+        elif self._in_doubt and self._probes < PROBES:
             self._probing, self.yaw_error = True, math.copysign(PROBE, self.yaw_error)
             self._enter(Phase.TURN)
         elif self._ticks >= PATIENCE or (

@@ -30,6 +30,8 @@ HARD_RUNS = {
     "a turning deadband on an arc": (38, 72, 398),
     "pushed inside a bend": (119, 447, 840, 1035),
     "a glitch that seems to pass the goal": (602, 941),
+    "a glitch that comes with a jump of the clock": (2005757,),
+    "a pose that freezes in the turn that is to test it": (2001195,),
     "an offset pivot with a tight tolerance": (406, 1844, 2290, 4079),
     "a freeze that ends while it coasts": (1666, 3346, 211557),
     "a pose that freezes inside the goal tolerance": (7643,),

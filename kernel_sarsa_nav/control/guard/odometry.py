@@ -4,10 +4,9 @@ from math import isfinite
 
 from kernel_sarsa_nav.control.guard.states import Fault, GuardEvent
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.jumps import pose_jump
+from kernel_sarsa_nav.core.jumps import clock_jumped, pose_jump
 from kernel_sarsa_nav.core.records import MAX_SPEED, TICK, Cause, Odometry
 
-MAX_TIME_STEP = 1.0  # s between stamps, beyond the ticks that were missed
 MIN_TIME_STEP = 0.75 * TICK  # s; a run of shorter steps would exceed the acceleration limits
 HASTY_TICKS = 4  # such steps in a row; thinning odometry of any rate gives two at most
 
@@ -43,12 +42,12 @@ class OdometryWatch:
         if last is None:
             return None
         dt = time - last.time
-        if not 0 < dt <= MAX_TIME_STEP + missed * TICK:
+        if clock_jumped(last, odometry, missed):
             return _jump(Cause.TIME_JUMP, f"the odometry's time jumped by {dt:+.2f} s")
         self._hasty = self._hasty + 1 if dt < MIN_TIME_STEP else 0
         if self._hasty >= HASTY_TICKS:
             return _jump(Cause.TIME_JUMP, f"the steps come too fast; make one every {TICK} s")
-        if jump := pose_jump(last, odometry, self._settings):
+        if jump := pose_jump(last, odometry, self._settings, missed):
             moved, turned = jump
             return _jump(Cause.POSE_JUMP, f"the pose jumped by {moved:.2f} m and {turned:.2f} rad")
         return None
