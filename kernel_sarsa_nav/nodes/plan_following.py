@@ -1,8 +1,10 @@
 """The waypoint follower's usual job: plans from every source in, and their status out."""
 
 import math
+import os
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from std_msgs.msg import String
@@ -20,6 +22,7 @@ from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.route_topic import RouteReader
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.blind_way import BlindWay
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
@@ -50,7 +53,9 @@ class PlanFollowing:
         follower = follower_for(
             Policy.load(control.policy or node.robot.policy).navigation_task(), node.robot
         )
-        self._plan_manager = manager = PlanManager(follower, tree, self._on_refusal)
+        self._plan_manager = manager = PlanManager(
+            follower, tree, self._on_refusal, _blind_way(node)
+        )
         self._guidance = TrackingState(math.nan)
         self._planner = (
             RouteReader(node, manager, tree, self._on_answer) if options.planner else None
@@ -196,3 +201,17 @@ class PlanFollowing:
             "cross_track": self._guidance.cross_track,
             "speeds_from_poses": self._plan_manager.twist.active,
         }
+
+
+def _blind_way(node: ConfiguredNode) -> BlindWay | None:
+    """A real robot's, in a file of its own. A simulated one begins anew with each launch."""
+    if node.robot.simulator != "none":
+        return None
+    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    topic = node.resolve_topic_name(node.robot.interface.odom_topic)
+    name = f"blind_way.{os.environ.get('ROS_DOMAIN_ID') or 0}{topic.replace('/', '.')}"
+    try:
+        return BlindWay(home / "kernel_sarsa_nav" / name)
+    except OSError as error:
+        node.get_logger().warning(f"A new launch will not know of frozen odometry: {error}")
+        return None

@@ -18,6 +18,7 @@ from kernel_sarsa_nav.core.records import (
     Status,
     TrackingState,
 )
+from kernel_sarsa_nav.tracking.blind_way import BlindWay
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.repeats import Repeats
@@ -43,7 +44,7 @@ class PlanManager:
 
     Once a tick, give the controller what `tick` returns, and `hear` its decision. Without a
     `tree`, plans are in the odometry's frame. `on_refusal` is told of each plan whose frame
-    never appears, and of those passed to `refuse`.
+    never appears, and of those passed to `refuse`. `blind_way` is the robot's, if it outlives this.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class PlanManager:
         follower: WaypointFollower,
         tree: TransformTree | None = None,
         on_refusal: Callable[[State], None] = lambda state: None,
+        blind_way: BlindWay | None = None,
     ) -> None:
         self.follower, self._tree, self._on_refusal = follower, tree or TransformTree(), on_refusal
         self.state = State()
@@ -59,7 +61,7 @@ class PlanManager:
         self.twist = TwistRepair(follower.robot.limits)
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
-        self._unshown = follower.attempts.unshown = UnshownMotion(follower.robot.guard)
+        self._unshown = follower.attempts.unshown = UnshownMotion(follower.robot.guard, blind_way)
         self._bare_front = False
         self.frame_error = ""  # why the last odometry could not be located
         # A controller that outlives its follower must not take a new attempt for an old one.
@@ -150,8 +152,9 @@ class PlanManager:
         sent = sent or (command.linear, command.angular)
         self.follower.note_command(*sent)
         self._unshown.note_command(sent)
-        self._unshown.note_unanswered(decision.unanswered)
-        self._bare_front = decision.bare_front
+        if math.isfinite(decision.time):  # else it may have had no tick yet, and knows nothing
+            self._unshown.note_unanswered(decision.unanswered)
+            self._bare_front = decision.bare_front
         self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self.frame_error

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.pose_answer import (
     PoseAnswer,
 )
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK, Odometry, Velocities
+from kernel_sarsa_nav.tracking.blind_way import BlindWay
 
 RESIDUE = 0.01  # m or rad; any stop leaves this much between the commands and the pose
 NOISE = 18  # times the jitter of the pose, within which nothing can be told
@@ -34,13 +35,15 @@ class Unshown(NamedTuple):
 class UnshownMotion:
     """Adds up what was commanded since the odometry last showed life, in any of its parts.
 
+    It goes on from the `blind_way` that an earlier follower left, and keeps that up to date.
+
     Attributes:
         alive: Whether the last sample showed it.
         ignored: If so, the radians of turning that the base has thereby been shown to have ignored.
         cut_off: Whether its last sign of life came in a brisk turn.
     """
 
-    def __init__(self, settings: GuardSettings) -> None:
+    def __init__(self, settings: GuardSettings, blind_way: BlindWay | None = None) -> None:
         self._answer = PoseAnswer(settings)
         self.alive, self.ignored, self.cut_off = False, 0.0, False
         self._fine = False  # a pose that is seldom renewed only ever leaps, and tells less
@@ -49,7 +52,10 @@ class UnshownMotion:
         self._command: Velocities = (0.0, 0.0)
         self._command_age = 0  # ticks
         self._gap = 0  # ticks since the last sample that was believed
-        self._earlier = 0.0  # m that the guard has counted and this has not, as after a restart
+        self._blind_way = blind_way or BlindWay()
+        self._earlier = (
+            self._blind_way.way
+        )  # m that were counted before this began, or by the guard
 
     @property
     def unanswered(self) -> float:
@@ -78,6 +84,9 @@ class UnshownMotion:
         self._gap += 1
         if not self._answer.believed:
             return
+        if self._since is None and not self._blind_way.holds_at(self._answer.pose):
+            self._earlier = 0.0
+        self._blind_way.keep(self.unanswered, self._answer.pose)
         if self._gap > BRIEF_GAP:  # what changed may be as old as the gap, and frozen since
             self._since = self._answer.pose
         self._gap = 0

@@ -43,6 +43,7 @@ class Rig:
         self._stack = stack = ExitStack()
         domain = claim_domain(stack)
         network = private_network() | {"ROS_DOMAIN_ID": str(domain), "ROS_LOG_DIR": str(logs)}
+        network["ROS_HOME"] = str(logs)
         os.environ.update(network)
         self.variables = network | (variables or {})
         self._context = rclpy.Context()

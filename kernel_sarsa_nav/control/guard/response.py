@@ -21,7 +21,8 @@ LONG_NUDGE = 1.5  # of the usual length, if it can be afforded; it shows even wi
 HINT_NUDGES = 4  # nudges' worth of way that a base earns when it seems to begin to move
 SPEED_HINTS = 2  # gains in speed that are believed to be such a beginning
 WARY_SPEED, WARY_WAY = 0.2, 0.2  # m/s and m
-UNWATCHED = 0.3  # m of the way through a fault that still count when it is over
+UNWATCHED = 0.3  # m of the way through a fault that still count when it is over,
+FORGIVEN = 0.15  # or all but these, which with the budget stay under 1 m
 DELIBERATE_TICKS = 50  # a plan that comes after this long without one earns another nudge
 
 
@@ -91,8 +92,9 @@ class ResponseAxis:
         self.top, self._earlier, self._way = WARY_SPEED, earlier, earlier
         self._answer.demand_more()
         self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
-        if self._at_ceiling():
-            self.top = 0.0
+        if self._ceiling < (nudged := earlier + LONG_NUDGE * self._scale.nudge):
+            self.top, self._ceiling = self._scale.nudge_speed, nudged  # it may have been mended
+            self._most = max(self._most, nudged)
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -203,7 +205,7 @@ class ResponseWatch:
     def note_unseen(self, way: float) -> None:
         """Take the metres driven through a fault that has just ended. Another may have begun."""
         if way > WARY_WAY / 2 and self._linear.top == math.inf:
-            self._linear.be_wary(min(way, UNWATCHED))
+            self._linear.be_wary(max(min(way, UNWATCHED), way - FORGIVEN))
 
     def take_over(self, unanswered: float) -> None:
         """Follow on from a controller that sent the base `unanswered` metres without an answer."""

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.blind_way import BlindWay
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
@@ -62,6 +63,7 @@ class _TrialLoop:
         self._plans = [Plan(poses) for poses in scenario.plans]  # the first is in force
         self._controller: Controller | None = None
         self._manager: PlanManager | None = None
+        self._blind_way = BlindWay()  # in the nodes, a file
         self._state = State()
         self._decision: Decision | None = None  # the controller's last
         self._heard_by: PlanManager | None = None
@@ -119,7 +121,8 @@ class _TrialLoop:
         if Kind.FOLLOWER_RESTART in active and self._arrived_at is None:
             self._manager = None
         elif self._manager is None:
-            self._manager = PlanManager(follower_for(self._policy.navigation_task(), robot))
+            follower = follower_for(self._policy.navigation_task(), robot)
+            self._manager = PlanManager(follower, blind_way=self._blind_way)
             self._manager.submit(self._plans[0], patient=True)
 
     def _send_plan(self) -> None:
