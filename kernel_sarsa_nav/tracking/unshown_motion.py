@@ -53,9 +53,7 @@ class UnshownMotion:
         self._command_age = 0  # ticks
         self._gap = 0  # ticks since the last sample that was believed
         self._blind_way = blind_way or BlindWay()
-        self._earlier = (
-            self._blind_way.way
-        )  # m that were counted before this began, or by the guard
+        self._earlier = self._blind_way.way  # m counted before this began, or by the guard
 
     @property
     def unanswered(self) -> float:

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 
 from kernel_sarsa_nav.core.records import Status
+
 from nodes.bench import STRAIGHT, Bench
 
 FROZEN = {"x": 0.0, "y": 0.0, "yaw": 0.0, "v": 0.0, "omega": 0.0}

@@ -22,7 +22,10 @@ UNDER_WAY = 0.1  # m of progress, which is more than a localiser gives a robot a
 
 BAD_WAYPOINT = Fault(Cause.NOT_FINITE, "the waypoint is not finite")
 UNLOCATED = Fault(Cause.UNLOCATED, "the robot's pose in the plan's frame is unknown")
-NO_ANSWER = Fault(Cause.ODOMETRY_FROZEN, "the base is held, or its odometry is frozen")
+NO_ANSWER = Fault(
+    Cause.ODOMETRY_FROZEN,
+    "the base is held, or its odometry is frozen; once that is mended, move the robot by hand",
+)
 NO_REVERSE = Fault(Cause.DISABLED, "the plan is driven backwards, and max_reverse_velocity is 0")
 
 

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 from kernel_sarsa_nav.core.steady_motion import HALT_TICKS
 
 BUDGET = 0.7  # m that a base is sent in all without an answer, which leaves room to 1 m
+RESERVE = 0.15  # m beyond that, for all the nudges that later plans and restarts may earn
 NUDGING_ROOM = 0.2  # m beyond its stop, for a base too fast to stop within that
 PROMPT_SHARE, PROMPT_TICKS = 0.62, 4  # of the usual way, or of driving, for a smooth pose
 NUDGE_PAUSES = (5, 5, 5, 5, 15, 30, 45, 55, 60)  # ticks before each nudge: about 25 s in all
@@ -43,8 +44,8 @@ class ResponseAxis:
     """Forward motion, or turning.
 
     The base may be driven while its unanswered way is under a ceiling. Nudges raise that as
-    far as the `budget`; the last of them, and a hint of speed, a little farther. Only steady
-    motion takes it on.
+    far as the `budget`. The last of them, a hint of speed, a new plan or a restart may draw on a
+    reserve. Only steady motion takes it beyond that.
 
     Attributes:
         top: The speed that may be commanded.
@@ -52,6 +53,7 @@ class ResponseAxis:
 
     def __init__(self, scale: ResponseScale, answer: AxisAnswer, budget: float) -> None:
         self._scale, self._answer, self._budget = scale, answer, budget
+        self._farthest = budget + RESERVE
         self._speed = 0.0  # the last one reported
         self._answered(0.0)
 
@@ -93,8 +95,8 @@ class ResponseAxis:
         self._answer.demand_more()
         self._ceiling = min(earlier + WARY_WAY, self._most - NUDGING_ROOM)
         if self._ceiling < (nudged := earlier + LONG_NUDGE * self._scale.nudge):
-            self.top, self._ceiling = self._scale.nudge_speed, nudged  # it may have been mended
             self._most = max(self._most, nudged)
+            self._nudge(LONG_NUDGE)  # it may have been mended
 
     def end_pause(self) -> None:
         """Bring the next nudge forward."""
@@ -117,8 +119,9 @@ class ResponseAxis:
             self._ceiling = self._way
         elif self._hinted(speed):
             self._fastest = max(speed, self._fastest)
-            way = self._way if answer.motion.steady else min(self._way, self._most)
-            self._ceiling = max(self._ceiling, way + HINT_NUDGES * scale.nudge)
+            earned = HINT_NUDGES * scale.nudge
+            most = math.inf if answer.motion.steady else min(self._most + earned, self._farthest)
+            self._ceiling = max(self._ceiling, min(self._way + earned, most))
             self.top = max(self.top, 3 * scale.nudge_speed)
             if answer.motion.steady:  # should it be held again, one more nudge is owed
                 self._nudges = min(self._nudges, len(NUDGE_PAUSES) - 1)
@@ -156,10 +159,13 @@ class ResponseAxis:
         share = left / (1 + later)
         self._earned += min(share, 1.0)
         if not later or (self._earned >= 1 and left >= 1 + LONG_NUDGE):
-            length = LONG_NUDGE if share >= LONG_NUDGE or not later else 1.0
-            self.top, self._fastest = scale.nudge_speed, speed
-            self._ceiling = self._way + length * scale.nudge
+            self._nudge(LONG_NUDGE if share >= LONG_NUDGE or not later else 1.0)
+            self._fastest = speed
             self._earned -= 1
+
+    def _nudge(self, length: float) -> None:
+        self._ceiling = min(self._way + length * self._scale.nudge, self._farthest)
+        self.top = 0.0 if self._at_ceiling() else self._scale.nudge_speed
 
 
 class ResponseWatch:

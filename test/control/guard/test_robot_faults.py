@@ -254,11 +254,41 @@ def test_restarts_of_the_controller_buy_no_way_on_frozen_odometry(fields, twist)
     scene.run(2)
     before, frozen = freeze(scene, fields), scene.odometry
     scene.odometry = lambda given: frozen(given)._replace(v=twist * frozen(given).v)
-    for _ in range(4):
+    for _ in range(15):
         insist(scene, 5)
         scene.navigator.controller = Controller(shipped(), robot.limits, robot.guard)
     insist(scene, 30)
     assert scene.distance - before < 1
+
+
+def send_now_and_then(scene, plans):
+    for length in range(6, 6 + plans):
+        scene.navigator.follow([(0, 0), (length, 0)])
+        scene.run(6)
+
+
+@pytest.mark.parametrize("after", [0.0, 2.0])
+def test_plans_that_come_now_and_then_do_not_add_up_to_a_blind_metre(after):
+    scene = without_laser()
+    scene.run(after)
+    before, frozen = freeze(scene, "x y yaw"), scene.odometry
+    scene.odometry = lambda given: frozen(given)._replace(v=0.0, omega=0.0)
+    send_now_and_then(scene, 30)
+    assert scene.distance - before < 1
+
+
+def test_a_base_that_was_held_through_many_plans_drives_once_it_has_been_moved_by_hand():
+    scene = without_laser()
+    scene.base.command, obey = lambda *_: None, scene.base.command
+    send_now_and_then(scene, 20)
+    assert "by hand" in scene.command.reason
+    scene.base.command = lambda *_: obey(0.1, 0.0)
+    scene.run(3)
+    scene.base.command = obey
+    scene.run(2)
+    scene.navigator.follow([(0, 0), (2, 0)])
+    scene.tick()
+    scene.arrives()
 
 
 def test_a_base_without_an_answer_cannot_be_swung_to_and_fro_for_ever():
