@@ -45,7 +45,7 @@ class ResponseAxis:
 
     The base may be driven while its unanswered way is under a ceiling. Nudges raise that as
     far as the `budget`. The last of them, a hint of speed, a new plan or a restart may draw on a
-    reserve. Only steady motion takes it beyond that.
+    reserve. Only a pose that plainly moves takes it beyond that.
 
     Attributes:
         top: The speed that may be commanded.
@@ -120,7 +120,7 @@ class ResponseAxis:
         elif self._hinted(speed):
             self._fastest = max(speed, self._fastest)
             earned = HINT_NUDGES * scale.nudge
-            most = math.inf if answer.motion.steady else min(self._most + earned, self._farthest)
+            most = math.inf if answer.motion.plain else min(self._most + earned, self._farthest)
             self._ceiling = max(self._ceiling, min(self._way + earned, most))
             self.top = max(self.top, 3 * scale.nudge_speed)
             if answer.motion.steady:  # should it be held again, one more nudge is owed
