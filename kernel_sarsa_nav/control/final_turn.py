@@ -12,12 +12,18 @@ MAX_STEPS = 6  # a base that ignores more than 0.5 rad/s is held, and has no dea
 SHORT_MOVE = 0.4  # rad
 ANSWER_TICKS = 8  # within which even a slow base shows that it turns, or comes to rest
 IGNORED = 0.1  # share of the commanded turn below which the base has not turned
+TURNING = 0.1  # rad/s; a measured speed that is more than noise
+
+
+def _steps_above(speed: float) -> int:
+    return max(math.floor((abs(speed) - MIN_TURN) / SPEED_STEP) + 1, 0)
 
 
 class FinalTurn:
     """Proportional, slow enough to brake at half the limit, and never inside the deadband.
 
     Many bases ignore slow turns on the spot, so the least speed rises until the base answers.
+    It falls again if the base obeys less, as one does that was only held.
     A late base overshoots at that speed. A short move is therefore metered: the commands add
     up to the error and then end, and the next move waits for the outcome.
     """
@@ -43,9 +49,13 @@ class FinalTurn:
             self._begin(state.yaw_error)
         self._time = odometry.time
         if self._is_ignored(previous, odometry.omega):
-            above = math.floor((abs(previous) - MIN_TURN) / SPEED_STEP) + 1
-            self._steps, self._last_short_move = min(max(self._steps + 1, above), MAX_STEPS), 0.0
+            # The guard allows only so much turning without an answer, so the search speeds up.
+            raised = self._steps + (1 if self._steps < 3 else 2)
+            self._steps = min(max(raised, _steps_above(previous)), MAX_STEPS)
+            self._last_short_move = 0.0
             self._begin(state.yaw_error)
+        if self._obeys_after_all(previous, odometry.omega):
+            self._steps = min(_steps_above(previous), self._steps)
 
         error = abs(state.yaw_error)
         speed = min(TURN_GAIN * error, math.sqrt(self._acceleration * error))
@@ -66,6 +76,7 @@ class FinalTurn:
         self._wanted = abs(error) if short else math.inf  # rad
         self._metered, self._waited = 0.0, 0  # rad commanded, and ticks since the last of it
         self._asked, self._turned, self._watched = 0.0, 0.0, 0  # rad, rad and ticks
+        self._stood = False  # at some time in this move
 
     def _is_ignored(self, command: float, measured: float) -> bool:
         """Whether the base has stood through a whole span of commands that should turn it."""
@@ -79,6 +90,12 @@ class FinalTurn:
         ignored = abs(self._turned) < IGNORED * self._asked
         self._asked, self._turned, self._watched = 0.0, 0.0, 0
         return ignored
+
+    def _obeys_after_all(self, command: float, measured: float) -> bool:
+        """Whether the base has set off on nothing but commands that it was thought to ignore."""
+        self._stood |= abs(measured) < TURNING / 2
+        turns = measured * command > 0 and abs(measured) > TURNING
+        return self._stood and turns and not (self._metered or self._turn_at(command))
 
     def _turn_at(self, speed: float) -> float:
         """The radians that one tick's command may give: none at a speed known to be ignored."""

@@ -7,6 +7,7 @@ import pytest
 from rig import Rig
 
 from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.experiments.campaign.faults import Kind
 
 SQUARE = [(0, 0), (4, 0), (4, 4), (0, 4), (0, 0)]
 
@@ -99,3 +100,18 @@ def test_a_final_turn_that_stalls_inside_the_tolerance_has_arrived():
     command = rig.base.command
     rig.base.command = lambda v, omega: command(v, omega if abs(omega) >= 0.11 else 0.0)
     rig.arrive_at((0, 0, 1.5), seconds=10)
+
+
+@pytest.mark.parametrize("yaw", [0.4, -1.1, 1.8, 2.7])
+def test_a_wide_turning_deadband_is_found_before_the_guard_takes_the_base_for_held(yaw):
+    Rig([(0, 0, yaw)], turn_deadband=0.44).arrive_at((0, 0, yaw), seconds=15)
+
+
+def test_a_base_that_was_held_in_a_final_turn_is_not_left_with_a_deadband():
+    rig = Rig([(0, 0, 1.5)])
+    rig.inject(Kind.STALL, seconds=2)
+    rig.arrive_at((0, 0, 1.5))
+    rig.navigator.follow([(0, 0, 1.3)])
+    turned = rig.turned
+    rig.arrive_at((0, 0, 1.3))
+    assert rig.turned - turned < 0.25
