@@ -101,7 +101,7 @@ class CollisionCheck:
             self._waiting -= 1
         if self._waiting:
             return IN_THE_WAY
-        if not self._can_stop(*measured, obstacles):
+        if not self._can_stop(*measured, share * v, obstacles):
             return 0.0, 0.0
         return wanted if (share * v, share * omega) == wanted else (share * v, share * omega)
 
@@ -176,17 +176,22 @@ class CollisionCheck:
         safe = own + theirs < self._footprint.outside(ahead).min()
         return 1.0 if safe[-1] else float(shares[safe].max(initial=0.0))
 
-    def _can_stop(self, v: float, omega: float, obstacles: Points) -> bool:
-        """Whether the base, which trails its commands, could brake from its own speeds."""
+    def _can_stop(self, v: float, omega: float, command: float, obstacles: Points) -> bool:
+        """Whether the base could brake from its own speeds, which trail the m/s of `command`.
+
+        One that speeds out of a bend is still turning while it gains that speed.
+        """
         radius, margin = self._footprint.radius, self._margins[0] / 2
         if abs(v) + radius * abs(omega) < CRAWL:
             return True
         reaction = max(self._settings.reaction_time - TICK / 2, 0.0)
-        horizon = reaction + self._braking_time(v, omega) / 2
-        obstacles = self._near(obstacles, v * horizon, omega * horizon, margin)
+        gain = max(abs(command) - abs(v), 0.0) if command * v > 0 else 0.0
+        top = v + math.copysign(gain, v)
+        horizon = reaction + self._braking_time(top, omega) / 2
+        obstacles = self._near(obstacles, top * horizon, omega * horizon, margin)
         if len(obstacles) == 0:
             return True
-        path = stopping_path(v, omega, self._limits, reaction, radius)
+        path = stopping_path(v, omega, self._limits, reaction, radius, gain)
         return bool(self._room(*self._clearances(*path, obstacles)).min() >= margin)
 
     def _near(self, obstacles: Points, length: float, turn: float, margin: float) -> Points:

@@ -26,19 +26,21 @@ def arc(v: float, omega: float, times: Array) -> tuple[Points, Array]:
 
 
 def stopping_path(
-    v: float, omega: float, limits: Limits, reaction: float, radius: float
+    v: float, omega: float, limits: Limits, reaction: float, radius: float, gain: float = 0.0
 ) -> tuple[Points, Array]:
     """The origins and yaws over `reaction` seconds at (v, ω), and both braking ramps after it.
 
-    `radius` is the footprint's, in m.
+    `radius` is the footprint's, in m. Over the reaction, the speed rises evenly by `gain` m/s.
     """
     linear, angular = limits.max_linear_acceleration, limits.max_angular_acceleration
-    braking_v, braking_omega = abs(v) / linear, abs(omega) / angular  # s
+    braking_v, braking_omega = (abs(v) + gain) / linear, abs(omega) / angular  # s
     duration = reaction + max(braking_v, braking_omega)
-    count = pose_count((abs(v) + radius * abs(omega)) * duration)
+    count = pose_count((abs(v) + gain + radius * abs(omega)) * duration)
     dt = duration / count
-    braked = np.maximum((np.arange(count) + 0.5) * dt - reaction, 0.0)  # s, mid-interval
-    steps = math.copysign(linear * dt, v) * np.maximum(braking_v - braked, 0)
+    times = (np.arange(count) + 0.5) * dt  # mid-interval
+    braked = np.maximum(times - reaction, 0.0)  # s
+    speeds = np.interp(times, (0.0, reaction, reaction + braking_v), (abs(v), abs(v) + gain, 0.0))
+    steps = math.copysign(dt, v) * speeds
     turns = math.copysign(angular * dt, omega) * np.maximum(braking_omega - braked, 0)
     yaws = turns.cumsum()
     return (steps * np.exp(1j * (yaws - turns / 2))).cumsum(), yaws

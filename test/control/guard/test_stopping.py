@@ -32,6 +32,13 @@ def test_the_stopping_path_ends_where_the_kinematics_say(v, omega):
     assert yaws[-1] == pytest.approx(0.4 * omega + omega * abs(omega) / 2, abs=5e-3)
 
 
+@given(st.floats(0.01, 0.55), st.floats(0, 0.5), st.sampled_from([-1, 1]))
+def test_speed_that_is_still_being_gained_lengthens_the_stopping_path(v, gain, sign):
+    origins, _ = stopping_path(sign * v, 0, Limits(), reaction=0.4, radius=0.46, gain=gain)
+    way = 0.4 * (v + gain / 2) + (v + gain) ** 2 / 2
+    assert origins[-1] == pytest.approx(sign * way, abs=4e-3)
+
+
 @given(place, place)
 def test_an_arc_is_the_sum_of_its_steps(v, omega):
     steps = v * np.exp(1j * omega * (np.arange(1000) + 0.5) / 500) / 500
