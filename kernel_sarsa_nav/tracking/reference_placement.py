@@ -102,7 +102,9 @@ class ReferencePlacement:
             reference = self._reference_at(progress)
             foot = reference.foot(pose.x, pose.y, progress.s)
             if self._must_rejoin(progress, reference, foot):
-                return steering.home(*pose.to_local(*plan.point_at(progress.horizon)), v)
+                # From inside a small loop, the horizon lies beyond all of it.
+                target = min(progress.horizon, progress.s + self.lookahead)
+                return steering.home(*pose.to_local(*plan.point_at(target)), v)
             to_go = reference.length - foot.arc
             miss = math.hypot(foot.offset, min(to_go, 0.0))
             self._homing = reference.stops and to_go < HOMING_RANGE and miss > MISSING * tolerance
