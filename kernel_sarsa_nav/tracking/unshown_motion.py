@@ -119,7 +119,8 @@ class UnshownMotion:
 def _shows_life(axis: AxisAnswer, scale: AnswerScale) -> bool:
     """Agreement alone is not enough: speeds that are taken from a pose agree with its noise."""
     motion = axis.motion
-    return motion.plain and (motion.agrees or abs(motion.pace) > UNAIDED * scale.creep)
+    unaided = abs(motion.pace) > max(UNAIDED * scale.creep, NOISE * motion.jitter)
+    return motion.plain and (motion.agrees or unaided)
 
 
 def _to_come(axis: AxisAnswer) -> float:

@@ -44,6 +44,7 @@ HARD_RUNS = {
     "held for long": (1397, 2277, 2797, 97540, 102067, 201663, 233030, 1040068),
     "a late base that speeds out of a turn beside a leg": (2407320,),
     "a way back to the plan from inside a small circle": (2311829,),
+    "noise on a frozen pose that makes four steps one way": (2604453,),
     "held by a leg in the final turn": (2017188,),
     "held again as it sets off": (107915, 218272, 1070957),
     "a turn beside a leg that all but touches": (3072, 3112, 4448, 228304, 1392044),
