@@ -12,7 +12,7 @@ from kernel_sarsa_nav.experiments.campaign.old_faults import OLD_FAULTS, first_f
 from kernel_sarsa_nav.experiments.campaign.scenario import scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
-FIRST_UNSEEN_SEED = 400_000  # the guard was mended on seeds below it, and from 1,000,000 up
+FIRST_UNSEEN_SEED = 500_000  # the guard was mended on seeds below it, and from 1,000,000 up
 REPORT_EVERY = 1000  # runs
 
 
