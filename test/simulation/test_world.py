@@ -119,6 +119,18 @@ def test_a_person_waits_for_the_robot_and_then_turns_back():
     assert (person.x > 2, base.contacts) == (True, 0)
 
 
+def test_a_person_at_a_kink_of_their_path_beside_the_robot_is_not_trapped_there():
+    person = Person([(0.7, -3), (0.66, -0.1), (0.7, 0), (0.66, 0.1), (0.7, 3)])
+    while person.y < -0.01:
+        person.advance(0.02, 100j, 0.46)
+    distances = []
+    for _ in range(1000):
+        person.advance(0.02, 0j, 0.46)
+        distances.append(math.hypot(person.x, person.y))
+    assert min(distances) > 0.68
+    assert max(distances) > 2
+
+
 def test_far_from_everything_it_moves_as_on_open_floor():
     on_open_floor = run(BuiltinBase(), 2, 0.5, 0.3)
     assert run(base_in(Box(9, 9)), 2, 0.5, 0.3) == pytest.approx(on_open_floor, abs=1e-12)
