@@ -9,6 +9,7 @@ TURN_GAIN = 1.2  # 1/s; does not overshoot with half a second of delay and lag
 MIN_TURN = 0.1  # rad/s; the least speed, until a deadband shows
 SPEED_STEP = 0.07  # rad/s by which the least speed is changed
 MAX_STEPS = 6  # a base that ignores more than 0.5 rad/s is held, and has no deadband
+SINGLE_STEPS = 3  # then two at a time, as the guard allows only so much unanswered turning
 SHORT_MOVE = 0.4  # rad
 ANSWER_TICKS = 8  # within which even a slow base shows that it turns, or comes to rest
 IGNORED = 0.1  # share of the commanded turn below which the base has not turned
@@ -23,7 +24,7 @@ class FinalTurn:
     """Proportional, slow enough to brake at half the limit, and never inside the deadband.
 
     Many bases ignore slow turns on the spot, so the least speed rises until the base answers.
-    It falls again if the base obeys less, as one does that was only held.
+    It falls again if the base obeys a slower command, as one does that was only held.
     A late base overshoots at that speed. A short move is therefore metered: the commands add
     up to the error and then end, and the next move waits for the outcome.
     """
@@ -49,8 +50,7 @@ class FinalTurn:
             self._begin(state.yaw_error)
         self._time = odometry.time
         if self._is_ignored(previous, odometry.omega):
-            # The guard allows only so much turning without an answer, so the search speeds up.
-            raised = self._steps + (1 if self._steps < 3 else 2)
+            raised = self._steps + (1 if self._steps < SINGLE_STEPS else 2)
             self._steps = min(max(raised, _steps_above(previous)), MAX_STEPS)
             self._last_short_move = 0.0
             self._begin(state.yaw_error)

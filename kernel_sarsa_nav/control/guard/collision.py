@@ -185,13 +185,13 @@ class CollisionCheck:
         if abs(v) + radius * abs(omega) < CRAWL:
             return True
         reaction = max(self._settings.reaction_time - TICK / 2, 0.0)
-        gain = max(abs(command) - abs(v), 0.0) if command * v > 0 else 0.0
-        top = v + math.copysign(gain, v)
+        rise = max(abs(command) - abs(v), 0.0) if command * v > 0 else 0.0
+        top = v + math.copysign(rise, v)
         horizon = reaction + self._braking_time(top, omega) / 2
         obstacles = self._near(obstacles, top * horizon, omega * horizon, margin)
         if len(obstacles) == 0:
             return True
-        path = stopping_path(v, omega, self._limits, reaction, radius, gain)
+        path = stopping_path(v, omega, self._limits, reaction, radius, rise)
         return bool(self._room(*self._clearances(*path, obstacles)).min() >= margin)
 
     def _near(self, obstacles: Points, length: float, turn: float, margin: float) -> Points:

@@ -26,20 +26,20 @@ def arc(v: float, omega: float, times: Array) -> tuple[Points, Array]:
 
 
 def stopping_path(
-    v: float, omega: float, limits: Limits, reaction: float, radius: float, gain: float = 0.0
+    v: float, omega: float, limits: Limits, reaction: float, radius: float, rise: float = 0.0
 ) -> tuple[Points, Array]:
     """The origins and yaws over `reaction` seconds at (v, ω), and both braking ramps after it.
 
-    `radius` is the footprint's, in m. Over the reaction, the speed rises evenly by `gain` m/s.
+    `radius` is the footprint's, in m. Over the reaction, the speed rises evenly by `rise` m/s.
     """
     linear, angular = limits.max_linear_acceleration, limits.max_angular_acceleration
-    braking_v, braking_omega = (abs(v) + gain) / linear, abs(omega) / angular  # s
+    braking_v, braking_omega = (abs(v) + rise) / linear, abs(omega) / angular  # s
     duration = reaction + max(braking_v, braking_omega)
-    count = pose_count((abs(v) + gain + radius * abs(omega)) * duration)
+    count = pose_count((abs(v) + rise + radius * abs(omega)) * duration)
     dt = duration / count
     times = (np.arange(count) + 0.5) * dt  # mid-interval
     braked = np.maximum(times - reaction, 0.0)  # s
-    speeds = np.interp(times, (0.0, reaction, reaction + braking_v), (abs(v), abs(v) + gain, 0.0))
+    speeds = np.interp(times, (0.0, reaction, reaction + braking_v), (abs(v), abs(v) + rise, 0.0))
     steps = math.copysign(dt, v) * speeds
     turns = math.copysign(angular * dt, omega) * np.maximum(braking_omega - braked, 0)
     yaws = turns.cumsum()

@@ -33,9 +33,9 @@ def test_the_stopping_path_ends_where_the_kinematics_say(v, omega):
 
 
 @given(st.floats(0.01, 0.55), st.floats(0, 0.5), st.sampled_from([-1, 1]))
-def test_speed_that_is_still_being_gained_lengthens_the_stopping_path(v, gain, sign):
-    origins, _ = stopping_path(sign * v, 0, Limits(), reaction=0.4, radius=0.46, gain=gain)
-    way = 0.4 * (v + gain / 2) + (v + gain) ** 2 / 2
+def test_speed_that_is_still_being_gained_lengthens_the_stopping_path(v, rise, sign):
+    origins, _ = stopping_path(sign * v, 0, Limits(), reaction=0.4, radius=0.46, rise=rise)
+    way = 0.4 * (v + rise / 2) + (v + rise) ** 2 / 2
     assert origins[-1] == pytest.approx(sign * way, abs=4e-3)
 
 
