@@ -32,6 +32,8 @@ class BaseResponse(Settings):
     deadband: float = setting(0.0, "Slower forward commands are ignored", "m/s", (0.0, 0.5))
     turn_deadband: float = setting(0.0, "Slower turns on the spot are ignored", "rad/s", (0.0, 1.0))
     pivot_offset: float = setting(0.0, "It turns about a point this far behind", "m", (-0.5, 0.5))
+    scale_drift: float = setting(0.02, "Share by which simulated wheels miscount", "", (0.0, 0.2))
+    heading_drift: float = setting(0.0175, "Their error of heading", "rad/m", (0.0, 0.2))
 
     @property
     def slowness(self) -> float:

@@ -18,7 +18,12 @@ from kernel_sarsa_nav.planning.journey import Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
 from kernel_sarsa_nav.planning.patience import SECOND_LOOK
 from kernel_sarsa_nav.planning.recovery import Breadcrumbs
-from kernel_sarsa_nav.planning.route_finder import MAX_COORDINATE, Destination, check_place
+from kernel_sarsa_nav.planning.route_finder import (
+    MAX_COORDINATE,
+    Destination,
+    check_place,
+    find_way,
+)
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 
@@ -97,6 +102,17 @@ class Planner:
     def check_place(self, x: float, y: float, yaw: float | None = None) -> None:
         """Raise `InputError`, with the reason, if the map has no room for the robot there."""
         check_place(self._costmap.without_marks(), Destination(x, y, yaw))
+
+    def route_between(self, start: Pose, goal: Destination) -> Array:
+        """(n, 3) poses of the route that it would take, among the obstacles that it knows.
+
+        The present goal is not affected. Raises `NoRouteError` if there is no route.
+        """
+        return find_way(self._costmap.with_marks(self._obstacles.marks), start, goal).poses
+
+    def clear_obstacles(self) -> None:
+        """Plan without the obstacles seen so far, until they are seen again."""
+        self._obstacles.forget(math.inf)
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Set off for a place. If the map has no way there, the next `update` fails.
