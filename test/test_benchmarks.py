@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).resolve().parents[1] / "benchmarks"
-SCRIPTS = [path for path in sorted(FOLDER.glob("*.py")) if b'"__main__"' in path.read_bytes()]
+SCRIPTS = [path for path in sorted(FOLDER.glob("*/*.py")) if b'"__main__"' in path.read_bytes()]
 NEEDS = {"gazebo_": "gz", "node_": "rclpy", "ros1_": "rclpy"}  # by the start of the name
 
 

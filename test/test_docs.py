@@ -63,7 +63,7 @@ def test_links_and_named_scripts_exist(page):
 
 
 def test_pages_that_the_code_sends_users_to_exist():
-    folders = ("kernel_sarsa_nav/**/*.py", "launch/*.py", "config/**/*.yaml", "benchmarks/*.py")
+    folders = ("kernel_sarsa_nav/**/*.py", "launch/*.py", "config/**/*.yaml", "benchmarks/**/*.py")
     named = {
         (path.name, page)
         for folder in folders

@@ -1,4 +1,4 @@
-"""A slice of benchmarks/fault_campaign.py, and proof that its checks can fail."""
+"""A slice of benchmarks/safety/fault_campaign.py, and proof that its checks can fail."""
 
 import numpy as np
 import pytest

@@ -1,0 +1,1 @@
+"""Measurements by subject. Run one with `./run python benchmarks/SUBJECT/NAME.py`."""
