@@ -43,6 +43,8 @@ class Contact(NamedTuple):
     x: float  # m, where the robot truly was
     y: float  # m
     at_fault: bool  # the robot drove into it, and was not just walked into
+    speed: float = 0.0  # m/s, the robot's forward speed as it began
+    touched: str = ""  # the thing's name, where the simulator has one
 
 
 class ObstacleTrack(NamedTuple):

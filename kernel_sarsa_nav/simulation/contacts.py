@@ -1,9 +1,39 @@
-"""The gaps between the robot's true outline and the shapes of a world."""
+"""The gaps between the robot's true outline and a world's shapes, and the blame for a touch."""
+
+import math
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.walls import Points, distances_to_faces
+
+TOUCH_GAP = 0.5  # s out of contact that separate two touches
+CREEP = 0.01  # m/s; a robot that closes more slowly on what walks into it counts as standing
+
+
+def is_at_fault(gaps: Array, closing: Array) -> bool:
+    """Whether the robot drove into something, and was not just walked into.
+
+    Args:
+        gaps: In m, before the robot's move; negative where the thing overlapped it already.
+        closing: In m/s, at which the robot's own motion pressed into each thing.
+    """
+    return bool((closing > np.where(gaps >= 0, 0.0, CREEP)).any())
+
+
+class ContactLog(list[Contact]):
+    """Touches in order of time. Scraping along a wall, or pushing at it, is one."""
+
+    _latest = -math.inf
+
+    def note(self, contact: Contact) -> None:
+        """Add a moment of contact. A touch is the robot's fault if any moment of it is."""
+        if contact.time - self._latest > TOUCH_GAP:
+            self.append(contact)
+        elif contact.at_fault:
+            self[-1] = self[-1]._replace(at_fault=True)
+        self._latest = contact.time
 
 
 class Body:

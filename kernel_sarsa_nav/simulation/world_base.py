@@ -1,7 +1,5 @@
 """The built-in base in a world: it has a laser, and cannot pass through things."""
 
-import math
-
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -11,7 +9,7 @@ from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.contacts import Body
+from kernel_sarsa_nav.simulation.contacts import Body, ContactLog, is_at_fault
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
@@ -19,8 +17,6 @@ from kernel_sarsa_nav.simulation.world import World
 
 SUBSTEPS_A_TICK = round(TICK / SUBSTEP)
 MAX_TRAVEL = 0.5  # m in a tick, at twice the highest speed limit and more
-TOUCH_GAP = 0.5  # s out of contact that separate two touches
-CREEP = 0.01  # m/s; a robot that closes more slowly on what walks into it counts as standing
 
 
 class WorldBase(BuiltinBase):
@@ -51,8 +47,7 @@ class WorldBase(BuiltinBase):
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, and forget all contacts. The world stays as it is."""
         super().reset(pose)
-        self.contact_log: list[Contact] = []
-        self._touched_at = -math.inf
+        self.contact_log = ContactLog()
         self._walled_in = self.world.walls.contain(pose.x, pose.y)
 
     def advance(self, seconds: float) -> None:
@@ -87,9 +82,10 @@ class WorldBase(BuiltinBase):
         for _ in range(substeps):
             super().advance(SUBSTEP)
             poses.append(self._pose)
+        speed = self.true_state().v
         if self._walled_in:
             self._pose, self._speeds = poses[0], (0.0, 0.0)
-            self._note_touch(at_fault=True)
+            self._note_touch(speed, at_fault=True)
             return
         gaps = self._gaps(poses)
         if gaps is None or gaps.min() >= 0:
@@ -98,8 +94,7 @@ class WorldBase(BuiltinBase):
         pressing = np.flatnonzero((closing > 1e-9).any(axis=1))
         if len(pressing):
             self._pose, self._speeds = poses[pressing[0]], (0.0, 0.0)
-        was_clear = gaps[0] >= 0
-        self._note_touch(at_fault=bool((closing > np.where(was_clear, 0.0, CREEP)).any()))
+        self._note_touch(speed, is_at_fault(gaps[0], closing))
 
     def _greatest_speed(self) -> float:
         """m/s that the base frame cannot pass before the next command."""
@@ -118,10 +113,6 @@ class WorldBase(BuiltinBase):
             discs = discs[distances_to_discs(start, discs) < reach]
         return self._body.gaps(np.array(poses), faces, discs) if faces.size + discs.size else None
 
-    def _note_touch(self, at_fault: bool) -> None:
+    def _note_touch(self, speed: float, at_fault: bool) -> None:
         time, x, y, *_ = self.true_state()
-        if time - self._touched_at > TOUCH_GAP:
-            self.contact_log.append(Contact(time, x, y, at_fault))
-        elif at_fault:
-            self.contact_log[-1] = self.contact_log[-1]._replace(at_fault=True)
-        self._touched_at = time
+        self.contact_log.note(Contact(time, x, y, at_fault, speed))
