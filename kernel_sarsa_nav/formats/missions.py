@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
@@ -14,31 +15,50 @@ from kernel_sarsa_nav.formats.plans.columns import (
     PLACE_NAMES,
     UNITS,
     finite_number,
+    is_frame,
     layout_of,
     names_a_place,
     words_of,
 )
+from kernel_sarsa_nav.formats.plans.mission_keys import (
+    WAIT,
+    WHOLE_MISSION,
+    is_for_mission,
+    is_for_place,
+    key_of,
+)
 from kernel_sarsa_nav.formats.plans.plan_file import Entry
 from kernel_sarsa_nav.planning.mission import Mission, Waypoint
+from kernel_sarsa_nav.planning.mission_executor import MissionSettings
 
-WAIT = re.compile(r"(?:wait(?:ing)?|pause|dwell)(?: ?time| duration| for)?(?: in)?(?: (\w+))?")
 SECONDS = {"s": 1.0, "ms": 0.001, "min": 60.0}
 OTHER_WORDS_FOR_LAPS = ("loop", "loops", "repeat", "repeats", "rounds", "cycles")
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+# Keys that ask nothing of the robot: remarks, and the rest of a ROS pose or its header.
+REMARK = re.compile(
+    r"(note|comment|remark)s?(_.*)?|description|title|(mission_)?name|author|date|created|version"
+    r"|index|order|seq|(time)?stamp|child_frame_id|twist|covariance|roll|pitch|q[xyzw]"
+    r"|((pose?|position|waypoints?)_)?z(_[cm]?m)?"
+)
+# A table may hold any other columns, but these would be meant for the robot.
+INSTRUCTION = re.compile(r"(duration|delay|stay|sleep|timeout|dock|charger?|task|action)s?(_.*)?")
 
 
 def read_mission(path: str | Path) -> Mission:
     """The mission in a mission file, or in any plan file.
 
-    Names come from a `name` column or key, and waits in seconds from `wait`. `laps` and a `wait`
-    for every place may stand beside the list.
+    Names come from a `name` column or key, and waits in seconds from `wait`. Beside the list may
+    stand `laps`, `retries`, `retry_delay`, `stop_on_failure`, and a `wait` for every place.
 
     Raises:
-        InputError: The file is no plan, a wait or `laps` is not valid, or a key looks misspelt.
+        InputError: The file is no plan, a value is not valid, or a key is not known.
     """
     plan = read_plan(path)
     try:
-        _check_spelling(name for name, _ in plan.settings)
-        return Mission(tuple(_waypoints(plan)), _laps(plan), plan.frame)
+        for name, _ in plan.settings:
+            if not is_for_mission(name):
+                _check_unused(name)
+        return Mission(tuple(_waypoints(plan)), _laps(plan), plan.frame, _settings(plan))
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -49,6 +69,7 @@ def _waypoints(plan: PlanFile) -> Iterable[Waypoint]:
     for index, (where, names, values) in enumerate(entries):
         fields = list(zip(names, values, strict=False))
         try:
+            _check_place_keys(names, in_table=where.startswith("line"))
             name, wait = _name(names, values), _wait(fields)
         except InputError as error:
             raise InputError(f"{where}: {error}") from error
@@ -72,11 +93,8 @@ def _name(names: tuple[str, ...], values: Sequence[str]) -> str:
 
 @lru_cache(maxsize=256)
 def _name_columns(names: tuple[str, ...]) -> list[int]:
-    """The columns that may name a place, best first. It also checks the others' spelling."""
+    """The columns that may name a place, best first."""
     others = layout_of(names).other_names
-    _check_spelling(others)
-    if any(name.lower() == "laps" for name in others):
-        raise InputError("laps is for the whole mission: put it beside the list, or in '# laps: 2'")
     fitting = sorted(filter(names_a_place, others), key=_rank)
     return [names.index(name) for name in [*fitting, *(n for n in others if n.lower() == "id")]]
 
@@ -88,7 +106,7 @@ def _rank(name: str) -> int:
 def _wait(fields: Iterable[tuple[str, str]]) -> float | None:
     """Seconds, from such as 'wait: 5', 'wait: 2 min' or 'Wait (min): 2'; None if none is given."""
     for name, value in fields:
-        if value and (column := WAIT.fullmatch(" ".join(words_of(name)))):
+        if value and (column := WAIT.fullmatch(key_of(name))):
             number, own_unit = re.split(r"\s*(?=[a-z]*$)", value.lower(), maxsplit=1)
             unit = UNITS.get(own_unit or column[1] or "s")
             if not number or ":" in number or unit not in SECONDS:
@@ -102,19 +120,51 @@ def _wait(fields: Iterable[tuple[str, str]]) -> float | None:
 
 
 def _laps(plan: PlanFile) -> int:
-    given = {value for name, value in plan.settings if name.lower() == "laps"}
+    given = {value for name, value in plan.settings if key_of(name) == "laps"}
     if len(given) > 1 or not all(re.fullmatch(r"\d{1,9}(\.0*)?", value) for value in given):
         values = " and ".join(map(repr, sorted(given)))
         raise InputError(f"laps must be one whole number, or 0 for ever, not {values}")
     return int(float(given.pop())) if given else 1
 
 
-def _check_spelling(names: Iterable[str]) -> None:
-    """Other keys are passed over, so a slip in one of ours would change the mission in silence."""
-    for name in names:
-        word = " ".join(words_of(name))
-        if word in OTHER_WORDS_FOR_LAPS:
-            raise InputError(f"{name!r} is not read; write 'laps: 2', or 'laps: 0' for ever")
-        close = get_close_matches(word, ("name", "wait", "laps", "yaw"), 1, cutoff=0.75)
-        if close and close[0] != word and close[0][0] == word[0] and not WAIT.fullmatch(word):
-            raise InputError(f"{name!r} is not read; did you mean {close[0]}?")
+def _settings(plan: PlanFile) -> dict[str, Any]:
+    """Those of the `MissionSettings` that the file gives, checked."""
+    declared, given = MissionSettings.declarations(), {}
+    for name, text in plan.settings:
+        if (key := key_of(name)) in given:
+            raise InputError(f"{key} is given twice; keep one")
+        if key in declared:
+            is_switch = isinstance(declared[key].default, bool)
+            value = TRUTH.get(text.lower(), text) if is_switch else text
+            given[key] = declared[key].check(key, value)
+    return given
+
+
+@lru_cache(maxsize=256)
+def _check_place_keys(names: tuple[str, ...], in_table: bool) -> None:
+    for name in layout_of(names).other_names:
+        if (key := key_of(name)) in WHOLE_MISSION:
+            raise InputError(
+                f"{key} is for the whole mission: put it beside the list, "
+                f"or above a table in a line like '# laps: 2'"
+            )
+        from_waypoint_editor = name == "command" and "id" in names
+        if not is_for_place(name) and not from_waypoint_editor:
+            _check_unused(name, in_table)
+
+
+def _check_unused(name: str, in_table: bool = False) -> None:
+    """Refuse a key that a mission does not use, unless nothing is lost by passing over it."""
+    key = key_of(name)
+    if is_frame(name) or REMARK.fullmatch(key):
+        return
+    if key in OTHER_WORDS_FOR_LAPS:
+        raise InputError(f"{name!r} is not read; write 'laps: 2', or 'laps: 0' for ever")
+    close = get_close_matches(key, ("name", "wait", "yaw", *WHOLE_MISSION), 1, cutoff=0.75)
+    if close and close[0] != key and close[0][0] == key[0]:
+        raise InputError(f"{name!r} is not read; did you mean {close[0]}?")
+    if not in_table or INSTRUCTION.fullmatch(key):
+        raise InputError(
+            f"{name!r} is not read; remove it, or keep it as note_{key}. A place has name, x, y, "
+            f"yaw and wait, and a mission has frame_id, wait, {', '.join(WHOLE_MISSION)}"
+        )

@@ -1,8 +1,9 @@
 """A mission: named places to visit in order, for a number of laps."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from kernel_sarsa_nav.core.errors import InputError
 
@@ -25,6 +26,7 @@ class Mission:
         waypoints: One or more places. One without a name is named by its number, from 1.
         laps: How often to visit them all; 0 is for ever.
         frame: The frame of the coordinates; empty if none was named.
+        settings: Those of `retries`, `retry_delay` and `stop_on_failure` that the mission gives.
 
     Raises:
         InputError: There is no place, a number is not finite, or a wait or `laps` is negative.
@@ -33,6 +35,7 @@ class Mission:
     waypoints: tuple[Waypoint, ...]
     laps: int = 1
     frame: str = ""
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         named = tuple(

@@ -4,8 +4,10 @@ import math
 import pytest
 from recordings import save, straight
 
+from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.missions import read_mission
+from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.planning.mission import Mission, Waypoint
 
 PATROL = Mission((Waypoint("kitchen", 7, -3, 1.57, 90), Waypoint("lab 2", 1.5, 2)), 2, "map")
@@ -112,3 +114,74 @@ def test_a_value_is_read_without_the_space_that_yaml_wants(read, gap):
     text = f"waypoints:\n  - {{name: a, x: 7, y: -3, yaw{gap}1.5, wait{gap}5}}\n"
     (place,) = read("m.yaml", text).waypoints
     assert (place.yaw, place.wait) == (1.5, 5)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "retries: 0\nretry_delay: 1.5\nstop_on_failure: true\nwaypoints: [[0, 0]]"),
+        ("a.json", '{"retries": 0, "retryDelay": 1.5, "stopOnFailure": true, "goals": [[0, 0]]}'),
+        ("a.csv", "# retries: 0\n# retry_delay: 1.5\n# stop_on_failure: yes\nx,y\n0,0"),
+        ("a.csv", "Retries;0\nRetry delay;1.5\nStop on failure;TRUE\nx;y\n0;0"),
+    ],
+)
+def test_a_mission_carries_its_own_retries(read, name, text):
+    assert read(name, text).settings == {"retries": 0, "retry_delay": 1.5, "stop_on_failure": True}
+
+
+def test_a_mission_carries_only_the_settings_that_it_gives(read):
+    assert read("a.yaml", "retries: 4\nwaypoints: [[0, 0]]").settings == {"retries": 4}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.yaml", "dock: {x: 0, y: 0}\nwaypoints: [[1, 0]]", "'dock' is not read"),
+        ("a.yaml", "speed: 0.2\nwaypoints: [[1, 0]]", "'speed' is not read"),
+        ("a.yaml", "- {x: 0, y: 0, duration: 5}", "pose 1: 'duration' is not read.* wait"),
+        ("a.yaml", "- {x: 0, y: 0, command: photo}", "'command' is not read"),
+        ("a.yaml", "- {x: 0, y: 0, retries: 5}", "retries is for the whole mission"),
+        ("a.yaml", "retires: 1\nwaypoints: [[1, 0]]", "did you mean retries"),
+        ("a.yaml", "retries: -1\nwaypoints: [[1, 0]]", "retries must be from 0"),
+        ("a.yaml", "stop_on_failure: maybe\nwaypoints: [[1, 0]]", "must be true or false"),
+        ("a.csv", "x,y,Duration (s)\n0,0,5", "'Duration .s.' is not read"),
+        ("a.csv", "Retry delay;1,5\nx;y\n0;0", "retry_delay must be a finite number"),
+    ],
+)
+def test_a_key_that_would_be_dropped_is_refused_by_name(read, name, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(name, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yaml", "description: night\nwaypoints: [{x: 1, y: 2, z: 0, note_duration: 5}]"),
+        ("a.yaml", "header: {stamp: {sec: 1}, seq: 1}\nposes: [{position: {x: 1, y: 2, z: 0}}]"),
+        ("a.csv", "x,y,Floor\n1,2,ground"),
+    ],
+)
+def test_remarks_and_a_tables_other_columns_are_passed_over(read, name, text):
+    assert read(name, text) == Mission((Waypoint("1", 1, 2),))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "nature_stack/waypoints.yaml",
+        "orne/waypoints.yaml",
+        "orne/waypoints_alpha.yaml",
+        "waypoint_editor/sample_wp.csv",
+    ],
+)
+def test_other_tools_waypoints_are_missions(shared_data, name):
+    path = shared_data / "waypoints" / name
+    assert read_mission(path).positions == [tuple(pose[:2]) for pose in read_plan(path).poses]
+
+
+def test_ksnav_plan_does_not_call_a_missions_keys_unused(tmp_path, capsys):
+    text = "laps: 2\nretries: 1\nwaypoints: [{name: lab, x: 0, y: 0, z: 0, wait: 5}]"
+    (tmp_path / "a.yaml").write_text(text)
+    assert main(["plan", str(tmp_path / "a.yaml"), "--json"]) == 0
+    form = json.loads(capsys.readouterr().out)["read_as"]
+    assert form.endswith("for a mission: name, wait, laps, retries; not used: z")

@@ -219,7 +219,7 @@ def test_final_yaw_of_yaml(read, turn):
 def test_what_was_left_out_of_a_table_is_said(read):
     plan = read("Frame: map\nname,x,y,bearing\na,0,0,0\nb,1,1,90\nTotal,1,1,90")
     assert plan.frame == "map"
-    assert plan.form.endswith("the summary from line 5 on is left out; not used: name, bearing")
+    assert plan.form.endswith("line 5 on is left out; for a mission: name; not used: bearing")
 
 
 def test_a_path_with_default_orientations_has_no_final_yaw(read):

@@ -11,6 +11,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.plans.ambiguities import check_not_geographic, check_unused_column
 from kernel_sarsa_nav.formats.plans.columns import is_frame, layout_of
+from kernel_sarsa_nav.formats.plans.mission_keys import is_for_mission, is_for_place
 
 MAX_BYTES = 20_000_000  # about 70,000 poses as `ros2 topic echo` prints them
 EMPTY = "it holds no waypoints; a plan needs at least one x and y"
@@ -51,7 +52,7 @@ def assemble(
 
     Args:
         entries: The waypoints, in order.
-        form: How the file was understood. What was not used is added to it.
+        form: How the file was understood. The other names, and their use, are added to it.
         settings: Names and values given for the whole file, such as its frame.
         to_number: Reads a value, or raises `ValueError`.
     """
@@ -74,9 +75,11 @@ def assemble(
         check_unused_column(name, values)
         if is_frame(name):
             frames += [value for value in values if not value.isdigit()]  # not a video's frames
-    given = [*others, *(name for name, _ in settings)]
-    if unused := [name for name in given if not is_frame(name)]:
-        form += f"; not used: {', '.join(dict.fromkeys(unused))}"
+    used = {name: is_for_place(name) for name in others}
+    used |= {name: is_for_mission(name) for name, _ in settings if name not in used}
+    for heading, wanted in (("for a mission", True), ("not used", False)):
+        if listed := [name for name in used if used[name] == wanted and not is_frame(name)]:
+            form += f"; {heading}: {', '.join(listed)}"
 
     final_yaw = waypoints[-1, 2]
     poses = waypoints[:, :2] if math.isnan(final_yaw) else np.nan_to_num(waypoints, nan=final_yaw)

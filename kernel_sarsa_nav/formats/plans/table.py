@@ -17,10 +17,13 @@ from kernel_sarsa_nav.formats.plans.cells import (
     to_number,
 )
 from kernel_sarsa_nav.formats.plans.columns import column_named, words_of
+from kernel_sarsa_nav.formats.plans.mission_keys import WHOLE_MISSION, key_of
 from kernel_sarsa_nav.formats.plans.plan_file import EMPTY, MAX_BYTES, Entry, PlanFile, assemble
 
 # '# frame: map', or 'laps,2' as a spreadsheet saves two cells.
-SETTING = re.compile(r"^#? *([a-z][\w ]*?) *(?:[:=]|[,;\t](?=[\w/]+[ \t,;]*$))(.*)", re.M | re.I)
+SETTING = re.compile(
+    r"^#? *([a-z][\w ]*?) *(?:[:=]|[,;\t](?=(?:\d+[.,]\d+|[\w/]+)[ \t,;]*$))(.*)", re.M | re.I
+)
 SUMMARY = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average):?", re.IGNORECASE)
 
 
@@ -51,10 +54,10 @@ def read_table(path: Path) -> PlanFile:
 
 
 def _settings(text: str) -> Iterator[tuple[str, str]]:
-    """The frame and the laps, from lines such as '# frame: map', to which a remark may be added."""
+    """The frame and a mission's settings, from lines such as '# laps: 2'. A remark may follow."""
     for line in SETTING.finditer(text):
-        if columns.is_frame(line[1]) or line[1].lower() == "laps":
-            value = re.fullmatch(r"""[\s,;]*["']?([\w/]*)["']?\s*([(,;#].*)?""", line[2])
+        if columns.is_frame(line[1]) or key_of(line[1]) in WHOLE_MISSION:
+            value = re.fullmatch(r"""[\s,;]*["']?(\d+[.,]\d+|[\w/]*)["']?\s*([(,;#].*)?""", line[2])
             if value is None:
                 example = "'# frame: map' or '# laps: 2'"
                 raise InputError(
