@@ -1,11 +1,12 @@
 # A real PR2: the native ROS 2 port, or a stock ROS 1 robot with ros1_master:=.
-# Limits and footprint are the defaults, which are those of the PR2's own move_base.
+# The footprint and the default limits are those of the PR2's own move_base.
 simulator: none
 
 guard:
   start_enabled: false
   require_scan: true
   require_run_stop: true
+  footprint: [[-0.325, -0.325], [0.325, -0.325], [0.46, 0.0], [0.325, 0.325], [-0.325, 0.325]]
 
 interface:
   odom_topic: base_odometry/odom

@@ -1,10 +1,13 @@
 """Reading users' text files, and writing files that are never seen half-written."""
 
+import errno
 import os
 import re
+import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -74,12 +77,17 @@ def yaml_documents(text: str, path: Path, as_text: bool = False) -> list[Any]:
         raise InputError(f"{path} is not valid YAML: {problem}") from error
 
 
-def read_yaml_mapping(path: Path) -> dict[str, Any]:
-    """A settings file: one YAML mapping."""
-    documents = yaml_documents(read_text(path, MAX_SETTINGS_BYTES), path)
+def yaml_mapping(text: str, path: Path) -> dict[str, Any]:
+    """The one mapping in the text of a settings file."""
+    documents = yaml_documents(text, path)
     if len(documents) != 1 or not isinstance(documents[0], dict):
         raise InputError(f"{path} must hold one set of 'name: value' lines")
     return documents[0]
+
+
+def read_yaml_mapping(path: Path) -> dict[str, Any]:
+    """A settings file: one YAML mapping."""
+    return yaml_mapping(read_text(path, MAX_SETTINGS_BYTES), path)
 
 
 def spare_name(path: Path, tag: str) -> Path:
@@ -89,19 +97,52 @@ def spare_name(path: Path, tag: str) -> Path:
     return next(name for name in names if not name.exists())
 
 
+def check_writable(path: Path) -> None:
+    """Raise InputError unless `atomic_write` could write `path` now. It leaves nothing behind."""
+    with _writing(path):
+        with suppress(FileNotFoundError):
+            path.stat()  # fails for a name that is too long, a loop of links, a file as a folder
+            if path.is_dir():
+                raise InputError(f"{path} is a folder; name a file")
+            if not os.access(path, os.W_OK):
+                raise OSError(errno.EACCES, "it is read-only")
+            if not path.is_file():
+                return
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        tempfile.TemporaryFile(dir=folder).close()
+
+
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` only once it is whole and on disk."""
-    partial = path.parent / f".{path.name}.{uuid.uuid4().hex[:8]}.partial"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    """A stream whose content replaces `path` only once it is whole and on disk.
+
+    A symbolic link is followed, and a file keeps its mode and, where allowed, its owner.
+    """
+    check_writable(path)
+    with _writing(path):
+        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
+            with path.open("wb") as stream:
+                yield stream
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        partial = target.with_name(f".{target.name[:40]}.{uuid.uuid4().hex[:8]}.partial")
         try:
             with partial.open("wb") as stream:
+                with suppress(OSError):  # it is new, another user's, or on a disk without modes
+                    shutil.copymode(target, partial)
+                    os.chown(partial, target.stat().st_uid, target.stat().st_gid)
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
-            partial.replace(path)
+            partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error

@@ -7,17 +7,28 @@ from typing import Any
 import yaml
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.files import atomic_write, read_yaml_mapping
+from kernel_sarsa_nav.core.files import MAX_SETTINGS_BYTES, atomic_write, read_text, yaml_mapping
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import CONFIG, DATA, SHIPPED_POLICY
-from kernel_sarsa_nav.core.settings import Settings, setting
+from kernel_sarsa_nav.core.settings import Settings, as_listed, choose, setting
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
+from kernel_sarsa_nav.core.yaml_editing import with_value
 
 SIMULATORS = ("builtin", "gazebo", "gazebo_classic", "none")
 SECTIONS = ("limits", "guard", "tracking", "base", "laser", "interface")
+REAL_GUARD = {
+    "start_enabled": False,
+    "require_scan": True,
+}  # unless the robot's file says otherwise
+HEADING = "# The base section is an estimate, from how the robot answered its commands.\n"
+# The files that were written under these headings leave out a footprint that is the PR2's.
+HEADINGS_OF_FORMAT_1 = (
+    "# `ksnav replay` fitted the base section to a recording.",
+    "# The base section was estimated from how the robot answered its commands.",
+)
 
 
 @dataclass(frozen=True)
@@ -64,43 +75,91 @@ def bundled_robots() -> list[str]:
 def load_robot(name_or_path: str | Path) -> Robot:
     """A bundled robot by name, or a file. `extends: NAME` starts from a bundled robot.
 
+    A real robot (`simulator: none`) starts disabled and needs its laser, unless its file says
+    otherwise. It must state its footprint, or extend a robot that does.
+
     Raises InputError, naming the file and the setting, for one that cannot be used.
     """
-    name = str(name_or_path)
-    path = CONFIG / f"{name}.yaml" if name in bundled_robots() else Path(name).expanduser()
+    name, bundled = str(name_or_path), bundled_robots()
+    path = Path(name).expanduser()
+    if name in bundled or not path.is_file():
+        name = as_listed(name, bundled)
+        path = CONFIG / f"{name}.yaml" if name in bundled else path
     if not path.exists():
-        choices = ", ".join(bundled_robots())
-        raise InputError(f"no robot {name!r}; give a YAML file or one of {choices}")
-    content = read_yaml_mapping(path)
-    robot = Robot()
-    try:
-        if "extends" in content:
-            robot = load_robot(_choice("extends", content.pop("extends"), bundled_robots()))
-        simulator = _choice("simulator", content.pop("simulator", robot.simulator), SIMULATORS)
-        policy = _policy_file(content.pop("policy"), path) if "policy" in content else robot.policy
-        sections = {
-            _choice("a section", section, SECTIONS): getattr(robot, section).updated(values)
-            for section, values in content.items()
-        }
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    return replace(robot, name=path.stem, simulator=simulator, policy=policy, **sections)
+        raise InputError(f"no robot {name!r}; give a YAML file or one of {', '.join(bundled)}")
+    robot, has_footprint = _parse(read_text(path, MAX_SETTINGS_BYTES), path)
+    if robot.simulator == "none" and not has_footprint:
+        raise InputError(
+            f"{path}: a real robot needs its own footprint; add 'footprint: [[x, y], [x, y], ...]' "
+            "in metres under 'guard:', or 'extends: pr2' if it is a PR2"
+        )
+    return robot
 
 
 def save_robot(robot: Robot, path: str | Path) -> None:
-    """Write a robot file, atomically: its base in full, and whatever else is not the default."""
-    content: dict[str, Any] = {"simulator": robot.simulator}
-    if robot.policy != SHIPPED_POLICY:
-        bundled = robot.policy.parent == DATA
-        content["policy"] = robot.policy.stem if bundled else str(robot.policy.absolute())
+    """Write a file that loads as `robot`, atomically.
+
+    A new file has the base in full, and whatever else is not the default. In an existing robot
+    file only the values that differ are changed, so its comments and `extends:` stay.
+
+    Raises InputError, and leaves the file as it was, if it is no robot file or cannot be written.
+    """
+    path = Path(path).expanduser()
+    text = robot_file_text(robot, path)
+    with atomic_write(path) as stream:
+        stream.write(text.encode())
+
+
+def robot_file_text(robot: Robot, path: Path) -> str:
+    """What `save_robot` would write to `path`. InputError if the file there cannot be updated."""
+    is_new = not (path.is_file() and read_text(path, MAX_SETTINGS_BYTES).strip())
+    text = f"{HEADING}simulator: {robot.simulator}\n" if is_new else path.read_bytes().decode()
+    wanted = _values(robot)
+    try:
+        if _parse(text, path)[0].simulator != robot.simulator:  # first, as defaults depend on it
+            text = with_value(text, ["simulator"], robot.simulator)
+        present, has_footprint = _parse(text, path)
+        for keys, value in _values(present).items():
+            missing = keys[-1] == "footprint" and robot.simulator == "none" and not has_footprint
+            if value != wanted[keys] or missing or (is_new and keys[0] == "base"):
+                text = with_value(text, keys, wanted[keys])
+        if _values(_parse(text, path)[0]) != wanted:
+            raise InputError("its values cannot be changed one by one")
+    except (InputError, yaml.YAMLError) as error:
+        cause = " ".join(str(error).removeprefix(f"{path}: ").split())
+        raise InputError(f"cannot update {path}, so give another name: {cause}") from error
+    return text
+
+
+def _parse(text: str, path: Path) -> tuple[Robot, bool]:
+    """The robot in a file's text, and whether its footprint was stated or inherited."""
+    content = yaml_mapping(text, path)
+    robot, has_footprint = Robot(), any(heading in text for heading in HEADINGS_OF_FORMAT_1)
+    try:
+        if "extends" in content:
+            parent = CONFIG / f"{choose('extends', content.pop('extends'), bundled_robots())}.yaml"
+            robot, has_footprint = _parse(read_text(parent, MAX_SETTINGS_BYTES), parent)
+        simulator = choose("simulator", content.pop("simulator", robot.simulator), SIMULATORS)
+        if simulator == "none":  # also over what a simulated parent allows itself
+            robot = replace(robot, guard=robot.guard.updated(REAL_GUARD))
+        policy = _policy_file(content.pop("policy"), path) if "policy" in content else robot.policy
+        for section, values in content.items():
+            if section not in SECTIONS:
+                raise InputError(f"a section must be one of {', '.join(SECTIONS)}, not {section!r}")
+            robot = replace(robot, **{section: getattr(robot, section).updated(values)})
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    has_footprint |= "footprint" in (content.get("guard") or ())
+    return replace(robot, name=path.stem, simulator=simulator, policy=policy), has_footprint
+
+
+def _values(robot: Robot) -> dict[tuple[str, ...], Any]:
+    """Every value of a robot as its file would give it, by the keys that lead to it."""
+    policy = robot.policy.stem if robot.policy.parent == DATA else str(robot.policy.resolve())
+    values: dict[tuple[str, ...], Any] = {("simulator",): robot.simulator, ("policy",): policy}
     for section in SECTIONS:
-        values, defaults = (getattr(source, section).as_dict() for source in (robot, Robot()))
-        kept = {k: v for k, v in values.items() if section == "base" or v != defaults[k]}
-        if kept:
-            content[section] = kept
-    text = "# The base section was estimated from how the robot answered its commands.\n"
-    with atomic_write(Path(path).expanduser()) as stream:
-        stream.write((text + yaml.safe_dump(content, sort_keys=False)).encode())
+        values |= {(section, k): v for k, v in getattr(robot, section).as_dict().items()}
+    return values
 
 
 def _policy_file(name: object, robot_file: Path) -> Path:
@@ -108,10 +167,4 @@ def _policy_file(name: object, robot_file: Path) -> Path:
     if not isinstance(name, str) or not name:
         raise InputError(f"policy must be the name of a file, not {name!r}")
     bundled = {path.stem: path for path in DATA.glob("*.npz")}
-    return bundled.get(name, robot_file.parent / Path(name).expanduser())
-
-
-def _choice(what: str, value: str, choices: tuple[str, ...] | list[str]) -> str:
-    if value not in choices:
-        raise InputError(f"{what} must be one of {', '.join(choices)}, not {value!r}")
-    return value
+    return bundled.get(name.lower(), robot_file.parent / Path(name).expanduser())

@@ -1,7 +1,7 @@
 """One declaration of each setting: validation, ROS descriptors and the docs all read it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Real
@@ -13,6 +13,18 @@ from kernel_sarsa_nav.core.errors import InputError
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Settings")
+
+
+def as_listed(value: Any, choices: Iterable[str]) -> Any:
+    """The choice that `value` spells in any letter case, or else `value` itself."""
+    return next((choice for choice in choices if choice.lower() == str(value).lower()), value)
+
+
+def choose(name: str, value: Any, choices: Collection[str]) -> str:
+    """The choice that `value` spells in any letter case, or an InputError that lists them."""
+    if not isinstance(value, str) or (choice := as_listed(value, choices)) not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return str(choice)
 
 
 @dataclass(frozen=True)
@@ -31,10 +43,11 @@ class Declaration:
             if not isinstance(value, bool):
                 raise InputError(f"{name} must be true or false, not {value!r}")
             return value
+        if self.choices:
+            return choose(name, value, self.choices)
         if isinstance(self.default, str):
-            if not isinstance(value, str) or (self.choices and value not in self.choices):
-                wanted = f"one of {', '.join(self.choices)}" if self.choices else "text"
-                raise InputError(f"{name} must be {wanted}, not {value!r}")
+            if not isinstance(value, str):
+                raise InputError(f"{name} must be text, not {value!r}")
             return value
         if isinstance(self.default, tuple):
             return self._numbers(name, value)

@@ -15,6 +15,12 @@ from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Status
 from kernel_sarsa_nav.nodes import messages, paths, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
+UNGUARDED_ROBOT = """simulator: none
+guard:
+  start_enabled: true
+  require_scan: false
+  footprint: [[-0.3, -0.3], [0.3, -0.3], [0.3, 0.3], [-0.3, 0.3]]
+"""
 STRAIGHT = [(0.0, 0.0), (30.0, 0.0)]
 
 

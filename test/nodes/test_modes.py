@@ -21,7 +21,7 @@ from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
-from nodes.bench import STRAIGHT, Bench
+from nodes.bench import STRAIGHT, UNGUARDED_ROBOT, Bench
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tm
     start, out, robot = (tmp_path / name for name in ("start.npz", "out.npz", "robot.yaml"))
     start.write_bytes(SHIPPED_POLICY.read_bytes())
     out.write_text("yesterday's")
-    robot.write_text("simulator: none\n")
+    robot.write_text(UNGUARDED_ROBOT)
     arguments = {"robot": str(robot), "mode": "train", "policy": str(start), "out": str(out)}
     rig.launch(**arguments, learn_on_robot=True, parameters={"learner": {"lockstep": True}})
     bench = Bench(rig)

@@ -6,13 +6,13 @@ import pytest
 
 from kernel_sarsa_nav.core.records import Status
 
-from nodes.bench import STRAIGHT, Bench
+from nodes.bench import STRAIGHT, UNGUARDED_ROBOT, Bench
 
 FROZEN = {"x": 0.0, "y": 0.0, "yaw": 0.0, "v": 0.0, "omega": 0.0}
 
 
 def launch(rig, tmp_path):
-    (robot := tmp_path / "robot.yaml").write_text("simulator: none\n")
+    (robot := tmp_path / "robot.yaml").write_text(UNGUARDED_ROBOT)
     rig.launch(robot=str(robot), parameters={"learner": {"lockstep": True}})
     return Bench(rig)
 
