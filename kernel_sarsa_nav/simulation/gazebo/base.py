@@ -11,14 +11,16 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.gazebo import casters
 from kernel_sarsa_nav.simulation.gazebo.bindings import load_bindings
 from kernel_sarsa_nav.simulation.gazebo.props import Props
 from kernel_sarsa_nav.simulation.gazebo.rendering import require_renderer
-from kernel_sarsa_nav.simulation.gazebo.sensors import Laser, Touches
+from kernel_sarsa_nav.simulation.gazebo.sensors import Laser
 from kernel_sarsa_nav.simulation.gazebo.server import Server
+from kernel_sarsa_nav.simulation.gazebo.touches import Moment, Touches
 from kernel_sarsa_nav.simulation.gazebo.window import Window
 from kernel_sarsa_nav.simulation.gazebo.world import (
     BOX,
@@ -112,9 +114,14 @@ class GazeboBase:
             self._release = weakref.finalize(self, resources.pop_all().close)
 
     @property
+    def contact_log(self) -> list[Contact]:
+        """Every touch since the last reset, with the name of the model that was touched."""
+        return self._touches.log() if self._touches else []
+
+    @property
     def contacts(self) -> int:
-        """Times that the body has touched something since the last reset."""
-        return self._touches.count if self._touches else 0
+        """Touches since the last reset, whoever was at fault."""
+        return len(self.contact_log)
 
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, with no command pending. Time goes on."""
@@ -127,7 +134,7 @@ class GazeboBase:
         server.straighten_casters()
         server.drive(casters.STILL, SETTLING_TIME + -server.time % SETTLING_TIME)
         if self._touches:
-            self._touches.restart(server.time)
+            self._touches.restart()
         self._halt()
         self._read_state()
 
@@ -172,7 +179,10 @@ class GazeboBase:
             if self._props and self._substeps % PROP_SUBSTEPS == 0:
                 self._props.advance(PROP_SUBSTEPS * SUBSTEP, server)
             model.advance(SUBSTEP)
-            self._speeds = casters.ramp(self._speeds, *model.odometry()[4:])
+            self._speeds = casters.ramp(self._speeds, *model.true_state()[4:])
+            if self._touches:
+                pose = Pose(*(state := server.state())[:3])
+                self._touches.remember(Moment(server.time, self._truth(state), pose, self._speeds))
             server.drive(casters.joint_rates(*self._speeds, server.steering()), SUBSTEP)
             self._substeps += 1
         self._read_state()
@@ -207,7 +217,11 @@ class GazeboBase:
         self._server.move(ROBOT, Pose(*self._origin.to_local(pose.x, pose.y), pose.yaw))
 
     def _read_state(self) -> None:
-        x, y, *motion = self._server.state()
-        self._state = Odometry(self._substeps * SUBSTEP, *self._origin.to_parent(x, y), *motion)
-        if self._open_floor and max(abs(x), abs(y)) > FLOOR_REACH:
+        state = self._server.state()
+        self._state = self._truth(state)
+        if self._open_floor and max(map(abs, state[:2])) > FLOOR_REACH:
             self._place(self._state.pose)
+
+    def _truth(self, server_state: tuple[float, ...]) -> Odometry:
+        x, y, *motion = server_state
+        return Odometry(self._substeps * SUBSTEP, *self._origin.to_parent(x, y), *motion)

@@ -25,7 +25,10 @@ class Props:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._names = {each: f"ksnav_prop_{n}" for n, each in enumerate(world.obstacles)}
+        self._names = {
+            each: f"ksnav_{type(each).__name__.lower()}_{n}"
+            for n, each in enumerate(world.obstacles)
+        }
         self._placed = {each: self._placing(each) for each in world.obstacles}
 
     def models(self, folder: Path) -> list[ET.Element]:

@@ -1,4 +1,4 @@
-"""The PR2's base laser and contact sensor, as Gazebo simulates them."""
+"""The PR2's base laser, as Gazebo simulates it."""
 
 import math
 import threading
@@ -15,7 +15,6 @@ from kernel_sarsa_nav.simulation.gazebo.world import read_robot
 RANGES_FIELD = 14  # of gz.msgs.LaserScan
 RANGE_NOISE = 0.005  # m; added here, as Gazebo's own noise cannot be seeded from Python
 PATIENCE = 120.0  # s of wall time; the first sweep waits for shaders to compile
-TOUCH_GAP = 0.5  # s out of contact that separate two touches
 
 
 class Laser:
@@ -64,22 +63,3 @@ class Laser:
 def _require(laser_works: bool) -> None:
     if not laser_works:
         raise GazeboError(f"Gazebo's laser gave no sweep in {PATIENCE:g} s; see its messages above")
-
-
-class Touches:
-    """Counts the times that the body runs into something. Scraping along a wall is one."""
-
-    def __init__(self) -> None:
-        self.restart(0.0)
-        topic = read_robot().findtext("link/sensor/contact/topic", "")
-        self.subscription = Subscription(topic, self._receive)
-
-    def restart(self, gazebo_time: float) -> None:
-        """Count from zero, and only what happens after `gazebo_time`, in s."""
-        self._start, self._latest, self.count = gazebo_time, -math.inf, 0
-
-    def _receive(self, message: Fields) -> None:
-        now = stamp(message)
-        if now > self._start + 1e-6:  # earlier ones may still be on their way
-            self.count += now - self._latest > TOUCH_GAP
-            self._latest = now

@@ -19,10 +19,19 @@ _CALLBACK = ctypes.CFUNCTYPE(
 
 def fields(message: bytes) -> Fields:
     """Whole numbers as they are; nested messages and arrays as bytes. Zeros are left out."""
+    return {field.field_number: field.data for field in _unknown_fields(message)}
+
+
+def repeated(message: bytes, number: int) -> list[bytes]:
+    """All the nested messages of a repeated field, of which `fields` keeps the last."""
+    return [field.data for field in _unknown_fields(message) if field.field_number == number]
+
+
+def _unknown_fields(message: bytes) -> Any:
     from google.protobuf.empty_pb2 import Empty
     from google.protobuf.unknown_fields import UnknownFieldSet
 
-    return {field.field_number: field.data for field in UnknownFieldSet(Empty.FromString(message))}
+    return UnknownFieldSet(Empty.FromString(message))
 
 
 def stamp(message: Fields) -> float:
@@ -32,13 +41,15 @@ def stamp(message: Fields) -> float:
 
 
 class Subscription:
-    """Calls `receive` with each message of `topic`, in one of Gazebo's threads."""
+    """Calls `receive` with each parsed message of `topic`, in one of Gazebo's threads."""
 
-    def __init__(self, topic: str, receive: Callable[[Fields], None]) -> None:
+    def __init__(
+        self, topic: str, receive: Callable[[Any], None], parse: Callable[[bytes], Any] = fields
+    ) -> None:
         library = ctypes.CDLL(load_bindings().sim.__file__)  # which links to gz-transport
         library.gzTransportNodeCreate.restype = ctypes.c_void_p
         node = ctypes.c_void_p(library.gzTransportNodeCreate(None))
-        callback = _CALLBACK(lambda data, size, *_: receive(fields(ctypes.string_at(data, size))))
+        callback = _CALLBACK(lambda data, size, *_: receive(parse(ctypes.string_at(data, size))))
         _KEPT.append(callback)
         self.close = partial(library.gzTransportNodeDestroy, ctypes.byref(node))
         if library.gzTransportSubscribe(node, topic.encode(), callback, None) != 0:
