@@ -2,7 +2,6 @@
 
 import math
 import threading
-import time
 from collections.abc import Callable
 
 import numpy as np
@@ -15,6 +14,7 @@ from kernel_sarsa_nav.simulation.gazebo.world import read_robot
 RANGES_FIELD = 14  # of gz.msgs.LaserScan
 RANGE_NOISE = 0.005  # m; added here, as Gazebo's own noise cannot be seeded from Python
 PATIENCE = 120.0  # s of wall time; the first sweep waits for shaders to compile
+WARM_UP_STEPS = 40
 
 
 class Laser:
@@ -36,12 +36,16 @@ class Laser:
         self.subscription = Subscription(sensor.findtext("topic", ""), self._receive)
 
     def warm_up(self, step: Callable[[], None]) -> None:
-        """Keep the simulation going until the renderer has started."""
-        deadline = time.monotonic() + PATIENCE
-        while not self._ranges:
-            _require(time.monotonic() < deadline)
+        """Keep the simulation going until the renderer has started.
+
+        The number of steps is fixed. Each moves the robot by a rounding error, so a number
+        that depended on the machine's load would make long runs differ.
+        """
+        for pause in np.diff(np.geomspace(0.1, PATIENCE, WARM_UP_STEPS + 1)):
             step()
-            time.sleep(0.05)
+            with self._arrival:
+                self._arrival.wait_for(lambda: self._ranges, pause)
+        _require(bool(self._ranges))
 
     def scan(self, gazebo_time: float, offset: float) -> Scan | None:
         """The last sweep due by `gazebo_time`, with `offset` added to its stamp."""

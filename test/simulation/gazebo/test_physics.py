@@ -1,6 +1,7 @@
 """The PR2 in Gazebo behaves as the real base does."""
 
 import math
+from itertools import count
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.simulation.gazebo.bindings import PREFIX
+from kernel_sarsa_nav.simulation.gazebo.sensors import Laser
 
 
 def hold(base, linear, angular, seconds):
@@ -73,6 +75,18 @@ def test_equal_seeds_give_equal_runs_and_episodes_vary(make_base):
     first = episodes(seed=1)
     assert episodes(seed=1) == first != episodes(seed=2)
     assert np.ptp([x for x, *_ in first]) > 0.005
+
+
+def test_a_run_does_not_depend_on_when_the_renderer_starts(make_base, monkeypatch):
+    def run():
+        base = make_base(world="corridor", laser=True)
+        outcome = hold(base, 0.3, 0.5, 0.5), base.scan().ranges.tolist()
+        base.close()
+        return outcome
+
+    prompt, receive, sweeps = run(), Laser._receive, count()
+    monkeypatch.setattr(Laser, "_receive", lambda *args: next(sweeps) and receive(*args))
+    assert run() == prompt
 
 
 def test_resets_at_speed_leave_nothing_behind(make_base):
