@@ -25,8 +25,9 @@ def table(parts: list) -> str:
     headers = parts[0][0]
     if any(part[0] != headers for part in parts):
         raise ValueError(f"tables to be joined must all have the headers {headers}")
-    lines = ["| " + " | ".join(row) + " |" for part in parts for row in part[1:]]
-    return "\n".join(["| " + " | ".join(headers) + " |", "|---" * len(headers) + "|", *lines])
+    rows = [headers, *(row for part in parts for row in part[1:])]
+    lines = ["|" + "".join(f" {cell}".rstrip() + " |" for cell in row) for row in rows]
+    return "\n".join([lines[0], "|---" * len(headers) + "|", *lines[1:]])
 
 
 def filled(text: str, figures: dict) -> str:

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.learning import racers
 from benchmarks.learning.race_plot import plot_race
-from benchmarks.tables import print_markdown
+from benchmarks.publish import ROOT, publish
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 from kernel_sarsa_nav.learning.kernel_sarsa import DivergenceError
@@ -111,47 +111,57 @@ def tune(name, trials):
     print(f"Best, {best:.2f} s: {chosen}")
 
 
-def spread(values, form):
-    return f"{median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
-
-
-def print_race(results):
-    """Medians and ranges. A training that never gets there counts as infinitely long."""
-    lines, ours = [], median(run.seconds for run in next(iter(results.values())))
-    for label, runs in results.items():
-        seconds, passed = [run.seconds for run in runs], [run for run in runs if run.drives]
-        lines.append(
+def race_figures(results):
+    """Medians, by learner. A training that never gets there counts as infinitely long."""
+    table = [
+        (
+            "Learner",
+            "Got there",
+            "CPU s",
+            "Ratio",
+            "Steps",
+            "Numbers in the model",
+            "Time to a goal, s",
+        )
+    ]
+    seconds = {name: median(run.seconds for run in runs) for name, runs in results.items()}
+    ratios = {name: f"{each / seconds['kernel_sarsa']:.0f}" for name, each in seconds.items()}
+    for name, runs in results.items():
+        passed = [run for run in runs if run.drives]
+        table.append(
             (
-                label,
+                LEARNERS[name]["label"],
                 f"{len(passed)}/{len(runs)}",
-                spread(seconds, ".2f"),
-                f"{median(seconds) / ours:.1f}",
-                spread([run.steps for run in runs], ",.0f"),
+                f"{seconds[name]:.2f}",
+                ratios[name],
+                f"{median(run.steps for run in runs):,.0f}",
                 f"{median(run.numbers for run in runs):,.0f}",
                 f"{median(fmean(run.drives) for run in passed):.1f}" if passed else "",
             )
         )
-    headers = ("Learner", "Seeds", "CPU s", "Ratio", "Steps", "Model, numbers", "Drive s")
-    print_markdown(headers, lines)
+    return {"table": table, "dqn_ratio": ratios.get("dqn")}
 
 
-def print_start_up():
+def start_up(with_theirs):
     """What the race leaves out, each in a new process: imports, set-up and compiling."""
     ours = "from kernel_sarsa_nav.learning.kernel_sarsa import *; import gymnasium; "
     ours += "KernelSarsa([1] * 5, 1, SarsaSettings())"
     theirs = "from stable_baselines3 import DQN; DQN('MlpPolicy', 'CartPole-v1')"
-    cases = {"Kernel-SARSA(λ), compiling": ours, "cached": ours, "Stable-Baselines3": theirs}
+    cases = {"compiling_s": ours, "start_up_s": ours, "sb3_start_up_s": theirs}
+    figures = dict.fromkeys(cases)
     with tempfile.TemporaryDirectory() as cache:
-        for label, code in cases.items():
+        for name, code in list(cases.items())[: 3 if with_theirs else 2]:
             before, variables = sum(os.times()[2:4]), os.environ | {"NUMBA_CACHE_DIR": cache}
             subprocess.run([sys.executable, "-c", code], env=variables, check=True)
-            print(f"Start-up, {label}: {sum(os.times()[2:4]) - before:.1f} CPU s")
+            figures[name] = f"{sum(os.times()[2:4]) - before:.1f}"
+    return figures
 
 
 def smoke():
     names = [name for name in LEARNERS if hasattr(racers, name) or find_spec("stable_baselines3")]
     rules = TUNING._replace(goals=range(2), limit=0.2)
-    print_race({name: [race(name, LEARNERS[name]["settings"], 0, rules)] for name in names})
+    results = {name: [race(name, LEARNERS[name]["settings"], 0, rules)] for name in names}
+    publish(race_figures(results) | start_up("dqn" in names))
 
 
 def main():
@@ -169,14 +179,14 @@ def main():
         tune(args.tune, args.trials)
         return
 
-    results = {learner["label"]: [] for learner in LEARNERS.values()}
+    results = {name: [] for name in LEARNERS}
     for seed in range(FIRST_TEST_SEED, FIRST_TEST_SEED + args.seeds):
         for name, learner in LEARNERS.items():  # in turns, so that all meet the same load
-            results[learner["label"]].append(race(name, learner["settings"], seed, RACE))
-    print_race(results)
-    print_start_up()
-    if args.plot:
-        plot_race(args.plot, results)
+            results[name].append(race(name, learner["settings"], seed, RACE))
+    stored = publish(race_figures(results) | start_up(with_theirs=True))
+    if stored or args.plot:
+        by_label = {LEARNERS[name]["label"]: runs for name, runs in results.items()}
+        plot_race(args.plot or ROOT / "docs" / "images" / "race.png", by_label)
 
 
 if __name__ == "__main__":

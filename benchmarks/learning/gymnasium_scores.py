@@ -5,6 +5,7 @@ import time
 
 import numpy as np
 
+from benchmarks.publish import publish
 from kernel_sarsa_nav.simulation.environments.play import evaluate
 from kernel_sarsa_nav.simulation.environments.spaces import open_environment
 from kernel_sarsa_nav.simulation.environments.training import GymSettings, train_policy
@@ -21,6 +22,7 @@ def main() -> None:
     steps = 500 if args.smoke else GymSettings().steps
     if args.smoke:
         args.seeds, args.episodes = args.seeds[:1], 1
+    table = [("Environment", "Return", "Stored samples")]
     for name in args.environments:
         rows = []
         for seed in args.seeds:
@@ -30,7 +32,9 @@ def main() -> None:
             score = evaluate(policy, open_environment(name), args.episodes).mean()
             rows.append((score, len(policy.expansion.samples), policy.training["steps"], seconds))
             print(describe(f"{name} seed {seed}", *rows[-1]), flush=True)
-        print(describe(f"{name} median", *np.median(rows, axis=0)))
+        print(describe(f"{name} median", *(medians := np.median(rows, axis=0))))
+        table.append((f"`{name}`", f"{medians[0]:.1f}", f"{medians[1]:.0f}"))
+    publish({"table": table})
 
 
 def describe(label: str, score: float, samples: float, steps: float, seconds: float) -> str:

@@ -1,6 +1,6 @@
 """The cost of learning, as ratios within one run.
 
-The comparison with MushroomRL needs `pip install mushroom-rl`, and is left out without it.
+The comparison with MushroomRL needs the `benchmarks` extra. Only a smoke run goes without it.
 """
 
 import argparse
@@ -13,7 +13,8 @@ import numpy as np
 from scipy.linalg.blas import dtrsv
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tables import print_markdown
+from benchmarks.publish import publish
+from benchmarks.tables import digits, grouped
 from kernel_sarsa_nav.experiments.papers.methods import TABLE_1
 from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
@@ -54,7 +55,7 @@ def updating(samples, rounds):
     learners = {
         "NumPy": NumpySarsa(expansion, settings),
         "compiled": KernelSarsa.resume(expansion, settings),
-        "compiled, projection_interval 32": KernelSarsa.resume(
+        "compiled, with `projection_interval` 32": KernelSarsa.resume(
             expansion, settings.updated({"projection_interval": 32})
         ),
     }
@@ -126,20 +127,25 @@ def microseconds(contenders, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--smoke", action="store_true", help="one round, to see that it runs")
-    rounds = 1 if parser.parse_args().smoke else ROUNDS
-    car = {"MushroomRL, tiles": mushroom} if importlib.util.find_spec("mushroom_rl") else {}
-    car |= {"through Gymnasium": ours_through_gymnasium, "compiled episodes": ours_compiled}
+    smoke = parser.parse_args().smoke
+    rounds = 1 if smoke else ROUNDS
+    car = (
+        {}
+        if smoke and not importlib.util.find_spec("mushroom_rl")
+        else {"MushroomRL's tiles": mushroom}
+    )
+    car["ours, through Gymnasium"] = ours_through_gymnasium
+    car["ours, with compiled episodes"] = ours_compiled
     groups = {
         "A whole step on mountain car": microseconds(car, rounds),
-        "An update at 100 samples": updating(100, rounds),
         "An update at 1,000 samples": updating(1000, rounds),
     }
     rows = [
-        (group, name, f"{cost:.1f}", f"{next(iter(times.values())) / cost:.1f}×")
+        (group, name, digits(cost, 3), digits(next(iter(times.values())) / cost, 2))
         for group, times in groups.items()
         for name, cost in times.items()
     ]
-    print_markdown(("Work", "Learner", "µs", "Speed"), rows)
+    publish({"table": [("Work", "Learner", "µs", "Speed"), *grouped(rows)]})
 
 
 if __name__ == "__main__":

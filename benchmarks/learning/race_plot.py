@@ -1,4 +1,4 @@
-"""The plots of docs/results.md."""
+"""The plot of deep_rl.py."""
 
 from statistics import median
 

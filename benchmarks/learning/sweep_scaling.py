@@ -8,7 +8,9 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 
 SWEEP = """\
@@ -42,7 +44,7 @@ def main():
     if args.smoke:
         args.seeds, args.steps, args.rounds = 1, 100, 1
     text = SWEEP.format(seeds=args.seeds, steps=args.steps, episodes=1 if args.smoke else 20)
-    rows = []
+    rows, ratios = [], []
     with tempfile.TemporaryDirectory() as folder:
         if not args.smoke:
             timed_sweep(Path(folder, "compile"), SWEEP.format(seeds=1, steps=100, episodes=1), 1)
@@ -52,8 +54,10 @@ def main():
             )
             if table != other:
                 raise SystemExit("one worker and two gave different results")
+            ratios.append(one / two)
             rows.append((turn, 4 * args.seeds, f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}×"))
     print_markdown(("Round", "Trials", "One worker, s", "Two workers, s", "Speed-up"), rows)
+    publish({"trials": 4 * args.seeds, "speed_up": f"{median(ratios):.1f}"})
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """The patrol of patrol.py through the real nodes, in lockstep and as fast as they go.
 
-    ./run --gazebo python benchmarks/missions/node_patrol.py --map MAP.yaml --hours 1
-
 The laser guard is on, boxes come and go, people walk, and the localiser's error is in TF. An
 arrival counts only if the true pose is then near the place.
 """
@@ -14,13 +12,20 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-import yaml
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry
 
-from benchmarks.missions.patrol import BOX_LIFETIME, mission_on
+from benchmarks.missions.patrol import (
+    BOX_LIFETIME,
+    FIRST_SEED,
+    WILLOW,
+    Outcome,
+    duration,
+    figures_of,
+    write_mission,
+)
 from benchmarks.nodes.node_memory import own_megabytes
-from benchmarks.tables import print_markdown
+from benchmarks.publish import publish
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.nodes import messages, topics
@@ -39,6 +44,7 @@ class Observer:
 
     def __init__(self, rig):
         self.now, self.distance, self.visits = None, 0.0, []
+        self.memory = []  # MB of all the nodes together
         rig.node.create_subscription(Odometry, "odom", self._move, 100)
         rig.node.create_subscription(
             DiagnosticStatus, topics.MISSION_VISITS, self._visit, topics.LATCHED_HISTORY
@@ -70,6 +76,7 @@ def patrol(rig, args, mission_file):
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
     for end in np.linspace(0, 3600 * args.hours, READINGS + 1)[1:]:
         rig.wait_until(lambda end=end: observer.now and observer.now.time >= end, math.inf)
+        observer.memory.append(sum(map(own_megabytes, nodes.values())))
         sizes = (f"{name} {own_megabytes(node):.1f} MB" for name, node in nodes.items())
         print(f"{end / 60:4.1f} min:", ", ".join(sizes), flush=True)
     return observer, {name: sum(node.cpu_times()[:2]) for name, node in nodes.items()}
@@ -77,35 +84,28 @@ def patrol(rig, args, mission_file):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--map", default=OFFICE_MAP)
+    parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=1.0)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
-    parser.add_argument("--seed", type=int, default=10_000, help="lower ones are for tuning")
+    parser.add_argument("--seed", type=int, default=FIRST_SEED)
     parser.add_argument("--smoke", action="store_true", help="five seconds, to see that it runs")
     args = parser.parse_args()
     if args.smoke:
-        args.hours, args.boxes, args.people = 5 / 3600, 1, 1
-    places = [place._asdict() for place in mission_on(read_map(args.map), args.seed).waypoints]
+        args.map, args.hours, args.boxes, args.people = OFFICE_MAP, 5 / 3600, 1, 1
     with tempfile.TemporaryDirectory() as folder, Rig(folder, generate.provide()) as rig:
         file = Path(folder) / "patrol.yaml"
-        file.write_text(yaml.dump({"frame_id": "map", "laps": 0, "waypoints": places}))
+        write_mission(file, read_map(args.map), args.seed)
         observer, cpu = patrol(rig, args, file)
         contacts = [line for line in rig.log("simulator").splitlines() if "Contact" in line]
 
     seconds, visits = observer.now.time, observer.visits
     made = [visit for visit, miss in visits if visit.status == "arrived" and miss < NEAR]
-    figures = {
-        "Hours": f"{seconds / 3600:.2f}",
-        "Driven km": f"{observer.distance / 1000:.2f}",
-        "Visits made": f"{len(made)}/{len(visits)}",
-        "Longest between two s": f"{np.diff([0, *(v.time for v in made), seconds]).max():.0f}",
-        "Contacts": len(contacts),
-        "At fault": sum("the robot's fault" in line for line in contacts),
-    }
-    print_markdown(list(figures), [figures.values()])
+    print(f"Longest between two: {np.diff([0, *(v.time for v in made), seconds]).max():.0f} s")
     print("CPU ms a tick:", ", ".join(f"{k} {100 * used / seconds:.1f}" for k, used in cpu.items()))
     print(*(visit for visit in visits if visit[0] not in made), *contacts, sep="\n")
+    outcome = Outcome(observer.distance, len(made), len(visits), len(contacts), observer.memory)
+    publish(figures_of(f"{duration(args.hours)} on seed {args.seed}, through the nodes", [outcome]))
 
 
 if __name__ == "__main__":

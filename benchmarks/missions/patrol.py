@@ -1,8 +1,5 @@
 """Hours of patrol between random places, with passing boxes, people and a localiser's error.
 
-    ./run python benchmarks/missions/patrol.py --map MAP.yaml --hours 8
-    ./run --gazebo python benchmarks/missions/patrol.py --map MAP.yaml --hours 0.167 --robot gazebo
-
 The laser guard is on, and visits are judged from the true pose. Speed is by CPU time.
 """
 
@@ -10,12 +7,15 @@ import argparse
 import time
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import psutil
 import yaml
 
-from benchmarks.tables import print_markdown
+from benchmarks.parallel import add_jobs, in_parallel
+from benchmarks.publish import DATA, publish
+from benchmarks.tables import span
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
@@ -38,6 +38,41 @@ DOOR = 0.9  # m; the places are joined by ways at least this wide
 WAIT = 5.0  # s at each
 BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
+WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
+FIRST_SEED = 10_000  # lower ones are for tuning
+
+
+class Outcome(NamedTuple):
+    metres: float
+    made: int
+    visits: int
+    contacts: int
+    memory: list[float]  # MB
+    speed: float | None = None  # simulated s a CPU s
+
+
+def duration(hours):
+    return f"{hours:g} h" if hours >= 1 else f"{60 * hours:.3g} min"
+
+
+def figures_of(title, outcomes):
+    """Of those patrols together. The manual joins the tables of several benchmarks."""
+    metres, made, visits, contacts, memory, speeds = zip(*outcomes, strict=True)
+    row = {
+        "Run": title,
+        "Driven": f"{sum(metres) / 1000:.1f} km",
+        "Visits made": f"{sum(made):,} of {sum(visits):,}",
+        "Contacts": sum(contacts),
+        "Memory": f"{span(np.concatenate(memory), '.0f')} MB",
+        "Simulated s a CPU s": ""
+        if None in speeds
+        else span(speeds, ".1f" if min(speeds) < 10 else ".0f"),
+    }
+    return {
+        "table": [list(row), list(row.values())],
+        "visits": row["Visits made"],
+        "contacts": row["Contacts"],
+    }
 
 
 def mission_on(grid, seed):
@@ -53,64 +88,70 @@ def mission_on(grid, seed):
     return Mission(tuple(waypoints), laps=0, frame="map")
 
 
-def patrol(args, grid, mission):
-    """The loop, its run, the CPU seconds that it took, and readings of memory in MB."""
+def write_mission(file, grid, seed):
+    places = [place._asdict() for place in mission_on(grid, seed).waypoints]
+    file.write_text(yaml.dump({"frame_id": "map", "laps": 0, "waypoints": places}))
+
+
+def patrol(args, seed):
+    """Drives one, and prints what went wrong in it."""
+    grid = read_map(args.map)
+    mission = mission_on(grid, seed)
     robot, seconds = unattended(load_robot(args.robot)), 3600 * args.hours
     extras = SceneSettings(boxes=args.boxes, box_lifetime=BOX_LIFETIME, people=args.people)
-    scene = Scene(robot, grid, mission.positions, seed=args.seed)
+    scene = Scene(robot, grid, mission.positions, seed=seed)
     memory = []
 
     def read_memory():
         if loop.time > (len(memory) + 1) * seconds / READINGS - TICK / 2:
             memory.append(psutil.Process().memory_info().rss / 1e6)
 
-    with closing(open_base(robot, args.seed, laser=True, scene=scene.world(extras))) as base:
+    with closing(open_base(robot, seed, laser=True, scene=scene.world(extras))) as base:
         navigator = Navigator(Policy.load(args.policy or robot.policy), robot, grid)
-        loop = ClosedLoop(navigator, base, scene.start, Localiser(args.seed), keep=False)
+        loop = ClosedLoop(navigator, base, scene.start, Localiser(seed), keep=False)
         cpu = time.process_time()
         run = drive_mission(loop, mission, seconds=seconds, on_tick=read_memory)
-        return loop, run, time.process_time() - cpu, memory
+        speed = loop.time / (time.process_time() - cpu)
+        contacts = list(getattr(base, "contact_log", ()))
+    arrivals = [visit.time for visit in run.visits if visit.status == "arrived"]
+    print(
+        f"Seed {seed}: {len(arrivals)} of {len(run.visits)} visits",
+        f"Longest between two: {np.diff([0, *arrivals, loop.time]).max():.0f} s",
+        f"Contacts: {run.contacts}, at fault in {run.contacts_at_fault}",
+        f"Memory in MB: {[round(reading) for reading in memory]}",
+        f"Stops: { {str(cause): count for cause, count in loop.stop_counts.items()} }",
+        *(visit for visit in run.visits if visit.status != "arrived"),
+        *contacts,
+        sep="\n  ",
+        flush=True,
+    )
+    return Outcome(loop.distance, len(arrivals), len(run.visits), run.contacts, memory, speed)
 
 
-def main():
+def main(robot="builtin", hours=8.0, seeds=3):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--map", default=OFFICE_MAP)
-    parser.add_argument("--hours", type=float, default=1.0)
-    parser.add_argument("--robot", default="builtin")
+    parser.add_argument("--map", default=WILLOW)
+    parser.add_argument("--hours", type=float, default=hours, help="of each patrol")
+    parser.add_argument("--robot", default=robot)
     parser.add_argument("--policy")
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
-    parser.add_argument("--seed", type=int, default=10_000, help="lower ones are for tuning")
+    parser.add_argument("--seed", type=int, default=FIRST_SEED, help="of the first patrol")
+    parser.add_argument("--seeds", type=int, default=seeds, help="how many patrols")
     parser.add_argument("--write-mission", type=Path, help="only write the mission to this file")
-    parser.add_argument("--smoke", action="store_true", help="half a minute, to see that it runs")
+    add_jobs(parser)
+    parser.add_argument("--smoke", action="store_true", help="ten seconds, to see that it runs")
     args = parser.parse_args()
     if args.smoke:
-        args.hours, args.boxes, args.people = 30 / 3600, 1, 1
-    grid = read_map(args.map)
-    mission = mission_on(grid, args.seed)
+        args.map, args.hours, args.seeds, args.boxes, args.people = OFFICE_MAP, 10 / 3600, 1, 1, 1
     if args.write_mission:
-        places = [place._asdict() for place in mission.waypoints]
-        args.write_mission.write_text(
-            yaml.dump({"frame_id": "map", "laps": 0, "waypoints": places})
-        )
+        write_mission(args.write_mission, read_map(args.map), args.seed)
         return
-
-    loop, run, cpu, memory = patrol(args, grid, mission)
-    arrivals = [visit.time for visit in run.visits if visit.status == "arrived"]
-    figures = {
-        "Hours": f"{loop.time / 3600:.2f}",
-        "Driven km": f"{loop.distance / 1000:.2f}",
-        "Visits made": f"{len(arrivals)}/{len(run.visits)}",
-        "Longest between two s": f"{np.diff([0, *arrivals, loop.time]).max():.0f}",
-        "Contacts": run.contacts,
-        "At fault": run.contacts_at_fault,
-        "× real time": f"{loop.time / cpu:.1f}",
-    }
-    print_markdown(list(figures), [figures.values()])
-    print("Memory in MB:", *(f"{reading:.0f}" for reading in memory))
-    print("Stops:", {str(cause): count for cause, count in loop.stop_counts.items()})
-    for each in (*(visit for visit in run.visits if visit.status != "arrived"), *run.contact_log):
-        print(each)
+    chosen = range(args.seed, args.seed + args.seeds)
+    outcomes = in_parallel(patrol, [(args, seed) for seed in chosen], args.jobs)
+    each = "each of seeds" if args.seeds > 1 else "seed"
+    title = f"{duration(args.hours)} on {each} {span(chosen, 'd')}, `{args.robot}` robot"
+    publish(figures_of(title, outcomes) | {"hours": f"{args.hours * args.seeds:.3g}"})
 
 
 if __name__ == "__main__":

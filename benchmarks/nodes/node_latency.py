@@ -24,6 +24,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool
 
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Scan
@@ -101,10 +102,18 @@ def loads(rig):
     goal = FollowPath.Goal(path=path(line(LENGTH / 5), "map"))
     ends = itertools.cycle([Pose(0.19 * LENGTH, y, 0.0) for y in (0.0, 0.01)])
     head = messages.header(0.0, "map")
-    yield "One plan", 3600.0, lambda: plans.publish(short)
-    yield "20,000 poses on `plan` at 10 Hz", 0.1, lambda: plans.publish(next(shifted))
-    yield "4,000 poses on `follow_path` at 1 Hz", 1.0, lambda: client.send_goal_async(goal)
-    yield "A new goal at 1 Hz", 1.0, lambda: goals.publish(messages.pose_message(next(ends), head))
+    yield "It follows one plan", 3600.0, lambda: plans.publish(short)
+    yield "A plan of 20,000 poses comes at 10 Hz", 0.1, lambda: plans.publish(next(shifted))
+    yield (
+        "A `follow_path` goal of 4,000 poses comes each second",
+        1.0,
+        lambda: client.send_goal_async(goal),
+    )
+    yield (
+        "The planner gets a new goal each second",
+        1.0,
+        lambda: goals.publish(messages.pose_message(next(ends), head)),
+    )
     client.destroy()
 
 
@@ -126,9 +135,23 @@ def main(rig, ticks):
         rig.node.destroy_timer(timer)
         times = (f"{ms:.1f}" for ms in 1000 * np.percentile(pr2.latencies, [50, 99, 100]))
         rows.append([name, *times, *(f"{node.cpu_percent():.0f}" for node in nodes.values())])
-    headers = ["Median ms", "99th percentile ms", "Worst ms", *(f"{name} %" for name in nodes)]
-    print_markdown([f"{ticks} ticks", *headers], rows)
+    headers = [
+        "While",
+        "Median, ms",
+        "99th percentile, ms",
+        "Worst, ms",
+        *(f"{name} %" for name in nodes),
+    ]
+    print_markdown(headers, rows)
     print(f"Load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
+    first = dict(zip(headers, rows[0], strict=True))
+    publish(
+        {
+            "learner_percent": first["learner %"],
+            "follower_percent": first["waypoint_follower %"],
+            "table": [row[:3] for row in (headers, *rows)],
+        }
+    )
 
 
 if __name__ == "__main__":

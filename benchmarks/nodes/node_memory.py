@@ -4,6 +4,7 @@ In lockstep, round a circle in `map`, with a new follow_path goal every 5 s.
 """
 
 import argparse
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +14,7 @@ import psutil
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 
+from benchmarks.publish import publish
 from kernel_sarsa_nav.nodes import messages, topics
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "test"))
@@ -43,16 +45,19 @@ def main(rig, duration):
     rig.launch(lockstep=True, plan_frame="map")
     rig.wait_until(lambda: heard and client.server_is_ready())
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
-    start, metres = heard[-1].header.stamp.sec, 0.0
+    start, metres, readings = heard[-1].header.stamp.sec, 0.0, []
     for seconds in range(0, duration + 1, REPLAN):
         rig.wait_until(lambda seconds=seconds: heard[-1].header.stamp.sec >= start + seconds)
         metres += 0.1 * sum(message.twist.twist.linear.x for message in heard[1:])
         del heard[:-1]
         client.send_goal_async(FollowPath.Goal(path=way_ahead(messages.read_odometry(heard[0]))))
         if seconds % REPORT == 0:
+            readings.append([own_megabytes(node) for node in nodes.values()])
             sizes = (f"{name} {own_megabytes(p):.1f} MB" for name, p in nodes.items())
             print(f"{seconds // 60:2} min, over {metres:4.0f} m:", ", ".join(sizes), flush=True)
     client.destroy()
+    settled = np.array(readings[1:] or readings)
+    publish({"growth_below_mb": math.floor((settled - settled[0]).max()) + 1})
 
 
 if __name__ == "__main__":

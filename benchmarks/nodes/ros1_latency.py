@@ -22,6 +22,7 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import LaserScan
 
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav.nodes import topics
 
@@ -32,6 +33,12 @@ from nodes.rig import Rig
 from ros1.robot import Ros1Robot
 
 STAMP = struct.Struct("<iI")
+TITLES = {
+    "base_odometry/odom": "Odometry at 100 Hz",
+    "base_scan": "Scans of 1,040 beams at 20 Hz",
+    "tf": "TF at 83 Hz, with 45 joints",
+    "base_controller/command": "Commands at 30 Hz",
+}
 
 
 def note_delay(delays, offset, data):
@@ -85,16 +92,15 @@ def main():
         Ros1Robot(logs, rig.wait_until) as robot,
     ):
         delays, share = measure(rig, robot, 1.0 if arguments.smoke else arguments.seconds)
-    print_markdown(
-        ("Topic", "Messages", "Median ms", "99th percentile ms", "Worst ms"),
-        [
-            (topic, len(times), *(f"{1e3 * t:.1f}" for t in np.percentile(times, (50, 99, 100))))
-            for topic, times in delays.items()
-        ],
-    )
+    rows = [("Messages", "Median, ms", "99th percentile, ms", "Worst, ms", "Count")]
+    for topic, times in delays.items():
+        cells = (f"{1e3 * t:.1f}" for t in np.percentile(times, (50, 99, 100)))
+        rows.append((TITLES[topic], *cells, len(times)))
+    print_markdown(rows[0], rows[1:])
     load = f"load {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
     priority = "ordinary" if os.sched_getscheduler(0) == os.SCHED_OTHER else "real-time"
-    print(f"The link took {share:.0%} of a core; {load}, at {priority} priority")
+    print(f"Measured with {load}, at {priority} priority")
+    publish({"core_percent": f"{100 * share:.0f}", "table": [row[:3] for row in rows]})
 
 
 if __name__ == "__main__":

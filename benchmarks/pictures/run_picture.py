@@ -1,6 +1,7 @@
-"""The README's picture: the shipped policy and pure pursuit on the bundled plan with corners."""
+"""Draws docs/images/run.png: the shipped policy and pure pursuit on the plan with corners."""
 
 import argparse
+from io import BytesIO
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -15,12 +16,14 @@ from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS, label
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
+PICTURE = Path(__file__).resolve().parents[2] / "docs" / "images" / "run.png"
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out", type=Path, metavar="PNG", nargs="?", default=Path("run.png"))
-    parser.add_argument("--smoke", action="store_true", help="changes nothing: it is quick anyway")
-    out, plan = parser.parse_args().out, read_plan(PLANS / "corners.csv").poses
+    parser.add_argument("out", type=Path, metavar="PNG", nargs="?", default=PICTURE)
+    parser.add_argument("--smoke", action="store_true", help="draw it, but write no file")
+    args, plan = parser.parse_args(), read_plan(PLANS / "corners.csv").poses
     runs = [
         *pursuit_runs(PursuitSettings(), Robot(), BuiltinBase(), {"corners": plan}),
         *policy_runs(Policy.load(), Robot(), BuiltinBase(), {"corners": plan}),
@@ -35,7 +38,7 @@ def main():
     floor.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
     errors.set(xlabel="Time (s)", ylabel="Off the plan (cm)")
     figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    figure.savefig(out, dpi=100)
+    figure.savefig(BytesIO() if args.smoke else args.out, dpi=100)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tables import print_markdown
+from benchmarks.parallel import add_jobs, in_parallel
+from benchmarks.publish import DATA, publish
 from kernel_sarsa_nav import Navigator, Status
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import load_robot
@@ -46,34 +47,45 @@ def score(world, time):
     return optimal / np.clip(time, 2 * optimal, 8 * optimal)
 
 
+def outcome(world, seed, verbose):
+    loop, success = drive_world(world, seed)
+    row = success, loop.base.contacts, success * score(world, loop.time), loop.time
+    if verbose:
+        print(world["world"], seed, *np.round(row, 2), *loop.stop_counts.elements(), flush=True)
+    return row
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, help="a folder with barn/worlds.jsonl")
+    parser.add_argument(
+        "data", nargs="?", type=Path, default=DATA, help="a folder with barn/worlds.jsonl"
+    )
     parser.add_argument("--tuning", action="store_true", help="the worlds outside the test set")
     parser.add_argument("--worlds", type=int, help="only this many, evenly spread")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--verbose", action="store_true", help="also list every run")
+    add_jobs(parser)
     parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
     if args.smoke:
         worlds, args.seeds = [SMOKE_WORLD], 1
-    elif args.data is None:
-        parser.error("give the data folder, or --smoke")
+    elif not (args.data / "barn").is_dir():
+        parser.error(f"{args.data} has no barn/; give the data folder, or --smoke")
     else:
         lines = (args.data / "barn" / "worlds.jsonl").read_text().splitlines()
         worlds = [w for w in map(json.loads, lines) if bool(w["world"] % 6) == args.tuning]
         worlds = worlds[:: max(len(worlds) // (args.worlds or len(worlds)), 1)][: args.worlds]
-    rows = []
-    for world in worlds:
-        for seed in range(args.seeds):
-            loop, success = drive_world(world, seed)
-            rows.append((success, loop.base.contacts, success * score(world, loop.time), loop.time))
-            if args.verbose:
-                print(world["world"], seed, *np.round(rows[-1], 2), *loop.stop_counts.elements())
-    successes, contacts, scores, times = np.array(rows).T
-    cells = f"{successes.sum():.0f}/{len(rows)}", int(contacts.sum()), f"{scores.mean():.3f}"
-    mean_time = f"{times[successes > 0].mean():.1f}"
-    print_markdown(("Successes", "Collisions", "Score", "Mean time s"), [(*cells, mean_time)])
+    cases = [(world, seed, args.verbose) for world in worlds for seed in range(args.seeds)]
+    successes, contacts, scores, times = np.array(list(in_parallel(outcome, cases, args.jobs))).T
+    print(f"A success takes {times[successes > 0].mean():.1f} s on average")
+    publish(
+        {
+            "worlds": len(worlds),
+            "successes": f"{successes.sum():.0f} of {len(cases)}",
+            "collisions": int(contacts.sum()),
+            "score": f"{scores.mean():.2f}",
+        }
+    )
 
 
 if __name__ == "__main__":

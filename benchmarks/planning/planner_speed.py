@@ -14,7 +14,7 @@ from scipy.ndimage import distance_transform_edt, label
 from scipy.sparse.csgraph import dijkstra
 
 from benchmarks.planning.trip_sampler import EIGHT, STANDING_ROOM, grid_graph
-from benchmarks.tables import print_markdown
+from benchmarks.publish import DATA, publish
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
@@ -31,7 +31,8 @@ from kernel_sarsa_nav.simulation.world import World
 ROBOT = Robot()
 LASER = Pose(*ROBOT.interface.laser_pose)
 AISLE = 1.5  # m to each side of the aisles that join the copies of the map
-HEADERS = ("Cells", "Route m", "First route s", "Detour ms, median", "99th percentile", "Peak MB")
+HEADERS = ("Cells", "First route", "Detour, median", "Detour, 99th percentile", "Memory")
+WAREHOUSE = DATA / "maps/tb4_warehouse/warehouse.yaml"
 
 
 def tenfold(grid):
@@ -108,23 +109,22 @@ def yardstick(grid):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, help="a folder with maps/tb4_warehouse/")
-    parser.add_argument("--map", type=Path, default=OFFICE_MAP, help="without a data folder")
+    parser.add_argument("--map", type=Path, default=WAREHOUSE)
     parser.add_argument("--rounds", type=int, default=8, help="of boxes along each route")
     parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    grid = read_map(args.data / "maps/tb4_warehouse/warehouse.yaml" if args.data else args.map)
+    grid = read_map(OFFICE_MAP if args.smoke else args.map)
     sizes = [(grid, 1)] if args.smoke else [(grid, args.rounds), (tenfold(grid), 1)]
     rows, unit = [], yardstick(grid)
     for each, rounds in sizes:
         with multiprocessing.get_context("spawn").Pool(1) as pool:
             length, first, detours, peak = pool.apply(measure, (each, crossings(each), rounds))
         median, slow = np.percentile(detours, [50, 99])
-        cells = f"{first:.2f} ({first / unit:.2f})", f"{1000 * median:.0f}"
-        slowest = f"{1000 * slow:.0f} ({slow / unit:.3f}), of {len(detours)}"
-        rows.append((f"{each.data.size:,}", f"{length:.0f}", *cells, slowest, f"{peak:.0f}"))
-    print_markdown(HEADERS, rows)
-    print(f"In brackets: over the {unit:.2f} s of SciPy's Dijkstra on the first map.")
+        print(f"A route of {length:.0f} m, and {len(detours)} detours")
+        cells = f"{first:.2f} s ({first / unit:.2g})", f"{1000 * median:.0f} ms"
+        slowest = f"{1000 * slow:.0f} ms ({slow / unit:.2f})"
+        rows.append((f"{each.data.size / 1e6:.2g} million", *cells, slowest, f"{peak:.0f} MB"))
+    publish({"dijkstra_s": f"{unit:.2f}", "table": [HEADERS, *rows]})
 
 
 if __name__ == "__main__":

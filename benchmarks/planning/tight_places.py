@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from benchmarks.planning.trips import PR2
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
@@ -54,15 +55,18 @@ def main():
     parser.add_argument("--seed", type=int, default=1000, help="of the first run")
     parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    rows, seeds = [], range(args.seed, args.seed + (1 if args.smoke else args.runs))
+    rows, outcomes = [], []
+    seeds = range(args.seed, args.seed + (1 if args.smoke else args.runs))
     for name in list(PLACES)[: 1 if args.smoke else None]:
         for pose_error in (False, True):
             loops, made = zip(*(there_and_back(name, s, pose_error) for s in seeds), strict=True)
+            outcomes += made
             contacts = sum(loop.base.contacts for loop in loops)
             seconds = f"{np.mean([loop.time for loop in loops]):.0f}"
             pose = "2 cm, 1°" if pose_error else "exact"
             rows.append((name, pose, f"{sum(made)}/{len(made)}", contacts, seconds))
     print_markdown(("In and out", "Pose", "Arrived", "Contacts", "Mean time s"), rows)
+    publish({"made": f"{sum(outcomes)} of {len(outcomes)}"})
 
 
 if __name__ == "__main__":

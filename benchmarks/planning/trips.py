@@ -7,11 +7,14 @@ guard. Times are over the shortest way's length at top speed, from a random head
 import argparse
 import math
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
+from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.planning.trip_sampler import TripSampler, map_files
-from benchmarks.tables import print_markdown
+from benchmarks.publish import DATA, publish
+from benchmarks.tables import grouped, print_markdown
 from kernel_sarsa_nav import Command, Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, State
@@ -29,11 +32,16 @@ from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 PR2 = load_robot("builtin")
 PR2 = replace(PR2, guard=replace(PR2.guard, require_scan=True, max_reverse_velocity=0.15))
-CONDITIONS = ("exact", "error", "people")  # the last has the pose error too
+CONDITIONS = {
+    "exact": "Exact pose",
+    "error": "Pose off by 2 cm and 1°",
+    "people": "The same, and two people pacing its way",
+}
+CONTROLLERS = {"kernel_sarsa": "policy", "pure_pursuit": "pure pursuit"}
 PUBLISHED_SEED = 1000  # tune on others
 HEADERS = (
     *("Conditions", "Controller", "Arrived", "Contacts", "Its fault"),
-    *("Time ratio", "Median", "Worst", "Over the way without boxes"),
+    *("Mean time ratio", "Median", "Worst", "Over the way without boxes"),
 )
 
 
@@ -99,37 +107,63 @@ def summary(results):
     return (*counts, *(f"{figure:.2f}" for figure in figures))
 
 
+def trips_on(file, seeds, args):
+    """The rows for `summary`, by conditions and controller."""
+    grid, policy = read_map(file), Policy.load(None)
+    sampler, walls = TripSampler(grid), Walls(grid=grid)
+    results = {key: [] for key in product(args.conditions, args.controllers)}
+    for seed in seeds:
+        trip = sampler.trip(np.random.default_rng(seed))
+        for (conditions, name), rows in results.items():
+            learner = name == "kernel_sarsa"
+            driver = Navigator(policy, PR2, grid) if learner else PlannedPursuit(PR2, grid)
+            run = drive_trip(driver, walls, trip, conditions, seed)
+            time = run.arrived_at if run.status == Status.ARRIVED else math.nan
+            lengths = trip.shortest, arc_lengths(trip.way)[-1]
+            rows.append((time, *lengths, run.contacts, run.contacts_at_fault))
+            if args.verbose:
+                last_stop = run.stops[-1].reason if run.stops else ""
+                print(
+                    file.stem,
+                    seed,
+                    conditions,
+                    name,
+                    *summary(rows[-1:])[:4],
+                    last_stop,
+                    flush=True,
+                )
+    return results
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", help="a folder with maps/; else the bundled office")
+    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
     parser.add_argument("--trips", type=int, default=100)
     parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
-    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=["exact", "people"])
-    controllers = ("kernel_sarsa", "pure_pursuit")
-    parser.add_argument("--controllers", nargs="+", choices=controllers, default=controllers)
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=list(CONDITIONS))
+    parser.add_argument("--controllers", nargs="+", choices=CONTROLLERS, default=list(CONTROLLERS))
     parser.add_argument("--verbose", action="store_true", help="also list every trip")
-    parser.add_argument("--smoke", action="store_true")
+    add_jobs(parser)
+    parser.add_argument("--smoke", action="store_true", help="one trip in the bundled office")
     args = parser.parse_args()
     if args.smoke:
-        args.trips, args.conditions = 1, ["exact"]
-    files, policy = map_files(args.data), Policy.load(None)
-    results = {(each, name): [] for each in args.conditions for name in args.controllers}
-    for number, file in enumerate(files[: args.trips]):
-        grid = read_map(file)
-        sampler, walls = TripSampler(grid), Walls(grid=grid)
-        for seed in range(args.seed + number, args.seed + args.trips, len(files)):
-            trip = sampler.trip(np.random.default_rng(seed))
-            for (conditions, name), rows in results.items():
-                learner = name == "kernel_sarsa"
-                driver = Navigator(policy, PR2, grid) if learner else PlannedPursuit(PR2, grid)
-                run = drive_trip(driver, walls, trip, conditions, seed)
-                time = run.arrived_at if run.status == Status.ARRIVED else math.nan
-                lengths = trip.shortest, arc_lengths(trip.way)[-1]
-                rows.append((time, *lengths, run.contacts, run.contacts_at_fault))
-                if args.verbose:
-                    last_stop = run.stops[-1].reason if run.stops else ""
-                    print(file.stem, seed, conditions, name, *summary(rows[-1:])[:4], last_stop)
-    print_markdown(HEADERS, [(*key, *summary(rows)) for key, rows in results.items()])
+        args.data, args.trips, args.conditions = None, 1, ["exact"]
+    if not (files := map_files(args.data)):
+        parser.error(f"{args.data} has no maps in maps/; give the data folder, or --smoke")
+    seeds = range(args.seed, args.seed + args.trips)
+    cases = [(file, seeds[i :: len(files)], args) for i, file in enumerate(files[: args.trips])]
+    maps = list(in_parallel(trips_on, cases, args.jobs))
+    rows = [
+        (
+            CONDITIONS[conditions],
+            CONTROLLERS[name],
+            *summary([row for each in maps for row in each[conditions, name]]),
+        )
+        for conditions, name in maps[0]
+    ]
+    print_markdown(HEADERS, rows)
+    table = [(*row[:4], row[5]) for row in (HEADERS, *grouped(rows))]
+    publish({"trips": args.trips, "maps": len(maps), "table": table})
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from kernel_sarsa_nav.cli.output import print_table
+from benchmarks.publish import publish
 from kernel_sarsa_nav.core.resources import PLANS
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
@@ -44,11 +44,17 @@ def main() -> None:
     seeds = range(FIRST_SEED, FIRST_SEED + (1 if args.smoke else args.bases))
     with TemporaryDirectory() as scratch:
         errors = np.array([errors_of(seed, Path(scratch, str(seed))) for seed in seeds])
-    rows = [
-        (name, f"{np.sqrt(np.mean(column**2)):.3f}", f"{np.abs(column).max():.3f}")
-        for name, column in zip(RANGES, errors.T, strict=True)
+
+    def row(title, cells):
+        return title, *(cell + unit for cell, unit in zip(cells, (" s", " s", "", ""), strict=True))
+
+    table = [
+        ("", *(name.replace("_", " ").capitalize() for name in RANGES)),
+        row("True values", (f"{low:g}–{high:g}" for low, high in RANGES.values())),
+        row("RMS error", (f"{each:.3f}" for each in np.sqrt(np.mean(errors**2, axis=0)))),
+        row("Worst error", (f"{each:.3f}" for each in np.abs(errors).max(axis=0))),
     ]
-    print_table(("Setting", "RMS error", "Worst error"), rows)
+    publish({"bases": len(seeds), "table": table})
 
 
 if __name__ == "__main__":

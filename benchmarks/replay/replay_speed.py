@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 from rosbags import rosbag2
 
+from benchmarks.publish import publish
 from kernel_sarsa_nav.cli.output import print_table
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
@@ -141,6 +142,9 @@ def main() -> None:
         ("The same, without start-up", f"{(full - start_up) / (short - start_up):.1f}"),
     ]
     print_table(("", ""), rows)
+    publish(
+        {"cpu_s": f"{full:.0f}", "memory_mb": f"{memory:.0f}", "over_fetching": f"{ours / raw:.1f}"}
+    )
 
 
 if __name__ == "__main__":

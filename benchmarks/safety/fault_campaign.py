@@ -1,22 +1,31 @@
 """Seeded runs with faults, judged from the true pose. Exits with 1 on any violation."""
 
 import argparse
-import time
 from collections import Counter
 
+from benchmarks.parallel import add_jobs, in_parallel
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.experiments.campaign.judge import Violation
-from kernel_sarsa_nav.experiments.campaign.old_faults import OLD_FAULTS, first_finding
 from kernel_sarsa_nav.experiments.campaign.scenario import scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
 FIRST_UNSEEN_SEED = 500_000  # the guard was mended on seeds below it, and from 1,000,000 up
-REPORT_EVERY = 1000  # runs
+BATCH = 250  # runs that a process takes at a time
+PUBLISHED = {  # a figure of the manual: its count
+    "runs": "runs",
+    "broken": "broke a rule",
+    "among_walls": "among walls",
+    "had_to_arrive": "had to arrive",
+    "sent_again": "of those, sent again after a failure",
+    "touched": "touched anything at all",
+}
 
 
-def campaign(policy, seeds):
-    counts, farthest = Counter(), 0.0
+def batch(policy_file, seeds):
+    """The counts of these runs, and the most metres that one drove without valid input."""
+    policy, counts, farthest = Policy.load(policy_file), Counter(), 0.0
     for seed in seeds:
         trial = run_trial(policy, run := scenario(seed))
         farthest = max(farthest, trial.farthest_blind)
@@ -37,22 +46,22 @@ def campaign(policy, seeds):
         )
         for violation, detail in trial.violations.items():
             print(f"seed {seed}: {violation.name} {detail}; {run.shape}, {run.faults}", flush=True)
-        if counts["runs"] % REPORT_EVERY == 0 or seed == seeds[-1]:
-            rows = [(name, count) for name, count in counts.items() if isinstance(name, str)]
-            rows += [(violation.value, counts[violation]) for violation in Violation]
-            rows += [("farthest without valid input, m", f"{farthest:.2f}")]
-            print_markdown(("", "Count"), [*rows, ("CPU seconds", round(time.process_time()))])
+    return counts, farthest
+
+
+def campaign(policy_file, seeds, jobs):
+    counts, farthest = Counter(), 0.0
+    cases = [(policy_file, seeds[i : i + BATCH]) for i in range(0, len(seeds), BATCH)]
+    for more, far in in_parallel(batch, cases, jobs):
+        counts, farthest = counts + more, max(farthest, far)
+        print(f"{counts['broke a rule']} of {counts['runs']} runs broke a rule", flush=True)
+    print_markdown(("", "Count"), [each for each in counts.items() if isinstance(each[0], str)])
+    rules = [(f"It {violation.value}.", counts[violation]) for violation in Violation]
+    publish(
+        {name: f"{counts[key]:,}" for name, key in PUBLISHED.items()}
+        | {"farthest_blind_m": f"{farthest:.2f}", "rules": [("Broken rule", "Runs"), *rules]}
+    )
     return counts["broke a rule"]
-
-
-def put_faults_back(policy, seeds):
-    found = {fault: first_finding(policy, fault, seeds) for fault in OLD_FAULTS}
-    rows = [
-        (fault.name, fault.violation.name, "never" if seed is None else seed - seeds[0] + 1)
-        for fault, seed in found.items()
-    ]
-    print_markdown(("Fault put back", "Violation", "Found in run"), rows)
-    return None in found.values()
 
 
 def replay(policy, seed):
@@ -74,15 +83,14 @@ def main():
     parser.add_argument("--policy")
     parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--first-seed", type=int, default=FIRST_UNSEEN_SEED)
-    parser.add_argument("--old-faults", action="store_true", help="take fixes out, one at a time")
     parser.add_argument("--seed", type=int, help="print this one run, tick by tick")
+    add_jobs(parser)
     parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
-    policy = Policy.load(args.policy)
     if args.seed is not None:
-        return int(bool(replay(policy, args.seed)))
+        return int(bool(replay(Policy.load(args.policy), args.seed)))
     seeds = range(args.first_seed, args.first_seed + (4 if args.smoke else args.runs))
-    return int(bool((put_faults_back if args.old_faults else campaign)(policy, seeds)))
+    return int(bool(campaign(args.policy, seeds, args.jobs)))
 
 
 if __name__ == "__main__":

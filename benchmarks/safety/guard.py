@@ -8,7 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.tables import print_markdown
+from benchmarks.publish import publish
+from benchmarks.tables import print_markdown, span
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import Robot
@@ -51,7 +52,7 @@ def corridor(width, length, *obstacles):
 
 
 def tick_costs(policy, length, seeds):
-    rows = []
+    rows, with_laser = [], []
     for name, width in (("No laser", None), ("A 3 m corridor", 3.0), ("A 0.9 m corridor", 0.9)):
         costs = []
         for seed in seeds:
@@ -62,7 +63,12 @@ def tick_costs(policy, length, seeds):
             costs += loop.driver.costs
         milliseconds = 1e3 * np.array([np.mean(costs), *np.percentile(costs, (50, 99))])
         rows.append((name, len(costs), *(f"{each:.2f}" for each in milliseconds)))
+        if width:
+            with_laser.append(milliseconds)
     print_markdown(("Navigator.step", "Ticks", "Mean ms", "Median ms", "99% ms"), rows)
+    mean, _, slow = (span(each, ".1f") for each in np.transpose(with_laser))
+    result = f"{mean} ms on average, and {slow} ms at the 99th percentile"
+    return "A whole tick, in corridors 0.9 and 3 m wide", result
 
 
 def turns_beside_a_leg(policy, bearings):
@@ -76,7 +82,8 @@ def turns_beside_a_leg(policy, bearings):
         loop.run(6)
         runs.append(loop)
     contacts, passed = sum(r.base.contacts for r in runs), sum(r.state.x > 1.1 for r in runs)
-    print(f"{len(runs)} turns beside a leg, {passed} of them from the goal: {contacts} contacts")
+    print(f"{passed} of {len(runs)} turns began at the goal")
+    return f"{len(runs)} turns beside a {200 * LEG:g} cm leg", f"{contacts} contacts"
 
 
 def behind_a_walker(policy, length, seeds):
@@ -88,10 +95,8 @@ def behind_a_walker(policy, length, seeds):
         stops += sum(loop.stop_counts.values())
         states = loop.result("walker", "kernel_sarsa", "").states
         speeds += states[(states[:, 1] > length / 3) & (states[:, 1] < length - 0.5), 4].tolist()
-    print(
-        f"{len(seeds)} times {length} m behind a walker at 0.3 m/s: {stops} stops, "
-        f"at {np.mean(speeds):.2f} ± {np.std(speeds):.2f} m/s"
-    )
+    result = f"{stops} stops, at {np.mean(speeds):.2f} ± {np.std(speeds):.2f} m/s"
+    return f"{len(seeds)} times {length} m behind a walker at 0.3 m/s", result
 
 
 def main():
@@ -101,9 +106,9 @@ def main():
     args = parser.parse_args()
     policy = Policy.load(args.policy)
     length, seeds, bearings = (2, range(1), 1) if args.smoke else (8, range(5), 18)
-    tick_costs(policy, length, seeds)
-    turns_beside_a_leg(policy, np.linspace(math.radians(70), math.radians(115), bearings))
-    behind_a_walker(policy, length, seeds)
+    ticks = tick_costs(policy, length, seeds)
+    turns = turns_beside_a_leg(policy, np.linspace(math.radians(70), math.radians(115), bearings))
+    publish({"table": [("Trial", "Result"), turns, behind_a_walker(policy, length, seeds), ticks]})
 
 
 if __name__ == "__main__":

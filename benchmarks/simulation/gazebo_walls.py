@@ -9,7 +9,8 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.tables import DRIVING_HEADERS, driving_cells, print_markdown
+from benchmarks.publish import publish
+from benchmarks.tables import DRIVING_HEADERS, driving_cells
 from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
@@ -46,7 +47,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=OFFICE_MAP)
     parser.add_argument("--routes", type=int, default=6)
-    parser.add_argument("--localiser-error", type=float, default=0.0, metavar="SCALE")
+    parser.add_argument("--localiser-error", type=float, default=1.0, metavar="SCALE")
     parser.add_argument("--physics-step", type=float, default=0.005, metavar="S")
     parser.add_argument("--policy")
     parser.add_argument("--smoke", action="store_true", help="half a metre, to see that it runs")
@@ -62,17 +63,15 @@ def main():
     }
     rows = rows_of(conditions.plan_runs(drivers, plans), ROBOT.limits)
     ours, pursuit = summarise(rows[: len(plans)]), summarise(rows[len(plans) :])
-    print_markdown(
-        ("", *DRIVING_HEADERS, "Contacts"),
-        [
-            ("The policy", *driving_cells(ours), ours["contacts"]),
-            ("Pure pursuit", *driving_cells(pursuit), pursuit["contacts"]),
-            ("Ratio", *driving_cells(ours, pursuit), ""),
-        ],
-    )
     for row in rows:
         if row["stops"]:
             print(f"Stopped on {row['plan']}: {row['stops']}")
+    table = [("Controller", *DRIVING_HEADERS, "Contacts")]
+    for label, own in (("Policy", ours), ("Pure pursuit", pursuit)):
+        arrived, rms, *_, steering = driving_cells(own)
+        worst, time = f"{100 * own['worst_m']:.1f}", f"{own['mean_time_s']:.1f}"
+        table.append((label, arrived, rms, worst, time, steering, own["contacts"]))
+    publish({"table": table})
 
 
 if __name__ == "__main__":

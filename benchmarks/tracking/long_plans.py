@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.geometry import Pose
@@ -49,7 +50,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--smoke", action="store_true")
     counts = (1000,) if parser.parse_args().smoke else (1000, 10_000, 100_000, 1_000_000)
-    policy, rows = Policy.load(), []
+    policy, rows, usual = Policy.load(), [], []
     for count in counts:
         x = SPACING * np.arange(count)
         poses = np.column_stack([x, 0.5 * np.sin(x - x[count // 2] + np.pi / 2)])
@@ -57,8 +58,17 @@ def main():
         first, ticks, repeats, _ = drive(policy, poses, traced=False)
         costs = (first, median(repeats), median(ticks), max(ticks))
         rows.append((f"{count:,}", *(f"{cost:.2f}" for cost in costs), f"{peak:.0f}"))
+        usual.append((median(ticks), peak))
     headers = ("Poses", "New plan ms", "Sent again ms", "Tick ms", "Worst tick ms", "Ticks' kB")
     print_markdown(headers, rows)
+    slower, larger = np.divide(usual[-1], usual[0])
+    publish(
+        {
+            "time_ratio": f"{slower:.1f}",
+            "memory_ratio": f"{larger:.1f}",
+            "new_plan_s": f"{first / 1000:.2f}",
+        }
+    )
 
 
 if __name__ == "__main__":

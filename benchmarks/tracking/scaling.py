@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.limits import Limits
@@ -76,6 +77,7 @@ def main():
     slope, fixed = np.polyfit(sizes, costs, 1)
     r_squared = np.corrcoef(sizes, costs)[0, 1] ** 2
     print(f"{fixed:.0f} µs + {slope:.3f} µs a sample, R² = {r_squared:.4f}")
+    publish({"tick_ms": f"{costs[0] / 1000:.2f}", "sample_us": f"{slope:.2f}"})
 
 
 if __name__ == "__main__":

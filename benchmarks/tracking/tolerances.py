@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.tables import DRIVING_HEADERS, driving_cells, print_markdown
+from benchmarks.publish import publish
+from benchmarks.tables import driving_cells, print_markdown
 from benchmarks.tracking.conditions import ROBOT, Condition, runs, total
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.geometry import wrap_angle
@@ -19,12 +20,14 @@ PRECISE = TrackingSettings(xy_goal_tolerance=0.02, yaw_goal_tolerance=math.radia
 BASES = {"as its file says": None, "slow": BaseResponse(delay=0.3, lag=0.2)}
 
 
-def print_paths(make, plans):
-    lines = []
+def path_table(make, plans):
+    lines = [("`path_tolerance`", "Arrived", "Worst cm", "Time s")]
     for tolerance in (0.0, 0.04, 0.02):
         robot = replace(ROBOT, tracking=TrackingSettings(path_tolerance=tolerance))
-        lines.append((tolerance or "unset", *driving_cells(total(make, plans, robot=robot))))
-    print_markdown(("path_tolerance", *DRIVING_HEADERS), lines)
+        own = total(make, plans, robot=robot)
+        figures = f"{100 * own['worst_m']:.1f}", f"{own['mean_time_s']:.1f}"
+        lines.append((tolerance or "unset", driving_cells(own)[0], *figures))
+    return lines
 
 
 def with_final_yaws(plans, random):
@@ -34,13 +37,13 @@ def with_final_yaws(plans, random):
     }
 
 
-def print_goals(make, plans, goals):
+def goals_met(make, plans, goals):
     kinds = {
         "8 cm away": {name: 0.08 * goal / np.hypot(*goal[0]) for name, goal in goals.items()},
         "0.5 to 2.5 m away": goals,
         "a plan's end": {name: plan[-30:] for name, plan in plans.items()},
     }
-    lines, robot = [], replace(ROBOT, tracking=PRECISE)
+    lines, met, robot = [], [], replace(ROBOT, tracking=PRECISE)
     for base, response in BASES.items():
         for kind, drives in kinds.items():
             posed = with_final_yaws(drives, np.random.default_rng(0))
@@ -48,8 +51,10 @@ def print_goals(make, plans, goals):
             off = max(math.dist(run.states[-1, 1:3], run.plan[-1, :2]) for run in done)
             askew = max(abs(wrap_angle(run.states[-1, 3] - run.plan[-1, 2])) for run in done)
             arrived = f"{sum(run.status == 'arrived' for run in done)}/{len(done)}"
+            met += [run.status == "arrived" for run in done]
             lines.append((base, kind, arrived, f"{100 * off:.1f}", f"{math.degrees(askew):.1f}"))
     print_markdown(("Base", "Goal, to 2 cm and 2°", "Arrived", "Worst cm", "Worst °"), lines)
+    return f"{sum(met)} of {len(met)}"
 
 
 def main():
@@ -60,8 +65,8 @@ def main():
     args = parser.parse_args()
     count, make = 1 if args.smoke else args.plans, partial(Navigator, Policy.load())
     plans = routes.mixed_routes(count, args.first_seed)
-    print_paths(make, plans)
-    print_goals(make, plans, routes.point_goals(count, args.first_seed))
+    met = goals_met(make, plans, routes.point_goals(count, args.first_seed))
+    publish({"paths": path_table(make, plans), "goals_met": met})
 
 
 if __name__ == "__main__":
