@@ -112,7 +112,7 @@ def patrol(args, seed):
         cpu = time.process_time()
         run = drive_mission(loop, mission, seconds=seconds, on_tick=read_memory)
         speed = loop.time / (time.process_time() - cpu)
-        contacts = list(getattr(base, "contact_log", ()))
+        contacts = list(base.contact_log)
     arrivals = [visit.time for visit in run.visits if visit.status == "arrived"]
     print(
         f"Seed {seed}: {len(arrivals)} of {len(run.visits)} visits",
