@@ -1,4 +1,4 @@
-"""The robot's footprint among walls and marks: clearances, and what closeness costs."""
+"""The robot's footprint among walls and marks, and the clearances round it."""
 
 import copy
 import math
@@ -10,32 +10,23 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.planning.budget import Budget
+from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
+from kernel_sarsa_nav.planning.lattice import Lattice
 from kernel_sarsa_nav.planning.polyline import as_complex, interpolate
+from kernel_sarsa_nav.planning.proximity import nearest
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 AMPLE = 0.3  # m beyond the guard's margin, past which clearance is not measured
 SWEEP_STEP = 0.03  # m that a corner swings between two checked poses
-
-# A metre of route costs 1 + closeness(gap)² + off_centre(gap)², where the gap is what is left
-# beside the footprint and the guard's margin. The search and the smoother share these terms.
-CLOSENESS_AT_MARGIN = 3.0
-CLOSENESS_DECAY = 0.1  # m
-CENTRING_REACH = 0.9  # m
-CENTRING_SLOPE = 0.5  # 1/m
-
-
-def closeness(gap: Array) -> Array:
-    """Steep, and felt within a hand's breadth or two: it keeps the footprint clear."""
-    return CLOSENESS_AT_MARGIN * np.exp(-gap / CLOSENESS_DECAY)
-
-
-def off_centre(gap: Array) -> Array:
-    """Gentle, and felt from afar: it draws a route to the middle of a corridor."""
-    return CENTRING_SLOPE * np.maximum(CENTRING_REACH - gap, 0.0)
+BATCH = 2000  # poses checked at a time, to save memory
 
 
 class Costmap:
     """A snapshot of everything in the way. Points and poses are in the map frame, in m and rad.
+
+    Making one prepares the map for searching, which takes a second or two for a large map.
+    The `with_` methods share that work, and take no time.
 
     Attributes:
         static: The map and its masks.
@@ -43,8 +34,14 @@ class Costmap:
         margin: What the guard keeps clear round it, in m.
         extent: (2, 2) least and greatest x y of the outline, in the base frame.
         half_width: Half of the narrowest gap that the outline can be driven through, in m.
-        needed_width: That and the margin: how far a way must be from everything.
+        needed_width: That and the margin: how far a route must be from everything.
         marks: (k, 2) points that the laser has shown and the map lacks.
+        obstacles: Trees of the map's outlines and of the marks.
+        lattice, coarse_search: What the search works on.
+        budget: The planning that may still be done with it.
+
+    Raises:
+        InputError: The map is too large for so narrow a robot.
     """
 
     def __init__(self, guard: GuardSettings, static: StaticLayer) -> None:
@@ -55,24 +52,32 @@ class Costmap:
         self.half_width = float(np.ptp(corners[:, 1])) / 2
         self.needed_width = self.half_width + self.margin
         self.marks = np.empty((0, 2))
-        self._trees = [static.outlines] if static.outlines.n else []
-        self._unmarked: Costmap | None = None
+        self.obstacles = [static.outlines] if static.outlines.n else []
+        self.lattice = Lattice(static, self.needed_width)
+        self.coarse_search = CoarseSearch(self.lattice.mapped)
+        self.budget = Budget()
 
     def with_marks(self, marks: cKDTree) -> "Costmap":
         """The same map, with the laser's (k, 2) marks in place of any others."""
         marked = copy.copy(self)
-        marked.marks, marked._unmarked = marks.data, self.without_marks()
-        marked._trees = [tree for tree in (self.static.outlines, marks) if tree.n]
+        marked.marks = marks.data
+        marked.obstacles = [tree for tree in (self.static.outlines, marks) if tree.n]
         return marked
 
     def without_marks(self) -> "Costmap":
-        """The map alone: always the same object."""
-        return self._unmarked or self
+        """The map alone."""
+        return self.with_marks(cKDTree(np.empty((0, 2))))
+
+    def with_budget(self, work: float) -> "Costmap":
+        """The same, on which planning raises `OverBudgetError` rather than do more work."""
+        bounded = copy.copy(self)
+        bounded.budget = Budget(work)
+        return bounded
 
     def lies_within(self, box: Array) -> bool:
         """Whether every obstacle lies between a (2, 2) box's least and greatest x y."""
         return all(
-            (tree.mins >= box[0]).all() and (tree.maxes <= box[1]).all() for tree in self._trees
+            (tree.mins >= box[0]).all() and (tree.maxes <= box[1]).all() for tree in self.obstacles
         )
 
     def nearest(self, points: Array, reach: float) -> tuple[Array, Array]:
@@ -80,19 +85,17 @@ class Costmap:
 
         Where there is none within `reach`, they are inf and the point itself.
         """
-        distances, obstacles = np.full(points.shape[:-1], np.inf), points.copy()
-        for tree in self._trees:
-            found, index = tree.query(points, distance_upper_bound=reach)
-            nearer = found < distances
-            distances[nearer], obstacles[nearer] = found[nearer], tree.data[index[nearer]]
-        return distances, obstacles
+        return nearest(self.obstacles, points, reach)
 
     def clearances(self, poses: Array, most: float | None = None) -> Array:
         """(n,) room round the footprint at (n, 3) poses, up to `most` or else an ample room."""
+        if len(poses) > BATCH:
+            batches = np.split(poses, range(BATCH, len(poses), BATCH))
+            return np.concatenate([self.clearances(batch, most) for batch in batches])
         most = most or self.margin + AMPLE
         clearances = np.full(len(poses), most)
         centres, turns = cKDTree(poses[:, :2]), np.exp(-1j * poses[:, 2])
-        for tree in self._trees:
+        for tree in self.obstacles:
             reach = self.footprint.radius + most
             pairs = centres.sparse_distance_matrix(tree, reach, output_type="ndarray")
             i, j = pairs["i"], pairs["j"]

@@ -1,7 +1,6 @@
 """A way that is being driven: how far the robot has come, what blocks it, and its `Route`."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import minimum_filter1d
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -9,6 +8,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
+from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.obstacle_layer import MARKING_RANGE
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths
 
@@ -18,8 +18,6 @@ NOISE = 0.01  # m by which a clearance may fall short before a way counts as blo
 TOLERATED_SHARE = 0.5  # of the gap; the rest is for the corners' swing and the localiser
 LEAST_TOLERANCE = 0.02  # m
 BRAKING_SHARE = 0.5  # of the greatest deceleration, on the way into a slow zone
-
-Indices = NDArray[np.intp]
 
 
 class Course:

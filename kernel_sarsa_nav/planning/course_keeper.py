@@ -9,9 +9,11 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.planning.budget import OverBudgetError
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course import Course, Indices
+from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.detours import Detours
+from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.route_finder import Destination, find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.taught_route import taught_course
@@ -23,6 +25,7 @@ WAITING_DISTANCE = 1.0  # m, and one second's driving, short of what it cannot g
 LINGERING = 1.0  # s for which something farther off must stay, or stay away, to change the course
 HESITATION = 4.0  # s that it waits for something close to move, before it goes another way
 LONG_DETOUR = 2.0  # m of extra way at which all other ways are considered too
+LONG_COURSE = 100.0  # m, from which one tick makes one search at most, even at rest
 SAME_PLACE = 0.4  # m
 ON_COURSE = 0.2  # m
 FORMER_COURSES = 4  # that are remembered
@@ -39,10 +42,14 @@ class Situation(NamedTuple):
     pose: Pose  # in the map frame
     speed: float  # m/s, forward
     costmap: Costmap
+    turn_rate: float = 0.0  # rad/s
 
 
 class CourseKeeper:
     """Keeps a clear course to one destination.
+
+    `set_off` and `look_ahead` raise `OverBudgetError` if a search that they need does not fit
+    into this tick. The same call is then to be made again, at rest and with no budget.
 
     Args:
         end: Where to go, in the map frame.
@@ -61,7 +68,8 @@ class CourseKeeper:
         self._former: deque[tuple[Course, float]] = deque(maxlen=FORMER_COURSES)  # last blocked
         self._blockage = np.full(2, math.inf), 0.0  # where, and since when
         self._hesitate_until = -math.inf
-        self._refusal = ""  # of the last search that found nothing
+        self._ignores_marks = False  # the course is the map's own, and is yet to be planned anew
+        self._refusal = ""  # why the last search found nothing, while the course stays blocked
 
     def set_off(self, now: Situation) -> bool:
         """Find a course from where the robot stands. False if it has no room to turn onto it.
@@ -70,22 +78,24 @@ class CourseKeeper:
             NoRouteError: There is none at present; `OutOfReachError` if there never will be.
         """
         self.next_search = now.time + RETRY_PERIOD
-        course, first = self.course, self.course is None
+        course = self.course
         if course is None:
             course, can_set_off = self._first_course(now)
             if not self._is_hindered(course, can_set_off, now):
                 self._adopt(course)
                 return can_set_off
-            self.course = course
+            self.course, self._ignores_marks = course, self._taught is None
             self._former.append((course, now.time))
+            if self._ignores_marks and course.remaining > LONG_COURSE:
+                raise OverBudgetError
         blocked = course.inspect(now.costmap)[0]
         try:
-            if first and self._taught is None:
+            if self._ignores_marks:
                 return self._plan_afresh(now)
             near = blocked[course.arcs[blocked] < course.arcs[course.index] + 1.5 * URGENT]
             return self._replan(course, np.append(course.index, near), now)
         except NoRouteError as error:
-            self._refusal = str(error)
+            self._refusal, self._ignores_marks = str(error), False
             # From closer up, the laser may well show that the way is clear after all.
             far = len(blocked) and _distance(course, blocked) > 1.7 * WAITING_DISTANCE
             if not (far and course.advance(now.pose) < ON_COURSE and _can_turn_onto(course, now)):
@@ -101,12 +111,16 @@ class CourseKeeper:
         blocked, squeezed = course.inspect(now.costmap)
         if len(blocked):
             self._avoid(course, blocked, now)
-        elif now.time >= self._next_review:
-            self._next_review = now.time + REVIEW_PERIOD
-            if len(squeezed) and self._taught is None:
+            return
+        self._refusal = ""
+        if now.time < self._next_review:
+            return
+        if len(squeezed) and self._taught is None:
+            with contextlib.suppress(OverBudgetError):  # more room is not worth a stop
                 self.course = self._detours.eased(now.costmap, course, squeezed, now.pose) or course
-            else:
-                self._review(course, now)
+        else:
+            self._review(course, now)
+        self._next_review = now.time + REVIEW_PERIOD
 
     def _first_course(self, now: Situation) -> tuple[Course, bool]:
         """The way that it would take if the laser showed nothing."""
@@ -127,6 +141,7 @@ class CourseKeeper:
 
     def _adopt(self, course: Course) -> None:
         self.course, self.next_search, self._hesitate_until = course, -math.inf, -math.inf
+        self._refusal, self._ignores_marks = "", False
 
     def _plan_afresh(self, now: Situation) -> bool:
         familiar = self.course.poses[self.course.index :, :2] if self.course else None
@@ -158,6 +173,10 @@ class CourseKeeper:
         if now.time >= self.next_search:
             try:
                 can_set_off = self._replan(course, blocked, now)
+            except OverBudgetError:
+                if not self._refusal:  # or else it would stop each second to search in vain
+                    raise
+                self.next_search = now.time + RETRY_PERIOD
             except NoRouteError as error:
                 self.next_search, self._refusal = now.time + RETRY_PERIOD, str(error)
             else:
@@ -184,13 +203,14 @@ class CourseKeeper:
         if len(former.inspect(now.costmap)[0]):
             self._former[0] = former, now.time
         elif now.time - last_blocked >= LINGERING:
-            self._former.popleft()
             saving = course.remaining - former.remaining
             if distance < ON_COURSE and saving > ON_COURSE / 10 and _can_turn_onto(former, now):
                 self._former.clear()
                 self._adopt(former)
-            elif saving > LONG_DETOUR and self._taught is None:
+                return
+            if saving > LONG_DETOUR and self._taught is None:
                 self._try_shorter(course, now)
+            self._former.popleft()
 
     def _try_shorter(self, course: Course, now: Situation) -> None:
         with contextlib.suppress(NoRouteError):

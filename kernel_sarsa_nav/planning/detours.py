@@ -6,7 +6,8 @@ import numpy as np
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course import Course, Indices
+from kernel_sarsa_nav.planning.course import Course
+from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.route_finder import Destination, Way, find_way, fit
 from kernel_sarsa_nav.planning.search import NoRouteError
 

@@ -5,6 +5,7 @@ import math
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.records import Cause, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.planning.budget import MOVING_BUDGET, OverBudgetError
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.course_keeper import (
@@ -24,10 +25,16 @@ LOOKING_PERIOD = 0.5  # s between two checks of the course, unless the costmap c
 FAILURE_COST = PATIENCE / 3  # s of patience that a route which fails uses up
 MOVE_COST = 1.0  # s, the same for a move to make room
 AT_REST = 0.03  # m/s
+NOT_TURNING = 0.05  # rad/s
+SETTLING = 1.0  # s that a base may take to stop, beyond what its limits say
 
 
 class Journey:
     """Call `update` every tick until `state` is arrived or failed.
+
+    While the robot moves, a tick plans only as much as `MOVING_BUDGET` allows. For more than
+    that, it takes the route away and plans once the robot is at rest. The status stays
+    `following` meanwhile, and the stop is no recovery and costs no patience.
 
     Args:
         robot: Its limits and guard settings.
@@ -52,6 +59,8 @@ class Journey:
         self._speed_mask: OccupancyGrid | None = None  # likewise
         self._last_look: tuple[float, Costmap | None] = -math.inf, None
         self._hindrance = ""
+        self._postponed = False  # some planning waits for the robot to stop
+        self._braked = 0.0  # s for which there has been no route
 
     @property
     def remaining(self) -> float:
@@ -60,21 +69,24 @@ class Journey:
 
     def update(self, now: Situation, elapsed: float, driving: State) -> None:
         """One tick, `elapsed` seconds after the last. `driving` is the state of `route`."""
-        if self._driven is not None and driving.status is Status.ARRIVED:
+        if self.route and self._driven and driving.status is Status.ARRIVED:
             self.state = driving
             return
         if self._keeper.course is not None:
             self._keeper.course.advance(now.pose)
+        self._braked = self._braked + elapsed if self.route is None else 0.0
         self._take_stock(now, elapsed, driving)
         if self.patience.waited >= PATIENCE:
             self._fail(f"no way for {PATIENCE:.0f} s: {self._hindrance}")
             return
         before = self.route
         try:
-            if self._driven is not None:
-                self._look_ahead(self._driven, now)
-            elif self.route is None and now.time >= self._keeper.next_search:
-                self._set_off(now)
+            self._plan(now)
+        except OverBudgetError:
+            self.route, self._postponed = None, True
+            if self.state.cause is not Cause.NO_ROUTE:
+                self.state = State(Status.FOLLOWING)
+            return
         except OutOfReachError as error:
             self._fail(str(error))
             return
@@ -87,11 +99,36 @@ class Journey:
         else:
             self.state = State(Status.FOLLOWING)
 
+    def _plan(self, now: Situation) -> None:
+        """Check the course or find one, if that is due. Raises `OverBudgetError` to postpone it."""
+        at_rest = self.route is None and self._has_stopped(now)
+        if self._postponed and not at_rest:
+            raise OverBudgetError
+        resumed, self._postponed = self._postponed, False
+        bounded = now if at_rest else now._replace(costmap=now.costmap.with_budget(MOVING_BUDGET))
+        if self._driven is not None:
+            time, costmap = self._last_look
+            if resumed or costmap is not now.costmap or now.time >= time + LOOKING_PERIOD:
+                self._last_look = now.time, now.costmap
+                self._look_ahead(self._driven, bounded)
+        elif self.route is None and (resumed or now.time >= self._keeper.next_search):
+            self._set_off(bounded)
+
+    def _has_stopped(self, now: Situation) -> bool:
+        """By the odometry; or, as noisy speeds may never read zero, by the time spent braking."""
+        limits = self._robot.limits
+        braking_time = max(
+            limits.max_linear_velocity / limits.max_linear_acceleration,
+            limits.max_angular_velocity / limits.max_angular_acceleration,
+        )
+        still = abs(now.speed) <= AT_REST and abs(now.turn_rate) <= NOT_TURNING
+        return still or self._braked > braking_time + SETTLING
+
     def _take_stock(self, now: Situation, elapsed: float, driving: State) -> None:
         """Note how the follower and the guard are getting on. A run-stop costs no patience."""
         patience = self.patience
         if self.route is None:
-            if self._keeper.course is not None:
+            if self.state.cause is Cause.NO_ROUTE:
                 patience.lose(elapsed, self.remaining)
         elif driving.status is Status.ARRIVED:  # it has made room
             self.route = None
@@ -108,9 +145,13 @@ class Journey:
             patience.drive(elapsed, self.remaining)
 
     def _set_off(self, now: Situation) -> None:
-        stuck, self.patience.held = self.patience.held >= STUCK, 0.0
-        can_set_off = self._keeper.set_off(now)
-        if stuck or not can_set_off:
+        held, self.patience.held = self.patience.held, 0.0
+        try:
+            can_set_off = self._keeper.set_off(now)
+        except OverBudgetError:
+            self.patience.held = held
+            raise
+        if held >= STUCK or not can_set_off:
             self.route = self._make_room(now, to_turn=not can_set_off)
         if self.route is not None:
             self.patience.lose(MOVE_COST, self.remaining)
@@ -129,13 +170,10 @@ class Journey:
         return min(moves, key=lambda move: arc_lengths(move.poses)[-1], default=None)
 
     def _look_ahead(self, course: Course, now: Situation) -> None:
-        time, costmap = self._last_look
-        if costmap is now.costmap and now.time < time + LOOKING_PERIOD:
-            return
-        self._last_look = now.time, now.costmap
         self._keeper.look_ahead(course, now)
         if (
-            self._keeper.course is not course
+            self.route is None
+            or self._keeper.course is not course
             or now.costmap.static.speed_mask is not self._speed_mask
         ):
             self._drive(now)

@@ -8,6 +8,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.planning.budget import PER_CHECK, PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
 from kernel_sarsa_nav.planning.search import NoRouteError, search
@@ -67,6 +68,7 @@ def find_way(
 
     Raises:
         NoRouteError: There is none.
+        OverBudgetError: The costmap's budget does not cover the work.
     """
     check_place(costmap, end)
     closed: list[Array] = []
@@ -99,6 +101,7 @@ def fit(
     outcome: Way | Array | None = None
     for end_yaw, start_yaw in itertools.product(_end_yaws(costmap, end, arriving), start_yaws):
         poses = smooth(costmap, points, start_yaw, end_yaw, centred)
+        costmap.budget.spend(PER_CHECK + PER_CHECKED_POSE * len(poses))
         last = poses[-1] if end.yaw is None else np.array([end.x, end.y, end.yaw])
         spare = costmap.swept_clearances(np.vstack([poses, last]))[:-1]
         leaves = arc_lengths(poses) < END_ZONE

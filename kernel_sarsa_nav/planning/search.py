@@ -1,6 +1,6 @@
-"""The cheapest way between two points: Dijkstra's search on a lattice, for the robot's width.
+"""The cheapest path between two points: Dijkstra's search on a lattice, for the robot's width.
 
-The search knows no headings. It finds which way to go, and the smoother fits the footprint to it.
+The search knows no headings. It chooses the path, and the smoother fits the footprint to it.
 """
 
 import math
@@ -8,30 +8,30 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import binary_dilation, label
+from scipy.ndimage import label
 from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import dijkstra
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.planning.costmap import Costmap, closeness, off_centre
-from kernel_sarsa_nav.planning.lattice import Lattice, lattice_over
+from kernel_sarsa_nav.planning.budget import PER_LATTICE_NODE, PER_SEARCH, PER_SEARCHED_NODE
+from kernel_sarsa_nav.planning.coarse_search import NEIGHBOURS, cheapest_path
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.lattice import MAX_NODES, RIM, Costs, Indices, node_count, within
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.static_layer import MAX_AREA
 
 FIRST_BORDER = 2.0  # m searched round the start and the goal at first
-FAMILIAR_COST = 0.85  # on the way already chosen, so that an equal one does not replace it
+DIRECT_NODES = 150_000  # in a box; a larger one is searched coarsely first
+MAX_UNMAPPED_NODES = MAX_NODES // 3  # in a box without a map, for which nothing is prepared
+MAX_CORRIDOR_NODES = 2_000_000  # 4 km across open floor
+FAMILIAR_COST = 0.85  # on the path already chosen, so that an equal one does not replace it
 FAMILIAR_WIDTH = 4  # nodes to each side
 CLOSED_WIDTH = 3  # nodes round a closed place
 MOVES = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]  # 16 of them
 SLOWEST = 100.0  # the cost of a metre in the slowest zone of a speed mask
-RIM = 2  # closed nodes round the lattice, so that no move leaves it
-
-Node = tuple[int, int]
 
 
 class NoRouteError(InputError):
-    """There is no way for this robot. The message says why."""
+    """There is no route for this robot. The message says why."""
 
 
 def search(
@@ -42,109 +42,128 @@ def search(
     familiar: Array | None = None,
     nearby: bool = False,
 ) -> Array | None:
-    """(n, 2) points from `start` to `goal`, or None if there is no way.
+    """(n, 2) points from `start` to `goal`, or None if there is no path.
 
-    The searched box grows until no way outside it could be quicker.
+    The searched box grows until no path outside it could be quicker.
 
     Args:
         costmap: What is in the way.
         start, goal: (2,) x y in the map frame, in m.
         closed: (2,) places that the robot's centre must keep away from.
-        familiar: (k, 2) points of a way to prefer.
+        familiar: (k, 2) points of a path to prefer.
         nearby: Search only the first, smallest box.
 
     Raises:
-        NoRouteError: The box has grown too large, as it can only without a map.
+        NoRouteError: The goal is too far away to search for.
+        OverBudgetError: The costmap's budget does not cover the search.
     """
     ends, border = np.array([start, goal]), FIRST_BORDER
-    bounds = costmap.static.bounds
+    lattice, bounds = costmap.lattice, costmap.static.bounds
     while True:
         wanted = np.array([ends.min(axis=0) - border, ends.max(axis=0) + border])
         box = wanted.clip(bounds[0], bounds[1])
-        if np.prod(box[1] - box[0]) > 2 * MAX_AREA:  # a map at 45° spans twice its area
+        size = np.prod((box[1] - box[0]) / lattice.spacing)
+        if lattice.mapped is None and size > MAX_UNMAPPED_NODES:
             raise NoRouteError("the goal is too far away to search for a way without a map")
-        lattice = lattice_over(costmap, box)
-        costs = _costs(lattice, closed, familiar)
-        regions, _ = label(np.isfinite(costs), structure=np.ones((3, 3)))
-        source, target = (_node_at(lattice, costs, end, costmap.needed_width) for end in ends)
+        if lattice.mapped is not None and size > DIRECT_NODES:
+            box = bounds  # the coarse search is prepared for the whole map
+        span = lattice.span(box)
+        costmap.budget.spend(PER_SEARCH + PER_LATTICE_NODE * node_count(span))
+        costs = _costs(costmap, span, closed, familiar)
+        source, target = (_node_at(costmap, span, costs, end) for end in ends)
         if source is None or target is None:
             return None
-        way = None
-        if regions[source] == regions[target]:
-            nodes = _cheapest_nodes(costs, regions == regions[source], source, target)
-            way = np.concatenate([[start], lattice.places[nodes][1:-1], [goal]])
-        # Past the last obstacle, more room than for the robot itself opens no new way.
+        if size > DIRECT_NODES:
+            nodes = costmap.coarse_search.corridor(costs, source, target)
+        else:
+            regions = label(np.isfinite(costs), NEIGHBOURS)[0].ravel()
+            joined = regions[source] == regions[target]
+            nodes = np.flatnonzero(regions == regions[source]) if joined else None
+        path = None
+        if nodes is not None:
+            costmap.budget.spend(PER_SEARCHED_NODE * len(nodes))
+            chosen = span[0] + _cheapest_nodes(costs, nodes, source, target)[1:-1]
+            path = np.concatenate([[start], lattice.places(chosen, costmap.obstacles)[0], [goal]])
+        # Past the last obstacle, more room than for the robot itself opens no new path.
         inner = wanted + np.array([[1], [-1]]) * 2 * costmap.footprint.radius
-        if nearby or costmap.lies_within(inner):
-            return way
-        if way is None:
-            rim = np.concatenate([regions[[0, -1]].ravel(), regions[:, [0, -1]].ravel()])
-            if regions[source] not in rim or regions[target] not in rim:  # shut in
+        if nearby or (box == bounds).all() or costmap.lies_within(inner):
+            return path
+        if path is None:
+            if _is_shut_in(costs, source, target):
                 return None
             border *= 3
             continue
-        # Every way that is as quick lies in an ellipse round the ends, with this half-width.
-        length = np.diff(arc_lengths(way)) @ costmap.static.costs(way[1:]).clip(max=SLOWEST)
+        # Every path that is as quick lies in an ellipse round the ends, with this half-width.
+        length = np.diff(arc_lengths(path)) @ costmap.static.costs(path[1:]).clip(max=SLOWEST)
         needed = math.sqrt(max(length**2 - math.dist(start, goal) ** 2, 0.0)) / 2
-        if needed <= border or (box == bounds).all():
-            return way
+        if needed <= border:
+            return path
         border = needed + FIRST_BORDER
 
 
-def _costs(lattice: Lattice, closed: Sequence[Array], familiar: Array | None) -> Array:
-    """(X, Y) cost of a metre at each node; inf where the robot may not be."""
-    fits = np.isfinite(lattice.costs) & (lattice.gaps >= 0)
-    costs, gaps = np.full(fits.shape, np.inf), lattice.gaps[fits]
-    costs[fits] = lattice.costs[fits] + closeness(gaps) ** 2 + off_centre(gaps) ** 2
+def _costs(
+    costmap: Costmap, span: Indices, closed: Sequence[Array], familiar: Array | None
+) -> Costs:
+    """The lattice's costs over a span, with this search's preferences and a closed rim."""
+    lattice = costmap.lattice
+    costs = lattice.costs(span, costmap.marks, costmap.obstacles)
     if familiar is not None:
-        costs[binary_dilation(lattice.raster(familiar), iterations=FAMILIAR_WIDTH)] *= FAMILIAR_COST
+        costs[_around(lattice.nodes_at(familiar), FAMILIAR_WIDTH, span)] *= FAMILIAR_COST
     if closed:
-        costs[binary_dilation(lattice.raster(np.array(closed)), iterations=CLOSED_WIDTH)] = np.inf
+        costs[_around(lattice.nodes_at(np.array(closed)), CLOSED_WIDTH, span)] = np.inf
+    costs[:RIM] = costs[-RIM:] = costs[:, :RIM] = costs[:, -RIM:] = np.inf
     return costs
 
 
-def _node_at(lattice: Lattice, costs: Array, point: Array, reach: float) -> Node | None:
-    """The nearest open node, unless it is `reach` m away, so that a wall could lie between."""
-    near = lattice.part(point + np.array([[-reach], [reach]]))
-    i, j = np.indices(near.gaps.shape).reshape(2, -1) + (near.corner - lattice.corner)[:, None]
-    distances = np.where(np.isinf(costs[i, j]), np.inf, np.hypot(*(lattice.places[i, j] - point).T))
+def _around(nodes: Indices, steps: int, span: Indices) -> tuple[Indices, ...]:
+    """An index into a span's costs, of all that is within so many steps of (k, 2) nodes."""
+    offsets = np.indices((2 * steps + 1,) * 2).reshape(2, -1).T - steps
+    offsets = offsets[np.abs(offsets).sum(axis=1) <= steps]
+    near = (nodes[within(nodes, span), None] + offsets).reshape(-1, 2)
+    return tuple((near[within(near, span)] - span[0]).T)
+
+
+def _node_at(costmap: Costmap, span: Indices, costs: Costs, point: Array) -> int | None:
+    """The flat index of the nearest open node, unless a wall could lie between it and `point`."""
+    lattice, reach = costmap.lattice, costmap.needed_width
+    low, high = lattice.span(point + np.array([[-reach], [reach]])).clip(*span) - span[0]
+    nodes = low + np.argwhere(np.isfinite(costs[low[0] : high[0], low[1] : high[1]]))
+    distances = np.hypot(*(lattice.places(span[0] + nodes, costmap.obstacles)[0] - point).T)
     if distances.min(initial=reach) >= reach:
         return None
-    return int(i[distances.argmin()]), int(j[distances.argmin()])
+    return int(np.ravel_multi_index(tuple(nodes[distances.argmin()]), costs.shape))
 
 
-def _cheapest_nodes(
-    costs: Array, region: NDArray[np.bool_], source: Node, target: Node
-) -> tuple[NDArray[np.intp], ...]:
-    """The i and the j of each node on the cheapest way within a connected region."""
-    padded = np.pad(np.where(region, costs, np.inf).astype(np.float32), RIM, constant_values=np.inf)
-    nodes = np.flatnonzero(np.isfinite(padded))
-    numbers = np.zeros(padded.shape, dtype=np.int32)
-    numbers.flat[nodes] = np.arange(len(nodes))
-    inner = numbers[RIM:-RIM, RIM:-RIM]
-    graph = _graph(padded, nodes, numbers)
-    _, previous = dijkstra(graph, indices=inner[source], return_predecessors=True, limit=1e12)
-    way = [inner[target]]
-    while way[-1] != inner[source]:
-        way.append(previous[way[-1]])
-    return tuple(index - RIM for index in np.unravel_index(nodes[way[::-1]], padded.shape))
+def _is_shut_in(costs: Costs, source: int, target: int) -> bool:
+    """Whether either node is cut off from the edge of the box, so that a larger box is no use."""
+    regions = label(np.isfinite(costs), NEIGHBOURS)[0]
+    edge = np.append(regions[[RIM, -RIM - 1]], regions[:, [RIM, -RIM - 1]])
+    return not np.isin(regions.take([source, target]), edge).all()
 
 
-def _graph(
-    costs: NDArray[np.float32], nodes: NDArray[np.intp], numbers: NDArray[np.int32]
-) -> csr_matrix:
+def _cheapest_nodes(costs: Costs, nodes: Indices, source: int, target: int) -> Indices:
+    """(n, 2) i j along the cheapest path through open `nodes`, which join its two ends."""
+    if len(nodes) > MAX_CORRIDOR_NODES:
+        raise NoRouteError("the route is too long to plan at once; go by a place on the way")
+    numbers = np.zeros(costs.size, dtype=np.int32)  # vertex 0 stands for every other node
+    numbers[nodes] = np.arange(1, len(nodes) + 1)
+    path = cheapest_path(_graph(costs, nodes, numbers), numbers[source], numbers[target])
+    assert path is not None
+    return np.column_stack(np.unravel_index(nodes[np.array(path) - 1], costs.shape))
+
+
+def _graph(costs: Costs, nodes: Indices, numbers: NDArray[np.int32]) -> csr_matrix:
     """Each move costs its length in nodes times the mean cost of the nodes that it passes."""
-    here = costs.take(nodes)
-    there = {(i, j): costs.take(nodes + (i * costs.shape[1] + j)) for i, j in MOVES}
-    weights = np.empty((len(MOVES), len(nodes)), dtype=np.float32)
-    targets = np.empty(weights.shape, dtype=np.int32)
+    vertex_costs = np.append(np.inf, costs.take(nodes)).astype(np.float32)
+    targets = np.array([numbers.take(nodes + (i * costs.shape[1] + j)) for i, j in MOVES])
+    there = {move: vertex_costs.take(each) for move, each in zip(MOVES, targets, strict=True)}
+    weights = np.empty(targets.shape, dtype=np.float32)
     for move, (i, j) in enumerate(MOVES):
-        passed = [here, there[i, j]]
+        passed = [vertex_costs[1:], there[i, j]]
         if max(abs(i), abs(j)) == 2:  # a knight's move passes between two more nodes
             half_i, half_j = int(i / 2), int(j / 2)
             passed += [there[half_i, half_j], there[i - half_i, j - half_j]]
         weights[move] = sum(passed) * (math.hypot(i, j) / len(passed))
-        targets[move] = numbers.take(nodes + (i * costs.shape[1] + j))
-    starts = np.arange(0, targets.size + 1, len(MOVES), dtype=np.int32)
+    starts = np.append(0, np.arange(0, targets.size + 1, len(MOVES))).astype(np.int32)
     edges = weights.T.astype(float, order="C").ravel(), targets.T.ravel(), starts
-    return csr_matrix(edges, shape=(len(nodes),) * 2)
+    return csr_matrix(edges, shape=(len(vertex_costs),) * 2)

@@ -16,20 +16,21 @@ from scipy.ndimage import gaussian_filter1d
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import Points
-from kernel_sarsa_nav.planning.costmap import (
-    CENTRING_REACH,
-    CENTRING_SLOPE,
-    CLOSENESS_DECAY,
-    Costmap,
-    closeness,
-    off_centre,
-)
+from kernel_sarsa_nav.planning.budget import PER_PROBE, PER_SMOOTHING_STEP
+from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.polyline import (
     as_complex,
     as_pairs,
     direction,
     resample,
     with_headings,
+)
+from kernel_sarsa_nav.planning.proximity import (
+    CENTRING_REACH,
+    CENTRING_SLOPE,
+    CLOSENESS_DECAY,
+    closeness,
+    off_centre,
 )
 
 STIFFNESS = 0.25  # m²; the square of the radius that a bend takes when nothing hems it in
@@ -44,23 +45,24 @@ Terms = tuple[Array, Array]  # (n, k) residuals, and (n, k, 3) slopes by offsets
 
 def smooth(
     costmap: Costmap,
-    way: Array,
+    path: Array,
     start_yaw: float | None = None,
     end_yaw: float | None = None,
     centred: bool = True,
 ) -> Array:
-    """(n, 3) poses along the relaxed band, with the ends of `way`. They may still collide.
+    """(n, 3) poses along the relaxed band, with the ends of `path`. They may still collide.
 
     Args:
         costmap: What is in the way.
-        way: (m, 2) points in the map frame, in m, as the search leaves them.
+        path: (m, 2) points in the map frame, in m, as the search leaves them.
         start_yaw, end_yaw: The headings to leave and to arrive with, in rad; None for any.
         centred: Seek the middle of the room, and not just enough of it.
     """
-    points = resample(way)
+    points = resample(path)
     points[1:-1] = gaussian_filter1d(points, 1.0, axis=0, mode="nearest")[1:-1]
     probes = _probes(costmap)
     for _ in range(MAX_STEPS):
+        costmap.budget.spend(PER_SMOOTHING_STEP + PER_PROBE * len(points) * len(probes))
         points = resample(points)
         spacing = max(math.dist(points[0], points[1]), NUDGE)
         # One more point at each end stands for the heading there.

@@ -11,6 +11,8 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 
 MAX_AREA = 160_000.0  # m² of the rectangle round the free floor: 400 m square
+MAX_OUTLINE_POINTS = 5_000_000  # 250 km of wall at 5 cm
+STRIP = 1_000_000  # cells outlined at a time, to save memory
 OUTLINE_SPACING = 0.05  # m, at most, between the points that stand for a wall
 OFF_MAP = -2  # a value that no cell has
 RELUCTANCE = 4.0  # m of detour that avoid 1 m of the darkest keep-out cell that is not forbidden
@@ -25,7 +27,7 @@ class StaticLayer:
         bounds: (2, 2) least and greatest x y of the free floor; infinite without a map.
 
     Raises:
-        InputError: The free floor spans more than `MAX_AREA`.
+        InputError: The free floor spans more than `MAX_AREA`, or has too long an outline.
     """
 
     def __init__(
@@ -38,7 +40,8 @@ class StaticLayer:
         walls = np.empty((0, 2)) if map is None else _outline(map, map.free)
         self.walls = self.outlines = cKDTree(walls, balanced_tree=False)
         if keepout is not None:
-            self.outlines = cKDTree(np.concatenate([walls, _outline(keepout, keepout.occupied)]))
+            zones = _outline(keepout, keepout.occupied)
+            self.outlines = cKDTree(np.concatenate([walls, zones]), balanced_tree=False)
         self.bounds = np.array([[-math.inf] * 2, [math.inf] * 2])
         if len(walls):
             self.bounds = np.array([self.walls.mins, self.walls.maxes])
@@ -87,9 +90,25 @@ def _outline(grid: OccupancyGrid, region: NDArray[np.bool_]) -> Array:
     region = region[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     area = region.size * grid.resolution**2
     if area > MAX_AREA:
-        raise InputError(f"the map spans {area:,.0f} m²; the planner's limit is {MAX_AREA:,.0f}")
+        raise InputError(
+            f"the map spans {area:,.0f} m²; the planner's limit is {MAX_AREA:,.0f}, so crop it"
+        )
     split = math.ceil(grid.resolution / OUTLINE_SPACING - 1e-6)
-    cells = np.pad(region.repeat(split, axis=0).repeat(split, axis=1), 1).view(np.uint8)
-    inside = cells[:-1, :-1] + cells[:-1, 1:] + cells[1:, :-1] + cells[1:, 1:]  # round each corner
-    i, j = np.nonzero(inside % 4)
-    return grid.centres(rows[0] + i / split - 0.5, columns[0] + j / split - 0.5)
+    padded, strips, count = np.pad(region, 1).view(np.uint8), [], 0
+    height = max(STRIP // (padded.shape[1] * split**2), 1)
+    for row in range(0, len(padded) - 1, height):
+        cells = padded[row : row + height + 1].repeat(split, axis=0).repeat(split, axis=1)
+        cells = cells[split - 1 :]  # the corners within the first row belong to the strip before
+        inside = cells[:-1, :-1] + cells[:-1, 1:] + cells[1:, :-1] + cells[1:, 1:]  # round a corner
+        i, j = np.nonzero(inside % 4)
+        count += len(i)
+        if count > MAX_OUTLINE_POINTS:
+            length = MAX_OUTLINE_POINTS * grid.resolution / split / 1000
+            raise InputError(
+                f"the map has over {length:,.0f} km of wall, which is the planner's limit; "
+                "clean its speckles away, or crop it"
+            )
+        strips.append(
+            grid.centres(rows[0] + row + i / split - 0.5, columns[0] + (j + 1) / split - 1.5)
+        )
+    return np.concatenate(strips)

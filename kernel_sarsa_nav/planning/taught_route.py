@@ -7,6 +7,7 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.planning.budget import PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, subdivide, with_headings
@@ -40,8 +41,10 @@ def taught_course(points: Array, pose: Pose, costmap: Costmap) -> Course:
     """From `pose` onto (n, 2) points: at their start, unless it is beside a later part.
 
     Raises:
-        NoRouteError: The start is some way off, and the map has no way to it.
+        NoRouteError: The start is some way off, and the map has no route to it.
+        OverBudgetError: The costmap's budget does not cover the work.
     """
+    costmap.budget.spend(PER_CHECKED_POSE * len(points))
     arcs, distances = arc_lengths(points), np.hypot(*(points - pose[:2]).T)
     first = int(np.argmax(distances <= distances.min() + JOIN_MARGIN))
     first += int(distances[first : first + 5].argmin())
