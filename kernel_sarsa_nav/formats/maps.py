@@ -3,13 +3,16 @@
 Pixels mean what they do to Nav2's `map_io` in Jazzy and later. Humble's differs in three corners:
 it takes the mean of a colour's channels, averages alpha in with them in `trinary` mode, and counts
 a pixel that is exactly at a threshold as between the two.
+The one exception is `SAVER_GREY`.
 """
 
+import os
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import yaml
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -28,6 +31,8 @@ from kernel_sarsa_nav.planning.grid import (
 
 REQUIRED = ("image", "resolution", "origin")
 IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")
+# Map savers draw unknown space in this grey. Humble's then writes a free_thresh that makes it free.
+SAVER_GREY = 205
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class MapMetadata(Settings):
     occupied_thresh: float = setting(0.65, "Occupancy from which a cell is a wall", "", (0, 1))
     free_thresh: float = setting(0.196, "Occupancy up to which a cell is free", "", (0, 1))
     mode: str = setting("trinary", "How to read a pixel", choices=("trinary", "scale", "raw"))
+    grey_is_floor: bool = setting(False, "The map saver's grey is not unknown space")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -50,16 +56,21 @@ class MapMetadata(Settings):
             raise InputError("free_thresh is above occupied_thresh; are the two swapped?")
 
 
-def read_map(path: str | Path) -> OccupancyGrid:
+def read_map(path: str | Path, grey_is_floor: bool = False) -> OccupancyGrid:
     """The map, keep-out mask or speed mask that a YAML file describes.
+
+    `grey_is_floor` says what that key would say in the file.
 
     Raises:
         InputError: Either file cannot be used. An image of too many cells is refused undecoded.
     """
-    path = Path(path).expanduser()
+    path = Path(os.path.expanduser(path))  # noqa: PTH111  # Path's raises for an unknown user
     metadata = _read_metadata(path)
+    if grey_is_floor:
+        metadata = replace(metadata, grey_is_floor=True)
+    image = _locate_image(path, metadata)
     try:
-        grey, transparent = _read_image(_locate_image(path, metadata))
+        grey, transparent = _read_image(image)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     cells = _cell_values(metadata)[grey]
@@ -69,13 +80,54 @@ def read_map(path: str | Path) -> OccupancyGrid:
     return OccupancyGrid(bottom_row_first, metadata.resolution, Pose(*metadata.origin))
 
 
+def write_map(grid: OccupancyGrid, folder: Path) -> Path:
+    """Write files in which any map_server finds these very cells. Returns the YAML file."""
+    Image.fromarray(grid.data[::-1].astype(np.uint8)).save(folder / "map.pgm")
+    content = MapMetadata("map.pgm", grid.resolution, grid.origin, mode="raw").as_dict()
+    (folder / "map.yaml").write_text(yaml.safe_dump(content), encoding="utf-8")
+    return folder / "map.yaml"
+
+
+def upright(grid: OccupancyGrid) -> OccupancyGrid:
+    """The same map on cells that lie along the frame's axes, as AMCL and Nav2's costmaps assume."""
+    if grid.origin.yaw == 0:
+        return grid
+    height, width = grid.data.shape
+    corners = grid.centres(np.array([0, 0, height, height]) - 0.5, np.array([0, width] * 2) - 0.5)
+    columns, rows = np.ceil(np.ptp(corners, axis=0) / grid.resolution - 1e-3).astype(int)
+    origin = Pose(*corners.min(axis=0).tolist())
+    turned = OccupancyGrid(np.empty((rows, columns), np.int8), grid.resolution, origin)
+    for row in range(rows):  # all at once would take 50 bytes a cell
+        turned.data[row] = grid.values_at(turned.centres(row, np.arange(columns)))
+    return turned
+
+
+def rescaled_speed_mask(mask: OccupancyGrid, base: float, multiplier: float) -> OccupancyGrid:
+    """From values v that allow base + multiplier × v percent, to values p that allow 100 − p.
+
+    As in Nav2's speed filter, 0 and unknown set no limit, nor does a result outside 0 to 100.
+    """
+    values = np.arange(256).astype(np.int8)  # each at the index of its byte
+    percent = base + multiplier * values.astype(float)
+    limited = (values > FREE) & (percent > 0) & (percent < 100)
+    table = np.where(limited, np.ceil(100 - percent - 1e-3).clip(max=OCCUPIED - 1), FREE)
+    return replace(mask, data=table.astype(np.int8)[mask.data.view(np.uint8)])
+
+
 def image_of_map(path: Path) -> Path:
     """The image that a map's YAML file names. Raises `InputError` if the file is no map."""
     return _locate_image(path, _read_metadata(path))
 
 
 def _locate_image(path: Path, metadata: MapMetadata) -> Path:
-    return path.parent / Path(metadata.image).expanduser()
+    image = path.parent / os.path.expanduser(metadata.image)  # noqa: PTH111
+    if not os.access(image, os.F_OK):  # Path.exists raises for another user's folder
+        step = (
+            "" if os.access(path.parent / image.name, os.F_OK) else "put it beside that file, and "
+        )
+        remedy = f"{step}change the line to 'image: {image.name}'"
+        raise InputError(f"{path}: cannot read its image {image}, which does not exist; {remedy}")
+    return image
 
 
 def _read_metadata(path: Path) -> MapMetadata:
@@ -88,6 +140,10 @@ def _read_metadata(path: Path) -> MapMetadata:
         content["negate"] = int(content["negate"])
     if isinstance(content.get("mode"), str):
         content["mode"] = content["mode"].lower()
+    origin = content["origin"]
+    if isinstance(origin, list) and len(origin) == 3 and "nan" in str(origin[2]).lower():
+        remedy = f"change the line to 'origin: [{origin[0]}, {origin[1]}, 0]'"
+        raise InputError(f"{path}: the map was saved with no yaw; {remedy}")
     known = {key: content[key] for key in MapMetadata.declarations() if key in content}
     try:  # like map_server, ignore keys that other tools add
         return MapMetadata(**known)
@@ -131,4 +187,6 @@ def _cell_values(metadata: MapMetadata) -> NDArray[np.int8]:
         values[between] = np.floor((occupancy[between] - free) / (occupied - free) * 100 + 0.5)
     values[occupancy >= occupied] = OCCUPIED
     values[occupancy <= free] = FREE
+    if metadata.mode == "trinary" and values[SAVER_GREY] != OCCUPIED and not metadata.negate:
+        values[SAVER_GREY] = FREE if metadata.grey_is_floor else UNKNOWN
     return values

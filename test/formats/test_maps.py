@@ -3,7 +3,9 @@ import pytest
 from PIL import Image
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.formats.maps import read_map, rescaled_speed_mask, upright, write_map
+from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 METADATA = "image: floor.png\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
 
@@ -23,7 +25,7 @@ def read(tmp_path):
     ("more", "cells"),
     [
         ("made_by: someone", [100, 100, -1, -1, 0]),
-        ("free_thresh: 0.25", [100, 100, -1, 0, 0]),
+        ("free_thresh: 0.5", [100, 100, 0, -1, 0]),
         ("negate: true", [0, -1, -1, 100, 100]),
         ("negate: 1\nfree_thresh: 0.1\noccupied_thresh: 0.2", [0, 100, 100, 100, 100]),
         ("mode: Scale", [100, 100, 67, 0, 0]),
@@ -33,6 +35,54 @@ def read(tmp_path):
 )
 def test_grey_levels_mean_what_they_do_to_map_server(read, more, cells):
     assert read([[0, 51, 128, 205, 254]], more).data.tolist() == [cells]
+
+
+def test_map_saved_on_humble_keeps_its_unknown_grey_unless_the_user_calls_it_floor(read, tmp_path):
+    saved = "mode: trinary\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.25\n"
+    assert read([[0, 205, 254]], saved).data.tolist() == [[100, -1, 0]]
+    assert read_map(tmp_path / "floor.yaml", grey_is_floor=True).data.tolist() == [[100, 0, 0]]
+    assert read([[0, 205, 254]], saved + "grey_is_floor: true").data.tolist() == [[100, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("0.0]", "-nan]"), ("0.0]", ".NaN]"), ("floor.png", "/home/someone/maps/floor.png")],
+)
+def test_yaw_of_nan_and_stale_image_path_are_refused_with_a_line_that_mends_them(read, old, new):
+    with pytest.raises(InputError, match="change the line to") as refusal:
+        read([[0, 254]], metadata=METADATA.replace(old, new))
+    line = str(refusal.value).split("'")[-2]
+    others = [each for each in METADATA.splitlines() if old not in each]
+    grid = read([[0, 254]], metadata="\n".join([*others, line]))
+    assert (grid.data.tolist(), grid.origin) == ([[100, 0]], (1, -1, 0))
+
+
+def test_map_for_amcl_has_no_yaw_and_its_walls_in_the_same_places(tmp_path):
+    cells = np.zeros((100, 300), np.int8)
+    cells[40:50, 200:210], cells[:10] = 100, -1
+    turned = OccupancyGrid(cells, 0.05, Pose(1.0, -1.0, 0.3))
+    grid = read_map(write_map(upright(turned), tmp_path))
+    assert grid.origin.yaw == 0
+    rows, columns = np.nonzero(grid.occupied)
+    seen_by_amcl = grid.origin.x + (columns + 0.5) * 0.05, grid.origin.y + (rows + 0.5) * 0.05
+    assert np.mean(seen_by_amcl, axis=1) == pytest.approx(
+        turned.origin.to_parent(10.25, 2.25), abs=0.01
+    )
+    assert grid.free.sum() == pytest.approx(turned.free.sum(), rel=0.002)
+
+
+@pytest.mark.parametrize(
+    ("base", "multiplier", "allowed"),
+    [
+        (0, 1, [100, 100, 20, 80, 100]),
+        (100, -1, [100, 100, 80, 20, 100]),
+        (0, 0.01, [100, 100, 1, 1, 1]),
+        (30.5, -0.5, [100, 100, 20, 100, 100]),
+    ],
+)
+def test_speed_mask_allows_what_nav2s_filter_allows(base, multiplier, allowed):
+    mask = OccupancyGrid(np.int8([[-1, 0, 20, 80, 100]]), 1.0)
+    assert (100 - rescaled_speed_mask(mask, base, multiplier).data[0]).tolist() == allowed
 
 
 def test_the_images_bottom_left_corner_is_the_origin(read):
@@ -96,7 +146,7 @@ def test_size_is_checked_before_the_pixels_are_read(read, tmp_path, side, cause)
     ],
 )
 def test_public_maps_have_their_free_occupied_and_unknown_cells(shared_data, file, counts):
-    cells = read_map(shared_data / "maps" / file).data
+    cells = read_map(shared_data / "maps" / file, grey_is_floor="depot" in file).data
     assert tuple((cells == value).sum() for value in (0, 100, -1)) == counts
 
 
