@@ -70,7 +70,7 @@ class LearnerNode(ConfiguredNode):
             ready += f"; disabled until {self.resolve_service_name('~/enable')} is called"
         self.get_logger().info(ready)
         if self._training is None:  # training names its own files
-            policy = self._control.policy or "the shipped policy"
+            policy = self._control.policy or self.robot.policy
             self.get_logger().info(f"Driving the robot {self.robot.name} with {policy}")
         else:
             self.get_logger().info(f"Training for the robot {self.robot.name}")

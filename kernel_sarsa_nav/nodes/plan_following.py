@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import FOLLOWER_READY, topics
+from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
@@ -63,6 +64,7 @@ class PlanFollowing:
         if options.plan:
             self._load_plan(options)
         self._display = Display(node, follower, tree)
+        self._estimate = BaseEstimateService(node, follower)
         self._diagnostics = Diagnostics(node, self._details)
         self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
         self._status.publish(String(data=str(State())))
@@ -200,6 +202,7 @@ class PlanFollowing:
             "remaining": self._guidance.remaining,
             "cross_track": self._guidance.cross_track,
             "speeds_from_poses": self._plan_manager.twist.active,
+            **self._estimate.details(),
         }
 
 

@@ -1,0 +1,45 @@
+"""The follower's estimate of the base: in diagnostics, and saved as a robot file on request."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_srvs.srv import Trigger
+
+from kernel_sarsa_nav.core.errors import KsnavError
+from kernel_sarsa_nav.core.files import spare_name
+from kernel_sarsa_nav.core.robot import save_robot
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+
+ESTIMATED = ("delay", "lag", "linear_gain", "angular_gain")
+
+
+class BaseEstimateService:
+    """`~/save_robot` writes a new file in the working directory, and answers with its path."""
+
+    def __init__(self, node: Node, follower: WaypointFollower) -> None:
+        self._follower, self._writer = follower, ThreadPoolExecutor(max_workers=1)
+        # In a group of its own, the service can wait for the disk while ticks go on.
+        group = MutuallyExclusiveCallbackGroup()
+        node.create_service(Trigger, "~/save_robot", self._on_save, callback_group=group)
+
+    def details(self) -> dict[str, float]:
+        """Delay and lag in s, and the two gains. Empty for a policy that uses no estimate."""
+        estimate = self._follower.base_estimate
+        return {name: round(getattr(estimate, name), 3) for name in ESTIMATED} if estimate else {}
+
+    async def _on_save(
+        self, request: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        try:
+            robot, written = self._follower.estimated_robot(), Future()
+            path = spare_name(Path.cwd() / f"{robot.name}.yaml", "estimated")
+            self._writer.submit(save_robot, robot, path).add_done_callback(written.set_result)
+            (await written).result()
+        except KsnavError as error:
+            response.message = str(error)
+        else:
+            response.success, response.message = True, str(path)
+        return response
