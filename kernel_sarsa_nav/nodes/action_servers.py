@@ -4,23 +4,23 @@ They run on a hidden node in a thread of their own, because rclpy unpacks a goal
 callback sees it, and a long path takes it several ticks.
 """
 
-import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 from rclpy.action import ActionServer, CancelResponse
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.task import Future
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.nodes.mailbox import Mailbox
+from kernel_sarsa_nav.nodes.hidden_node import HiddenNode
 
 T = TypeVar("T")
 
 RESULT_LIFETIME = 30  # s for which a client can ask for a result
+KEPT_RESULTS = 10  # the latest, which it can ask for after that too
 PARTING_TIME = 0.3  # s for the last result to go out
 
 
@@ -31,6 +31,19 @@ def filled(message: Any, **values: Any) -> Any:
     return message
 
 
+class _ActionServer(ActionServer):
+    """Humble counts a result's lifetime from the goal's start, so a long goal's goes at once."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._expired: deque[Any] = deque()
+        super().__init__(*args, **kwargs)
+
+    async def _execute_expire_goals(self, expired_goals: Any) -> None:
+        self._expired.extend(expired_goals)
+        while len(self._expired) > KEPT_RESULTS:
+            await super()._execute_expire_goals([self._expired.popleft()])
+
+
 class ActionServers:
     """A new goal, of any of the actions, aborts the one before.
 
@@ -38,22 +51,13 @@ class ActionServers:
     """
 
     def __init__(self, node: Node, on_cancel: Callable[[], None]) -> None:
-        name = f"_{node.get_name()}_actions"
-        self._host = Node(
-            name,
-            cli_args=["--ros-args", "-r", f"__node:={name}"],  # or a renaming would make twins
-            start_parameter_services=False,
-            enable_rosout=False,
-        )
-        self._to_node, self._to_host = Mailbox(node), Mailbox(self._host)
+        self.host = HiddenNode(node, "actions")
+        self._to_node, self._to_host = self.host.to_owner, self.host.to_self
         self._on_cancel = on_cancel
         self._goal: Any = None
         self._action: Any = None
         self._endings: dict[bytes, Future] = {}
         self._servers: list[ActionServer] = []
-        self._closed = False
-        self._thread = threading.Thread(target=self._spin, daemon=True)
-        self._thread.start()
 
     @property
     def active(self) -> bool:
@@ -84,8 +88,8 @@ class ActionServers:
             self._to_node.post(self._begin, action, goal, partial(on_goal, request))
 
         def serve() -> None:
-            server = ActionServer(
-                self._host,
+            server = _ActionServer(
+                self.host,
                 action,
                 name,
                 self._execute,
@@ -115,8 +119,7 @@ class ActionServers:
         if self.active:
             self.abort(**values)
             time.sleep(PARTING_TIME)
-        self._to_host.post(setattr, self, "_closed", True)
-        self._thread.join()
+        self.host.close()
 
     def _begin(self, action: Any, goal: Any, announce: Callable[[], None]) -> None:
         if self.active:
@@ -135,13 +138,6 @@ class ActionServers:
         self._to_host.post(self._endings[bytes(goal.goal_id.uuid)].set_result, ending)
 
     # The rest runs on the servers' thread.
-
-    def _spin(self) -> None:
-        executor = SingleThreadedExecutor()
-        executor.add_node(self._host)
-        while not self._closed:
-            executor.spin_once()
-        self._host.destroy_node()
 
     def _ask_to_cancel(self, goal: Any) -> CancelResponse:
         self._to_node.post(self._cancel, goal)

@@ -7,7 +7,7 @@ from nav2_msgs.action import FollowPath
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import Cause, State, Status
-from kernel_sarsa_nav.nodes import paths
+from kernel_sarsa_nav.nodes import nav2_refusals, paths
 from kernel_sarsa_nav.nodes.action_servers import ActionServers
 from kernel_sarsa_nav.nodes.options import FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -47,6 +47,10 @@ class FollowPathServer:
         self._stopped_at: float | None = None
         self._servers = ActionServers(node, plan_manager.end)
         self._servers.offer(FollowPath, options.action_name, _read_goal, self._on_goal)
+        if options.under_nav2:
+            self._servers.offer(FollowPath, "follow_path", _read_goal, self._on_goal)
+            calls = nav2_refusals.NEVER_SERVED | nav2_refusals.LOCAL_COSTMAP
+            nav2_refusals.refuse(node, self._servers.host, calls.items())
 
     @property
     def active(self) -> bool:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Duration
@@ -20,8 +21,10 @@ from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.planning.mission_executor import ARRIVED, MissionPhase
 
-# Nav2's navigator passes on its planner server's codes. Humble's results have no field for them.
-UNKNOWN, TF_ERROR, NO_VALID_PATH = 200, 202, 208
+# An error code is the first of its action's range, plus the cause. Nav2's navigator passes on its
+# planner server's codes. Humble's results have no field for them.
+TO_POSE, THROUGH, WAYPOINTS = 200, 300, 600
+UNKNOWN, TF_ERROR, NO_VALID_PATH = 0, 2, 8
 
 
 class NavigationActions:
@@ -36,11 +39,13 @@ class NavigationActions:
         self._missed: list[int] = []
         self._began = math.nan  # s, on the odometry's clock
         self._servers = servers = ActionServers(node, dispatcher.cancel)
-        servers.offer(action.NavigateToPose, "navigate_to_pose", _read_pose, self._on_goal)
-        servers.offer(
-            action.NavigateThroughPoses, "navigate_through_poses", _read_poses, self._on_goal
-        )
-        servers.offer(action.FollowWaypoints, "follow_waypoints", _read_waypoints, self._on_goal)
+        self._codes = TO_POSE
+        for kind, name, read, codes in (
+            (action.NavigateToPose, "navigate_to_pose", _read_pose, TO_POSE),
+            (action.NavigateThroughPoses, "navigate_through_poses", _read_poses, THROUGH),
+            (action.FollowWaypoints, "follow_waypoints", _read_waypoints, WAYPOINTS),
+        ):
+            servers.offer(kind, name, read, partial(self._on_goal, codes))
         report_active(node, "bt_navigator")
 
     def note(self, visit: Visit) -> None:
@@ -61,18 +66,22 @@ class NavigationActions:
         else:
             self.abort(state.reason, TF_ERROR if state.cause is Cause.UNLOCATED else NO_VALID_PATH)
 
-    def abort(self, reason: str, code: int = 0) -> None:
-        """End the goal, if there is one, as a failure."""
+    def abort(self, reason: str, cause: int | None = None) -> None:
+        """End the goal, if there is one, as a failure. With no `cause`, it has no error code."""
         if self._servers.active:
-            missed = self._missed_waypoints()
+            missed, code = self._missed_waypoints(), 0 if cause is None else self._code(cause)
             self._servers.abort(error_code=code, error_msg=reason, missed_waypoints=missed)
 
     def close(self) -> None:
         """Abort any goal, and stop serving."""
-        self._servers.close(error_code=UNKNOWN, error_msg="the planner was shut down")
+        self._servers.close(error_code=self._code(UNKNOWN), error_msg="the planner was shut down")
 
-    def _on_goal(self, order: Order | InputError) -> None:
-        self._order = None
+    def _code(self, cause: int) -> int:
+        """FollowWaypoints has no code for any of our causes."""
+        return self._codes + (UNKNOWN if self._codes == WAYPOINTS else cause)
+
+    def _on_goal(self, codes: int, order: Order | InputError) -> None:
+        self._order, self._codes = None, codes
         self._dispatcher.cancel()
         self._missed, self._began = [], math.nan
         if isinstance(order, InputError):
@@ -98,7 +107,7 @@ class NavigationActions:
         )
 
     def _missed_waypoints(self) -> list[Any]:
-        if not hasattr(msg, "MissedWaypoint"):  # Humble lists only their indices
+        if not {"MissedWaypoint", "WaypointStatus"} & set(dir(msg)):  # Humble lists only indices
             return self._missed
         return [self._missed_waypoint(index) for index in self._missed]
 
@@ -107,7 +116,11 @@ class NavigationActions:
         assert self._order.mission is not None
         place, head = self._order.mission.waypoints[index], messages.header(0, self._order.frame)
         goal = messages.pose_message(Pose(place.x, place.y, place.yaw or 0.0), head)
-        return msg.MissedWaypoint(index=index, goal=goal, error_code=NO_VALID_PATH)
+        code = TO_POSE + NO_VALID_PATH
+        if kind := getattr(msg, "WaypointStatus", None):  # from Kilted on
+            fields = {"waypoint_index": index, "waypoint_pose": goal, "error_code": code}
+            return kind(waypoint_status=kind.FAILED, **fields)
+        return msg.MissedWaypoint(index=index, goal=goal, error_code=code)
 
 
 def _duration(seconds: float) -> Duration:

@@ -54,6 +54,7 @@ class FollowerOptions(Settings):
     wait_for_recorder: bool = setting(False, "Hold the plan file until the recorder hears the base")
     planner: bool = setting(False, "Follow the planner node's routes, and leave it goal_pose")
     action_name: str = setting("follow_path", "Name of the Nav2 FollowPath action")
+    under_nav2: bool = setting(False, "Answer for the servers that nav2.launch.py leaves out")
     patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
 
 
@@ -67,6 +68,7 @@ class PlannerOptions(Settings):
     map_frame: str = setting("map", "The frame of those files")
     publish_map: bool = setting(True, "Publish the map file on map")
     wait_for_map: bool = setting(False, "Hold every goal until there is a map")
+    replace_nav2: bool = setting(True, "Offer Nav2's actions and services; false beside Nav2")
     mission: str = setting("", "A mission file; setting it while running replaces the mission")
     avoid: bool = setting(False, "Take plan, and leave each plan for what is in its way")
     plan: str = setting("", "A plan file to follow from the start")

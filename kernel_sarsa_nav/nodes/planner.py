@@ -6,7 +6,6 @@ from functools import partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from nav_msgs.msg import OccupancyGrid as GridMessage
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
 from sensor_msgs.msg import LaserScan
@@ -18,13 +17,13 @@ from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Status
 from kernel_sarsa_nav.core.run import Visit
-from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.grid_topics import GridTopics
 from kernel_sarsa_nav.nodes.mission_topics import MissionTopics
 from kernel_sarsa_nav.nodes.options import PlannerOptions
-from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD, PlanTopics
+from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
 from kernel_sarsa_nav.nodes.planner_display import PlannerDisplay
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.route_topic import RouteReport, RouteWriter
@@ -34,12 +33,7 @@ from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.nodes.navigation_actions import NavigationActions
-
-GRID_TOPICS = {
-    "map": topics.MAP,
-    "keepout": "keepout_filter_mask",
-    "speed_mask": "speed_filter_mask",
-}
+    from kernel_sarsa_nav.nodes.planning_services import PlanningServices
 
 
 class PlannerNode(ConfiguredNode):
@@ -54,7 +48,8 @@ class PlannerNode(ConfiguredNode):
         )
         self._in_charge, self._tick = False, math.nan
         self._actions: NavigationActions | None = None
-        self._connect_grids()
+        self._planning_services: PlanningServices | None = None
+        grids = GridTopics(self, options, dispatcher.set_grid)
         self._load_files()
         self._missions = MissionTopics(self, dispatcher, self._cancel)
         self._tree = TransformTree(interface.base_frame)
@@ -64,10 +59,14 @@ class PlannerNode(ConfiguredNode):
         self._follower = RouteWriter(self, self._on_report)
         self._topics = PlanTopics(self, self._on_plan, self._on_bad_plan, options.avoid, goals=True)
         self.add_on_set_parameters_callback(self._on_parameters)
-        if find_spec("nav2_msgs"):
-            from kernel_sarsa_nav.nodes import navigation_actions
+        if find_spec("nav2_msgs") and options.replace_nav2:
+            from kernel_sarsa_nav.nodes import navigation_actions, planning_services
 
             self._actions = navigation_actions.NavigationActions(self, dispatcher, self._submit)
+            stop = partial(self._on_plan, None, "")
+            self._planning_services = planning_services.PlanningServices(
+                self, dispatcher, grids, stop
+            )
         where = f"on {options.map}" if options.map else "with no map until one is published"
         self.get_logger().info(f"Ready for goals, {where}")
 
@@ -76,19 +75,8 @@ class PlannerNode(ConfiguredNode):
         self._topics.close()
         if self._actions is not None:
             self._actions.close()
-
-    def _connect_grids(self) -> None:
-        options = self._options
-        for role, topic in GRID_TOPICS.items():
-            if path := getattr(options, role):
-                grid = read_map(path)
-                self._dispatcher.set_grid(role, grid, options.map_frame)
-                if role == "map" and options.publish_map:
-                    publisher = self.create_publisher(GridMessage, topic, topics.LATCHED)
-                    publisher.publish(messages.grid_message(grid, options.map_frame))
-            else:
-                source = topics.AnyPublisher(self, GridMessage, topic, partial(self._on_grid, role))
-                self.every(SURVEY_PERIOD, source.adapt)
+        if self._planning_services is not None:
+            self._planning_services.close()
 
     def _load_files(self) -> None:
         options = self._options
@@ -162,16 +150,6 @@ class PlannerNode(ConfiguredNode):
             self._submit(order)
         else:
             self._cancel()
-
-    def _on_grid(self, role: str, message: GridMessage) -> None:
-        frame = message.header.frame_id or self._options.map_frame
-        topic = self.resolve_topic_name(GRID_TOPICS[role])
-        try:
-            self._dispatcher.set_grid(role, messages.read_grid(message), frame)
-        except InputError as error:
-            self.get_logger().error(f"Ignoring a grid on {topic}: {error}")
-        else:
-            self.get_logger().info(f"Using the grid on {topic}", throttle_duration_sec=60.0)
 
     def _on_scan(self, message: LaserScan) -> None:
         try:

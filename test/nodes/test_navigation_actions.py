@@ -1,14 +1,22 @@
-"""Nav2's navigation actions on the planner node, over DDS."""
+"""Nav2's actions and services on the planner node, over DDS."""
 
 import math
+import signal
 
+import numpy as np
 import pytest
 from action_msgs.msg import GoalStatus
 from lifecycle_msgs.srv import GetState
+from nav_msgs.msg import OccupancyGrid
 from rclpy.action import ActionClient
+from std_srvs.srv import Trigger
+
+from kernel_sarsa_nav.core.resources import OFFICE_MAP
+from kernel_sarsa_nav.formats.maps import read_map, write_map
+from kernel_sarsa_nav.nodes import paths, topics
 
 from nodes.bench import path
-from nodes.office import IN_A_WALL, Office, stamped
+from nodes.office import IN_A_WALL, KITCHEN, Office, stamped
 from nodes.rig import Rig
 
 SUCCEEDED, ABORTED = GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_ABORTED
@@ -17,6 +25,9 @@ ACTIONS = {
     "navigate_through_poses": "NavigateThroughPoses",
     "follow_waypoints": "FollowWaypoints",
     "follow_path": "FollowPath",
+    "compute_path_to_pose": "ComputePathToPose",
+    "compute_path_through_poses": "ComputePathThroughPoses",
+    "spin": "Spin",
 }
 
 
@@ -104,8 +115,14 @@ def test_follow_waypoints_loops_from_its_index_and_lists_what_it_missed(office):
         ("navigate_to_pose", {"pose": stamped(*IN_A_WALL)}, 208, "wall"),
         ("navigate_to_pose", {"pose": stamped(1, 0, frame="moon")}, 202, "'moon'"),
         ("navigate_to_pose", {"pose": stamped(math.nan, 0)}, 200, "finite"),
-        ("navigate_through_poses", {"poses": []}, 200, "at least one"),
-        ("follow_waypoints", {"poses": [stamped(1, 0)], "goal_index": 1}, 200, "goal_index"),
+        ("navigate_through_poses", {"poses": []}, 300, "at least one"),
+        ("navigate_through_poses", {"poses": [stamped(*IN_A_WALL)]}, 308, "wall"),
+        ("compute_path_to_pose", {"goal": stamped(*IN_A_WALL)}, 208, "wall"),
+        ("compute_path_to_pose", {"goal": stamped(1, 0, frame="moon")}, 202, "'moon'"),
+        ("compute_path_to_pose", {"goal": stamped(math.inf, 0)}, 208, "finite"),
+        ("compute_path_through_poses", {"goals": []}, 308, "at least one"),
+        ("spin", {"target_yaw": 1.0}, 700, "not supported"),
+        ("follow_waypoints", {"poses": [stamped(1, 0)], "goal_index": 1}, 600, "goal_index"),
     ],
 )
 def test_unusable_goal_is_aborted_with_the_reason(shared_office, name, fields, code, words):
@@ -135,3 +152,70 @@ def test_each_goal_replaces_the_last_whatever_its_action_and_cancel_stops(office
     office.wait_for_status("idle")
     office.wait_for_rest()
     assert office.now.x < 9.0
+
+
+def test_computed_path_keeps_off_the_walls_and_does_not_move_the_robot(office):
+    status, result = Goal(office, "compute_path_to_pose", goal=stamped(*KITCHEN, 1.0)).outcome()
+    poses = paths.read_poses(result.path.poses, always_turn=True)
+    assert (status, result.path.header.frame_id) == (SUCCEEDED, "map")
+    assert poses[0, :2] == pytest.approx((0, 0), abs=0.01)
+    assert poses[-1] == pytest.approx((*KITCHEN, 1.0))
+    assert not read_map(OFFICE_MAP).values_at(poses[:, :2]).any()
+
+    fields = {"start": stamped(*KITCHEN), "goals": [stamped(2.0, 0.4), stamped(6.0, 0.0)]}
+    result = Goal(office, "compute_path_through_poses", use_start=True, **fields).outcome()[1]
+    points = paths.read_poses(result.path.poses, always_turn=True)[:, :2]
+    assert points[[0, -1]].ravel() == pytest.approx((*KITCHEN, 6.0, 0.0), abs=0.01)
+    assert np.hypot(*(points - (2.0, 0.4)).T).min() < 0.01
+    assert office.distance_to((0, 0)) == 0
+
+
+def test_rviz_panel_finds_it_active_and_its_buttons_pause_resume_and_reset(office):
+    from nav2_msgs.srv import ManageLifecycleNodes as Manage
+
+    def press(command, job="navigation"):
+        service = f"lifecycle_manager_{job}/manage_nodes"
+        return office.rig.call(Manage, service, command=command).success
+
+    for job in ("navigation", "localization"):
+        assert office.rig.call(Trigger, f"lifecycle_manager_{job}/is_active").success
+    goal = Goal(office, "navigate_to_pose", pose=stamped(10.0, 0.0))
+    office.wait_for_speed()
+    assert press(Manage.Request.PAUSE)
+    assert not press(Manage.Request.PAUSE, "localization")
+    office.wait_for_status("stopped: paused")
+    office.wait_for_rest()
+    assert press(Manage.Request.RESUME)
+    office.wait_for_speed()
+    assert press(Manage.Request.RESET)
+    assert goal.outcome()[0] == ABORTED
+    office.wait_for_rest()
+    assert office.now.x < 9.0
+
+
+def test_loaded_map_is_published_and_its_costmap_shows_the_walls_that_it_lacks(office, tmp_path):
+    from nav2_msgs.srv import ClearEntireCostmap, GetCostmap, LoadMap
+
+    def lethal():
+        costmap = rig.call(GetCostmap, "global_costmap/get_costmap").map
+        assert (costmap.metadata.size_y, costmap.metadata.size_x) == grid.data.shape
+        return list(costmap.data).count(254)
+
+    rig, grid = office.rig, read_map(OFFICE_MAP)
+    maps = rig.listen(OccupancyGrid, topics.MAP, topics.LATCHED)
+    assert rig.call(LoadMap, "map_server/load_map", map_url="~nobody here/lab.yaml").result == 1
+    assert lethal() == grid.occupied.sum()
+    grid.data[:] = 0
+    assert not rig.call(
+        LoadMap, "map_server/load_map", map_url=str(write_map(grid, tmp_path))
+    ).result
+    rig.wait_until(lambda: maps and not any(maps[-1].data))
+    office.let_pass(2.0)
+    assert lethal() > 10
+    rig.process("simulator").send_signal(signal.SIGSTOP)  # so that the laser shows no more
+    rig.spin(1.0)
+    rig.call(ClearEntireCostmap, "local_costmap/clear_entirely_local_costmap")
+    left = lethal()
+    rig.call(LoadMap, "map_server/load_map", map_url=str(OFFICE_MAP))
+    rig.process("simulator").send_signal(signal.SIGCONT)
+    assert left == 0

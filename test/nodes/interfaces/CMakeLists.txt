@@ -13,6 +13,6 @@ get_directory_property(targets IMPORTED_TARGETS)
 list(FILTER targets INCLUDE REGEX "__rosidl_generator_py$")
 set_target_properties(${targets} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
 
-file(GLOB_RECURSE lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.msg *.action)
+file(GLOB_RECURSE lists RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.msg *.srv *.action)
 rosidl_generate_interfaces(${NAME} ${lists} DEPENDENCIES ${DEPENDENCIES})
 ament_package()

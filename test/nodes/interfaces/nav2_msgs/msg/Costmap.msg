@@ -1,0 +1,3 @@
+std_msgs/Header header
+CostmapMetaData metadata
+uint8[] data
