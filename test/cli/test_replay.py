@@ -8,7 +8,7 @@ from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.cli.verdict import write_csv
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import BaseResponse, load_robot
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from recordings import command, driven, odometry, save, straight
 
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot, save_robot
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import fitted_robot
 from kernel_sarsa_nav.formats.bags import write_bag

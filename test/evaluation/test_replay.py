@@ -22,9 +22,9 @@ from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.core.run import Stop
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
 from kernel_sarsa_nav.formats.bags import topics, write_bag

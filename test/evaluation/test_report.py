@@ -9,12 +9,13 @@ from PIL import Image
 
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Stop
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
-from kernel_sarsa_nav.evaluation.report import page, read_map, write_report
+from kernel_sarsa_nav.evaluation.report import page, write_report
 from kernel_sarsa_nav.evaluation.report.policy_figures import value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import WALL_SHADE, path_figure
 from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.task.navigation_task import NavigationTask

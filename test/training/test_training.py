@@ -6,8 +6,8 @@ from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation import routes
+from kernel_sarsa_nav.evaluation.baselines import PursuitSettings
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, pursuit_runs, rows_of, summarise
-from kernel_sarsa_nav.evaluation.pure_pursuit import PursuitSettings
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent

@@ -6,8 +6,8 @@ from dataclasses import replace
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import PathController, drive
-from kernel_sarsa_nav.evaluation.pure_pursuit import PurePursuit
 from kernel_sarsa_nav.evaluation.replay.analysis import unattended
 from kernel_sarsa_nav.evaluation.replay.fit import Fit
 from kernel_sarsa_nav.formats.bags.recording import route_of

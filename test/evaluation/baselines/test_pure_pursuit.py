@@ -66,9 +66,3 @@ def test_a_run_that_gets_nowhere_is_bounded():
 
 def test_the_start_faces_past_repeated_points():
     assert start_pose(np.array([(1, 1), (1, 1), (1, 3.0)])) == (1, 1, math.pi / 2)
-
-
-def test_the_released_import_path_gives_the_same_class():
-    from kernel_sarsa_nav.evaluation import pure_pursuit
-
-    assert pure_pursuit.PurePursuit is PurePursuit
