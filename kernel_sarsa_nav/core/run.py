@@ -77,6 +77,8 @@ class Run:
     laser_pose: tuple[float, ...] = (0.0, 0.0, 0.0)  # x, y, yaw in the base frame
     footprint: tuple[float, ...] = ()  # x, y, x, y, … in m in the base frame, as in a robot file
     contact_log: tuple[Contact, ...] = ()  # empty where a simulator only counts them
+    stops_recorded: bool = True  # false for a recording that does not say when it stopped
+    foreseen_stops: int = 0  # those of `stops` that only a replayed guard would have made
 
     @property
     def contacts_at_fault(self) -> int:

@@ -1,10 +1,12 @@
 """Files that version 1 wrote must keep their meaning. Never make these samples again."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
@@ -66,6 +68,14 @@ def test_a_mission_of_the_nodes():
         "the planner is silent on /route",
     ]
     assert result.map.values_at([[0, 0], [-1.55, 0]]).tolist() == [0, 100]
+
+
+def test_a_recording_by_evaluate_in_format_1_does_not_claim_to_have_no_stops(tmp_path, capsys):
+    bag, report = DATA / "evaluate_v1.db3.zstd", tmp_path / "a.html"
+    assert main(["replay", str(bag), "--report", str(report)]) == 0
+    assert re.search(r"Stops +not recorded", capsys.readouterr().out)
+    assert "<td>not recorded</td></tr>" in report.read_text().partition("<h2>Runs</h2>")[2]
+    assert findings(replay(bag, Robot(), None), Limits())["recorded_stops"] is None
 
 
 def test_a_fitted_robot_file():

@@ -81,8 +81,9 @@ def replay(
         decisions = topics.topic_named(bag, "decision", topics.STATUS, odometry)
         visits = None if plan else topics.topic_named(bag, topics.VISITS, topics.STATUS, odometry)
         status = decisions and topics.topic_named(bag, "status", topics.STRING, odometry)
+        stops = topics.topic_named(bag, topics.STOPS, topics.STRING, odometry)
         recording = read_recording(
-            bag, odometry, commands, planner, decisions, visits, status, robot.guard
+            bag, odometry, commands, planner, decisions, visits, status, robot.guard, stops
         )
         plans = [PlanMessage(0.0, plan.frame, plan.poses)] if plan else recording.plans
 

@@ -1,8 +1,10 @@
 """A replay's findings: as plain data for scripts, and from that data in words."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from kernel_sarsa_nav.core.limits import Limits
@@ -39,7 +41,7 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
             {"name": name, "status": status, "time_s": time, "reason": reason}
             for name, status, time, reason, _ in recording.visits
         ],
-        "recorded_stops": _stops(recording.stops),
+        "recorded_stops": _stops(recording.stops) if recording.stops_recorded else None,
         "policy": shadow
         and {
             "open_loop": True,
@@ -67,14 +69,19 @@ def run_row(run: Run, limits: Limits) -> dict[str, Any]:
 def with_all_stops(replay: Replay) -> list[Run]:
     """The runs for the report, with the stops that happened told from those that would have."""
     runs, foreseen = [], replay.shadow.stops() if replay.shadow else ()
-    for run in replay.footage.runs(replay.runs) if replay.footage else replay.runs:
+    shown = replay.footage.runs(replay.runs) if replay.footage else replay.runs
+    # A stop between two runs is the earlier one's, so that each recorded stop is counted once.
+    starts = [-math.inf, *(run.states[0, 0] for run in shown[1:]), math.inf]
+    for run, (since, until) in zip(shown, pairwise(starts), strict=False):
         start, end = run.states[[0, -1], 0]
-        stops = [stop for stop in replay.recording.stops if start <= stop.time <= end]
-        real = [stop.time for stop in stops]
-        for time, reason in foreseen:
-            if start <= time <= end and all(abs(time - other) > SAME_STOP for other in real):
-                stops.append(Stop(time, f"the guard would have stopped: {reason}"))
-        runs.append(replace(run, stops=tuple(sorted(stops))))
+        real = [stop for stop in replay.recording.stops if since <= stop.time < until]
+        others = [
+            Stop(time, f"the guard would have stopped: {reason}")
+            for time, reason in foreseen
+            if start <= time <= end and all(abs(time - stop.time) > SAME_STOP for stop in real)
+        ]
+        stops, recorded = tuple(sorted(real + others)), replay.recording.stops_recorded
+        runs.append(replace(run, stops=stops, stops_recorded=recorded, foreseen_stops=len(others)))
     return runs
 
 
@@ -114,7 +121,9 @@ def _recording(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Visits", ", ".join(f"{count} {status}" for status, count in counts.items())
         for visit in [visit for visit in visits if visit["reason"]][:STOPS_LISTED]:
             yield f"Visit at {visit['time_s']:.1f} s", "{name}: {status}, {reason}".format(**visit)
-    for stop in found["recorded_stops"][:STOPS_LISTED]:
+    stops = found["recorded_stops"]
+    yield "Stops", "not recorded" if stops is None else str(len(stops))
+    for stop in (stops or [])[:STOPS_LISTED]:
         yield f"Stopped at {stop['time_s']:.1f} s", stop["reason"]
     yield from (("Note", note) for note in found["notes"])
 

@@ -93,7 +93,7 @@ def write_report(
     with matplotlib.rc_context(PLOT_STYLE):
         parts += _drawings(runs, names, backdrop)
         parts += _policy(policy) if policy else ()
-    with atomic_write(Path(path).expanduser()) as stream:
+    with atomic_write(Path(path)) as stream:
         stream.write(_document(title, parts).encode(errors="replace"))
 
 
@@ -179,7 +179,7 @@ def _run_row(limits: Limits, run: Run, figures: Score) -> tuple[object, ...]:
         centimetres(figures.goal_error_m),
         "–" if steering is None else f"{steering:.2f}\u00a0rad/s²",
         "–" if breaches is None else breaches,
-        len(run.stops),
+        len(run.stops) - run.foreseen_stops if run.stops_recorded else "not recorded",
     )
 
 

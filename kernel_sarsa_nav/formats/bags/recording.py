@@ -52,7 +52,8 @@ class Recording:
     command_arrivals: Array  # (C,) s; later than those times, where it is known by how much
     plans: list[PlanMessage]
     decisions: Array  # s; the ticks of our own learner node, if it ran
-    stops: list[Stop]  # of our own nodes
+    stops: list[Stop]  # of our own nodes or simulated runs
+    stops_recorded: bool  # if not, the robot may have stopped any number of times
     visits: list[Visit]  # of our own missions
 
     def distance(self) -> float:
@@ -70,10 +71,12 @@ def read_recording(
     visits: Topic | None = None,
     status: Topic | None = None,
     guard: GuardSettings | None = None,
+    simulated_stops: Topic | None = None,
 ) -> Recording:
     """One pass over those topics. It keeps about 100 bytes for each odometry sample.
 
     `decisions`, `visits` and `status` are our own nodes'. `guard` says what a jump of the pose is.
+    `simulated_stops` is the topic that `write_bag` gives a run's stops.
 
     Raises:
         InputError: No odometry message is finite.
@@ -81,7 +84,7 @@ def read_recording(
     columns = {topic: Columns(bag, topic) for topic in (odometry, commands) if topic}
     paths, decided, visited, reported = [], [], [], []
     for topic, received, data in bag.messages(
-        [*columns, *filter(None, (plans, decisions, visits, status))]
+        [*columns, *filter(None, (plans, decisions, visits, status, simulated_stops))]
     ):
         if (target := columns.get(topic)) is not None:
             target.received.append(received)
@@ -94,6 +97,9 @@ def read_recording(
             paths.append((times, message.header.frame_id, poses_of_path(message)))
         elif message and topic == status:
             reported.append(((*divmod(received, 10**9), 0, 0), reason_in(message.data)))
+        elif message and topic == simulated_stops:
+            when = (*divmod(received, 10**9), 0, 0)
+            reported += [(when, ""), (when, message.data)]  # each is a new stop
         elif message and topic == visits:
             with suppress(KeyError, ValueError):
                 if math.isfinite((visit := read_visit(message)).time):
@@ -143,6 +149,7 @@ def read_recording(
         plans=[PlanMessage(time, *path[1:]) for time, path in zip(plan_times, paths, strict=True)],
         decisions=ticks,
         stops=stops,
+        stops_recorded=bool(decided or reported),
         visits=[
             v._replace(time=t) for t, (_, v) in zip(visit_times.tolist(), visited, strict=True)
         ],

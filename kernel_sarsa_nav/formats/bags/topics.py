@@ -13,6 +13,7 @@ PATH, STATUS = "nav_msgs/msg/Path", "diagnostic_msgs/msg/DiagnosticStatus"
 SCAN, BOOL = "sensor_msgs/msg/LaserScan", "std_msgs/msg/Bool"
 GRID, STRING = "nav_msgs/msg/OccupancyGrid", "std_msgs/msg/String"
 VISITS = "mission/visits"
+STOPS = "stops"  # of a simulated run: an empty text as it starts, then the reason of each stop
 SAMPLED_SCANS = "sampled_scan"  # of a simulated run: enough to watch, but too few for the guard
 NONE = "none"  # as a flag's value: ignore every topic of that kind
 # Where a robot has been, or a piece, drawing or sample of the real thing: never chosen unasked.
@@ -86,7 +87,7 @@ def transform_topics(bag: Bag, near: Topic) -> list[Topic]:
 
 def _choose(bag: Bag, role: Role, asked: str | None, near: Topic | None) -> Topic | None:
     fitting = sorted(topic for topic in bag.counts if topic.type in role.types)
-    if asked == NONE:
+    if asked is not None and asked.lower() == NONE:
         return None
     if asked is not None:
         if named := [topic for topic in fitting if topic.name == "/" + asked.lstrip("/")]:

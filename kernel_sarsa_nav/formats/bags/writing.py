@@ -22,6 +22,8 @@ from kernel_sarsa_nav.formats.bags.topics import (
     SAMPLED_SCANS,
     SCAN,
     STATUS,
+    STOPS,
+    STRING,
     TWIST,
     TWIST_STAMPED,
     VISITS,
@@ -76,6 +78,8 @@ def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tupl
             if interface.stamped_commands:
                 command = _new(TWIST_STAMPED, _header(time + shift, interface.base_frame), command)
             messages.append((time + shift, interface.command_topic, command))
+        for time, reason in ((seen[0, 0], ""), *run.stops):
+            messages.append((time + shift, STOPS, _new(STRING, reason)))
         for visit in run.visits:
             visit = visit._replace(time=visit.time + shift)
             messages.append((visit.time, VISITS, visit_message(visit, FRAME)))
