@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.cli.visits import print_visits, visit_rows
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
@@ -22,6 +23,7 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
+ROBOTS = ("builtin", "gazebo")
 BOX = (3.0, 0.1)  # m; in the hall, on the way to the kitchen, and not on the map
 PATROL_LENGTH = 27.0  # m, about, for the progress bar
 
@@ -29,7 +31,7 @@ PATROL_LENGTH = 27.0  # m, about, for the progress bar
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     add = parser.add_argument
-    add("--robot", choices=("builtin", "gazebo"), default="builtin", help="the base to drive")
+    add("--robot", type=str.lower, choices=ROBOTS, default="builtin", help="the base to drive")
     add("--plan", type=Path, help="follow this plan on open floor, in place of the patrol")
     add("--out", type=Path, help="folder for the policy and the report (default: demo/DATE-TIME)")
     add("--seed", type=int, default=0, help="of the training and the simulation")
@@ -43,8 +45,9 @@ def run(args: argparse.Namespace) -> int:
     from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that no node is left behind
-    folder = (args.out or Path("demo") / time.strftime("%Y%m%d-%H%M%S")).absolute()
+    folder = (args.out or Path("demo") / time.strftime("%Y%m%d-%H%M%S")).expanduser().absolute()
     policy_file, report = folder / "policy.npz", folder / "report.html"
+    check_destinations([policy_file, report], [args.plan])
     if policy_file.exists():
         raise InputError(f"{policy_file} exists already; give another --out")
     robot = load_robot(args.robot)

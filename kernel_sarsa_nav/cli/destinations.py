@@ -1,23 +1,30 @@
-"""Checks, before any work, that a command's output files would destroy nothing it needs."""
+"""Checks, before any work, that a command's outputs can be written and would destroy no input."""
 
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import check_writable
 from kernel_sarsa_nav.formats.maps import image_of_map
 
 
-def check_destinations(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """None stands for a flag that was not given."""
+def check_destinations(
+    outputs: Iterable[Path | None], inputs: Iterable[str | Path | None], bag: Path | None = None
+) -> None:
+    """`bag` is a new folder, which may hold the other outputs. None is a flag not given."""
     files = (file for name in filter(None, inputs) for file in _files_of(Path(name).expanduser()))
     taken = {_identity(file): "an input" for file in files}
-    for output in filter(None, outputs):
+    outputs = [output.expanduser() for output in (bag, *outputs) if output]
+    for output in outputs:
+        check_writable(output)
+    folders = {folder for output in outputs for folder in output.resolve().parents}
+    for output in outputs:
         identity = _identity(output)
         if role := taken.get(identity):
             raise InputError(f"{output} is also {role}; give another name")
-        if output.is_dir():
-            raise InputError(f"{output} is a folder; name a file")
+        if output.resolve() in folders and not (bag and output is outputs[0]):
+            raise InputError(f"{output} is also the folder of another output; give another name")
         taken[identity] = "another output"
 
 

@@ -61,6 +61,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--baseline",
         action="append",
+        type=str.lower,
         default=[],
         choices=[name for name in BASELINES if name != BASELINE],
         help="also drive with Nav2's Dynamic Window Pure Pursuit; may be repeated",
@@ -72,7 +73,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("missions", "in place of plans").add_argument
     add("--mission", type=Path, metavar="FILE", help="a mission file, or any plan file")
     add("--duration", type=float, metavar="S", help="end it after this much simulated time")
-    add("--retries", type=int, default=MissionSettings.retries, metavar="N", help="at each place")
+    add("--retries", type=int, metavar="N", help="at each place; default: the file's, else 2")
     add("--stop-on-failure", action="store_true", help="end it rather than skip a place")
     add_scene_flags(parser)
     add_threshold_flags(parser)
@@ -114,8 +115,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _drive_plans(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> list[Run]:
     """The runs plan by plan, with the policy's first."""
-    if args.duration is not None:
-        raise InputError("--duration is for a --mission")
+    if args.duration is not None or args.retries is not None or args.stop_on_failure:
+        raise InputError("--duration, --retries and --stop-on-failure are for a --mission")
     pursuit, plans = PursuitSettings(lookahead=args.pursuit_lookahead), _plans(args)
     limits = comparison.capped_limits(conditions.robot)
     drivers: dict[str, Callable[[], PathController]] = {
@@ -135,7 +136,10 @@ def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Polic
     if args.plan or args.routes or args.goals or args.baseline:
         raise InputError("--mission goes without --plan, --routes, --goals and --baseline")
     mission = read_mission(args.mission)
-    settings = MissionSettings(retries=args.retries, stop_on_failure=args.stop_on_failure)
+    flags = {"retries": args.retries, "stop_on_failure": args.stop_on_failure or None}
+    given = {name: value for name, value in flags.items() if value is not None}
+    mission = replace(mission, settings={**mission.settings, **given})
+    settings = MissionSettings().updated(mission.settings)
     if args.duration is not None and not TICK <= args.duration <= MAX_DURATION:
         raise InputError(f"--duration must be from {TICK} to {MAX_DURATION:.0f} s")
     if args.duration is None and not mission.laps:
@@ -184,7 +188,7 @@ def _check_outputs(args: argparse.Namespace) -> None:
     if args.record is not None:
         check_new(args.record)
     inputs = (*(args.plan or ()), args.policy, args.map, args.mission, args.robot, args.world)
-    check_destinations((args.record, args.csv, args.report), inputs)
+    check_destinations((args.csv, args.report), inputs, args.record)
 
 
 def _write_outputs(

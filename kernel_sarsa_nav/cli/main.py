@@ -5,11 +5,12 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from kernel_sarsa_nav import __version__
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.extras import EXTRAS, missing_extra
+from kernel_sarsa_nav.core.settings import as_listed
 
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
@@ -28,8 +29,24 @@ EXIT_INTERRUPTED = 130
 EXIT_BROKEN_PIPE = 141
 
 
+class _StoreOnce(argparse.Action):
+    """argparse would keep the last of a flag's values, and drop the others in silence."""
+
+    given = False
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        if self.given:
+            parser.error(f"{flag} is given twice; keep one")
+        self.given = True
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
     """Reports a mistake in one line, without the usage."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _StoreOnce)
 
     def error(self, message: str) -> NoReturn:
         self.exit(EXIT_ERROR, f"{self.prog}: {message} (see {self.prog} --help)\n")
@@ -37,6 +54,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """The arguments of a command line, with the function to `run`. A mistake ends the process."""
+    words = [*(as_listed(word, COMMANDS) for word in words[:1]), *words[1:]]
     parser = _Parser(prog="ksnav", description="Learn to drive along a plan with Kernel-SARSA(λ).")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")

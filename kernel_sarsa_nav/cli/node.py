@@ -17,7 +17,7 @@ CLASSES = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's arguments."""
-    parser.add_argument("name", choices=CLASSES)
+    parser.add_argument("name", type=str.lower, choices=CLASSES)
     parser.add_argument(
         "ros_arguments", nargs=argparse.REMAINDER, help="such as --ros-args -p robot:=pr2"
     )

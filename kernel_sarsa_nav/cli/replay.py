@@ -10,7 +10,7 @@ from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
+from kernel_sarsa_nav.core.robot import Robot, load_robot, robot_file_text, save_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
 from kernel_sarsa_nav.evaluation.replay.closed_loop import drive_again, fitted_robot
 from kernel_sarsa_nav.evaluation.replay.summary import (
@@ -69,6 +69,8 @@ def run(args: argparse.Namespace) -> int:
     _check_outputs(args)
     grid = read_map(args.map) if args.map else None
     robot = load_robot(args.robot)
+    if args.fit:  # now, as a file that is there may be one that cannot be updated
+        robot_file_text(robot, args.fit.expanduser())
     policy, notes = _policy_for(robot, args.policy)
     plan = _plan(args.plan, args.plan_frame)
     asked = Asked(args.odom_topic, args.command_topic, args.plan_topic, args.scan_topic)

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 from joblib import Parallel, delayed
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.extras import require
@@ -22,7 +23,7 @@ HEADERS = ("Claim", "Published", "Measured", "Holds")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's flags."""
-    parser.add_argument("paper", choices=PAPERS)
+    parser.add_argument("paper", type=str.lower, choices=PAPERS)
     parser.add_argument("--quick", action="store_true", help="fewer seeds and shorter runs")
     parser.add_argument("--out", type=Path, help="folder for the results (reproduce-PAPER)")
     parser.add_argument("--jobs", type=int, help="processes to use (all cores)")
@@ -37,10 +38,7 @@ def run(args: argparse.Namespace) -> int:
     if numba.__version__.startswith("0.55."):  # it cannot compile NumPy's Generator
         raise KsnavError("this needs a newer Numba than Ubuntu 22.04's; use ./run in a checkout")
     out = args.out or Path(f"reproduce-{args.paper}{'-quick' * args.quick}")
-    try:  # now, rather than after the experiments
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder {out}: {error.strerror}") from error
+    check_destinations([out / "claims.md", out / "results.json"], [])
     paper = importlib.import_module(f"kernel_sarsa_nav.experiments.papers.{PAPERS[args.paper]}")
     findings = paper.reproduce(paper.QUICK if args.quick else paper.FULL, partial(_map, args.jobs))
 

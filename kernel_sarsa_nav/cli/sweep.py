@@ -5,6 +5,7 @@ import shlex
 from contextlib import closing
 from pathlib import Path
 
+from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.experiments.sweeps import workers
@@ -31,6 +32,8 @@ def run(args: argparse.Namespace) -> int:
         raise InputError(f"--jobs must be at least 1, not {args.jobs}")
     sweep = read_sweep(args.file)
     results = Results(sweep, args.out or Path(f"sweep-{args.file.stem}"))
+    outputs = ("results.csv", "best.yaml", "trials/any.json")
+    check_destinations([results.folder / name for name in outputs], [args.file])
     reused = results.finished
     if reused:
         note(f"{reused} trials were finished before")

@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--steps", type=count, metavar="N", help="the whole budget, in ticks")
     add("--robot", metavar="R", help="a bundled robot or a robot's file (default: builtin)")
     add("--env", metavar="GYM_ID", help="train on a Gymnasium environment instead")
-    add("--preset", metavar="P", help="default or paper")
+    add("--preset", type=str.lower, metavar="P", help="default or paper")
     add("--settings", type=Path, metavar="FILE", help="YAML of settings to change")
     add("--resume", type=Path, metavar="FILE", help="finish a training, or add a stage to it")
     add_json_flag(parser)
@@ -83,7 +83,7 @@ def _checkpoint_file(args: argparse.Namespace) -> Path:
 def _train_driving(args: argparse.Namespace, resumed: Policy | None) -> Policy:
     changes = read_yaml_mapping(args.settings) if args.settings else {}
     wanted = resumed.training.get("preset") if resumed else args.preset
-    preset = changes.pop("preset", wanted or "default")
+    preset = str(changes.pop("preset", wanted or "default")).lower()
     if wanted and preset != wanted:
         raise InputError(f"{args.settings} is for the preset {preset!r}, and not for {wanted!r}")
     if resumed is None:

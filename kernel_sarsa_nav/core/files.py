@@ -99,6 +99,7 @@ def spare_name(path: Path, tag: str) -> Path:
 
 def check_writable(path: Path) -> None:
     """Raise InputError unless `atomic_write` could write `path` now. It leaves nothing behind."""
+    path = path.expanduser()
     with _writing(path):
         with suppress(FileNotFoundError):
             path.stat()  # fails for a name that is too long, a loop of links, a file as a folder
@@ -118,7 +119,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 
     A symbolic link is followed, and a file keeps its mode and, where allowed, its owner.
     """
-    check_writable(path)
+    check_writable(path := path.expanduser())
     with _writing(path):
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
             with path.open("wb") as stream:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -176,6 +177,28 @@ def test_a_place_under_a_box_is_skipped_or_ends_the_mission(capsys, plan, flags,
     result = result_of(capsys, OFFICE, file, "--box-at", "2", "0", "--retries=0", *flags)
     assert [each["status"] for each in result["visits"]] == statuses
     assert (result["runs"][0]["status"], result["contacts"]) == ("failed", 0)
+
+
+def test_a_mission_files_retries_are_used_unless_a_flag_says_otherwise(capsys, plan):
+    file = mission("{retries: 1, retry_delay: 40, stop_on_failure: true, goals: [[2, 0], [0, 0]]}")
+    blocked = (OFFICE, file, "--box-at", "2", "0")
+    (retried,), (once,) = (result_of(capsys, *blocked, *f)["visits"] for f in ([], ["--retries=0"]))
+    assert (retried["status"], once["status"]) == ("failed", "failed")
+    assert retried["time_s"] >= once["time_s"] + 40
+
+
+@pytest.mark.parametrize("boxes", [(), ("--box-at", "2", "0")])
+def test_replay_counts_the_stops_of_a_recorded_patrol(capsys, plan, boxes):
+    def stops_in(report):
+        table = Path(report).read_text().partition("<h2>Runs</h2>")[2].partition("</table>")[0]
+        return sum(map(int, re.findall(r"<td>([^<]*)</td></tr>", table)))
+
+    file = mission("waypoints: [[2, 0], [0, 0]]")
+    result_of(capsys, OFFICE, file, *boxes, "--record=bag", "--report=driven.html")
+    assert main(["replay", "bag", "--json", "--report=replayed.html"]) == 0
+    recorded = json.loads(capsys.readouterr().out)["recorded_stops"]
+    assert len(recorded) == stops_in("replayed.html") == stops_in("driven.html")
+    assert bool(recorded) == bool(boxes)
 
 
 def test_an_endless_mission_runs_for_one_lap_or_for_the_duration(capsys, plan):

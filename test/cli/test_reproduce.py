@@ -47,7 +47,7 @@ def test_it_writes_figures_and_claims_and_says_which_fail(reproduce, paper, figu
 
 
 @pytest.mark.parametrize(
-    ("words", "message"), [(("--jobs", "0"), "at least 1"), (("--out", "file/x"), "cannot make")]
+    ("words", "message"), [(("--jobs", "0"), "at least 1"), (("--out", "file/x"), "cannot write")]
 )
 def test_a_mistake_shows_before_the_experiments(reproduce, words, message):
     Path("file").touch()

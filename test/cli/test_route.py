@@ -26,11 +26,11 @@ def test_a_smaller_robot_has_more_room(capsys):
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
-        (["--goal", "70", "0"], "the goal (70.00, 0.00) is off the map"),
-        (["--start", "nan", "0"], "the start is not finite"),
-        (["--keepout", str(OFFICE_MAP.with_name("none.yaml"))], "none.yaml"),
+        (["--start", "0", "0", "--goal", "70", "0"], "the goal (70.00, 0.00) is off the map"),
+        (["--start", "nan", "0", "--goal", "7", "-3"], "the start is not finite"),
+        ([*TRIP[2:], "--keepout", str(OFFICE_MAP.with_name("none.yaml"))], "none.yaml"),
     ],
 )
 def test_a_refusal_gives_the_reason(words, reason, capsys):
-    assert main([*TRIP, *words]) == 2
+    assert main([*TRIP[:2], *words]) == 2
     assert reason in capsys.readouterr().err

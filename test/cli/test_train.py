@@ -42,7 +42,8 @@ def test_the_policy_says_how_it_was_trained(capsys, tmp_path):
 )
 def test_a_mistake_is_one_line_and_leaves_the_output_alone(capsys, tmp_path, arguments, cause):
     (tmp_path / "p.npz").write_text("precious")
-    assert main(["train", "--out", "p.npz", *arguments.split()]) != 0
+    out = [] if "--out" in arguments else ["--out", "p.npz"]
+    assert main(["train", *out, *arguments.split()]) != 0
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "p.npz").read_text() == "precious"

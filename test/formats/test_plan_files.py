@@ -304,3 +304,8 @@ def test_public_waypoint_files(shared_data, file, count, end):
 def test_public_file_without_waypoints(shared_data):
     with pytest.raises(InputError, match="no waypoints"):
         read_plan(shared_data / "waypoints/nature_stack/no_waypoints.yaml")
+
+
+def test_one_row_with_decimal_commas_between_spaces(tmp_path):
+    (tmp_path / "a.txt").write_text("x y yaw\n1,50 2,50 0,10")
+    assert read_plan(tmp_path / "a.txt").poses.tolist() == [[1.5, 2.5, 0.1]]

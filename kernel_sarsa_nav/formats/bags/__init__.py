@@ -3,11 +3,13 @@
 The modules within need rosbags, which only pip has. This one can be imported without it.
 """
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.extras import require
+from kernel_sarsa_nav.core.files import check_writable
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.run import Run
 
@@ -16,12 +18,13 @@ def check_new(folder: str | Path) -> None:
     """Check, before a drive, that it can be recorded into `folder`.
 
     Raises:
-        InputError: The folder exists. A recording is never overwritten.
+        InputError: The folder exists or cannot be made. A recording is never overwritten.
         MissingExtraError: rosbags is not installed.
     """
     require("rosbags")
-    if Path(folder).expanduser().exists():
+    if os.path.lexists(path := Path(folder).expanduser()):
         raise InputError(f"{folder} exists already; record into a new folder")
+    check_writable(path)
 
 
 def write_bag(folder: str | Path, runs: Sequence[Run], interface: Interface | None = None) -> None:

@@ -64,12 +64,12 @@ def split_rows(text: str) -> tuple[list[Row], str]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     sample = [(number, line.replace('"', "")) for number, line in lines if not COMMENT.match(line)]
 
-    def merit(delimiter: str) -> tuple[int, bool, int]:
+    def merit(delimiter: str) -> tuple[int, bool, int, int]:
         rows = list(_split(sample[:SAMPLE_LINES], delimiter))
         numbers = [row.count_numbers() for row in rows]
         words = sum(bool(cell) for row in rows for cell in row.cells) - sum(numbers)
         # Commas and spaces occur within numbers too, so the other delimiters win a tie.
-        return sum(count >= 2 for count in numbers), delimiter not in ", ", -words
+        return sum(count >= 2 for count in numbers), delimiter not in ", ", -words, sum(numbers)
 
     delimiter = max(DELIMITERS, key=merit)
     return list(_split(lines, delimiter)), delimiter
