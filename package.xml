@@ -45,6 +45,9 @@
   <!-- Training. rosdep knows this key on Ubuntu 24.04 too, but the package is in doubt there. -->
   <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
 
+  <!-- Playing what record:= writes. Later distributions have this storage by default. -->
+  <exec_depend condition="$ROS_DISTRO == humble">rosbag2_storage_mcap</exec_depend>
+
   <!-- The ksnav command -->
   <exec_depend>python3-matplotlib</exec_depend>
   <exec_depend>python3-rich</exec_depend>

@@ -1,4 +1,5 @@
-# The PR2 in Gazebo Harmonic or Jetty: the real robot's topics, frames and checks.
+# The PR2 in Gazebo Harmonic or Jetty: the real robot's sensors, frames and checks.
+# Like every simulated base, it takes its commands under sim/.
 extends: pr2
 simulator: gazebo
 

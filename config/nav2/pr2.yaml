@@ -1,6 +1,6 @@
-# Nav2 on a PR2, for nav2.launch.py, on Humble and Jazzy alike. Whatever is left out has Nav2's
-# default, such as the NavFn planner. No controller server or behaviour server runs, so only the
-# learner commands the base.
+# Nav2 on a PR2, on Humble and Jazzy alike. nav2.launch.py takes the footprint, the base frame and
+# the topics from the robot file instead. Whatever is left out has Nav2's default, such as the NavFn
+# planner. No controller server or behaviour server runs, so only the learner commands the base.
 bt_navigator:
   ros__parameters:
     global_frame: map

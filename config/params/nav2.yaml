@@ -5,3 +5,7 @@
     listen_to_topics: false
     # Nav2's controller server may keep running, and has follow_path.
     action_name: learned_follow_path
+/**/planner:
+  ros__parameters:
+    # If a map starts our planner too, Nav2's actions and services stay Nav2's.
+    replace_nav2: false

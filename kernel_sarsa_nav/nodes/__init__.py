@@ -15,6 +15,20 @@ def node_environment() -> dict[str, str]:
     return {LAUNCHER: str(os.getpid()), "OPENBLAS_NUM_THREADS": "1"}
 
 
+def local_network() -> dict[str, str]:
+    """Variables that keep a process's ROS traffic on this computer."""
+    return {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "ROS_STATIC_PEERS": "",
+        "ROS_DISCOVERY_SERVER": "",
+    } | ({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
+
+
+def simulated_topic(command_topic: str) -> str:
+    """Where a simulated base takes its commands, whatever its robot file calls the topic."""
+    return f"sim/{command_topic.lstrip('~/')}"
+
+
 def require_ros() -> None:
     """Raise `KsnavError`, with the remedy, if rclpy is missing."""
     if find_spec("rclpy") is None:

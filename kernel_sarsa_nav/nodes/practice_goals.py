@@ -56,7 +56,7 @@ class PracticeGoals:
         self._sampler.note_command(*decision.command[:2])
 
     def _insist_on_simulator(self) -> None:
-        """The simulated PR2 has the real one's topics, and practice drives blind and at random."""
+        """The simulated PR2 has the real one's odometry topic, which would spoil the training."""
         node = self._node
         topic = node.resolve_topic_name(node.robot.interface.odom_topic)
         names = {publisher.node_name for publisher in node.get_publishers_info_by_topic(topic)}

@@ -13,11 +13,12 @@ from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import Empty
 
-from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.robot import SECTIONS, Robot, load_robot
 from kernel_sarsa_nav.core.settings import Declaration, Settings
-from kernel_sarsa_nav.nodes import LAUNCHER, options
+from kernel_sarsa_nav.nodes import LAUNCHER, options, simulated_topic
 
 try:
     from rclpy import event_handler as events
@@ -27,13 +28,17 @@ except ImportError:  # Humble
 S = TypeVar("S", bound=Settings)
 
 CHANGEABLE = ("speed_cap", "mission")
+REAL_ROBOT = "_real_robot"  # a hidden topic, which each node of a real robot advertises
 SWITCH_INTERVAL = 2e-4  # s for which a thread that unpacks a plan can keep a tick waiting
 SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
 TEARDOWN_LIMIT = 10  # s for ROS to let go of a node that has closed
 
 
 class ConfiguredNode(Node):
-    """A node whose parameters are declared settings, and default to those of its robot."""
+    """A node whose parameters are declared settings, and default to those of its robot.
+
+    A simulated `robot` has a command topic that no real base listens to.
+    """
 
     def __init__(self, name: str, *sections: str, makes_time: bool = False) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
@@ -46,6 +51,13 @@ class ConfiguredNode(Node):
         # The system's clock can be stepped, which would blind or trip a watchdog.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(SIGNAL_LATENCY, self._end_if_orphaned, clock=steady)
+        if robot.simulator != "none":
+            real = self.robot.interface.command_topic
+            interface = replace(self.robot.interface, command_topic=simulated_topic(real))
+            self.robot = replace(self.robot, interface=interface)
+            self.create_timer(SIGNAL_LATENCY, self._end_beside_a_real_robot, clock=steady)
+        else:
+            self.create_publisher(Empty, REAL_ROBOT, 1)
         self._watch_clock = self.get_clock() if self.sim_time and not makes_time else steady
 
     def declare(self, defaults: S) -> S:
@@ -92,6 +104,14 @@ class ConfiguredNode(Node):
             os.kill(int(os.environ.get(LAUNCHER, os.getpid())), 0)  # signal 0 only asks
         except ProcessLookupError:
             self.finished = True
+
+    def _end_beside_a_real_robot(self) -> None:
+        """Our nodes for a real robot would take the simulation's goals and guidance for theirs."""
+        if self.count_publishers(REAL_ROBOT):
+            raise KsnavError(
+                "a real robot's nodes run under the same names; "
+                "simulate with namespace:=NAME, or under another ROS_DOMAIN_ID"
+            )
 
     def _warn_of_unknown_parameters(self) -> None:
         # One file often serves all the nodes, so a name that any of them knows is no mistake.

@@ -26,7 +26,7 @@ def shared_bench(tmp_path_factory):
     with Rig(tmp_path_factory.mktemp("logs")) as rig:
         rig.launch(without=["simulator"], lockstep=True)
         bench = Bench(rig, odometry_qos=topics.SENSOR)
-        bench.commands = rig.listen(Twist, "cmd_vel")
+        bench.commands = rig.listen(Twist, "sim/cmd_vel")
         bench.goals = rig.publisher(PoseStamped, "goal_pose")
         bench.statuses = rig.listen(String, "status", topics.LATCHED)
         rig.wait_until(lambda: bench.statuses)

@@ -46,7 +46,7 @@ def test_training_in_the_nodes_learns_what_offline_training_learns(rig, tmp_path
 
 
 def test_practice_refuses_a_base_that_is_not_the_simulator(rig, tmp_path):
-    sent = rig.listen(Twist, "base_controller/command")
+    sent = rig.listen(Twist, "sim/base_controller/command")
     real = rig.node.create_publisher(Odometry, "base_odometry/odom", 10)
     stamps = itertools.count(1000, 0.1)
 
@@ -86,7 +86,7 @@ def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tm
 
 def test_shadow_steps_from_the_applied_commands_and_commands_nothing(rig):
     rig.launch(mode="shadow", without=["simulator"], lockstep=True)
-    bench, other = Bench(rig), rig.publisher(Twist, "cmd_vel")
+    bench, other = Bench(rig), rig.publisher(Twist, "sim/cmd_vel")
     bench.follow(STRAIGHT)
     assert 0 < max(command.linear for command in bench.run(10)) <= 0.1  # one step from rest
     applied = Twist()
@@ -94,7 +94,7 @@ def test_shadow_steps_from_the_applied_commands_and_commands_nothing(rig):
     bench.before_tick = lambda odometry: other.publish(applied)
     bench.run_until(lambda: bench.command.linear > 0.2)
     assert max(command.linear for command in bench.run(10)) <= 0.4 + 1e-9
-    assert rig.node.count_publishers("/cmd_vel") == 1
+    assert rig.node.count_publishers("/sim/cmd_vel") == 1
 
 
 def test_record_holds_the_whole_drive_though_the_recorder_starts_late(
@@ -114,8 +114,8 @@ def test_record_holds_the_whole_drive_though_the_recorder_starts_late(
     first, last = dict(reversed(read)), dict(read)
     start = first["/left/odom"].pose.pose.position
     assert (start.x, start.y) == (3, 4)
-    assert first["/left/cmd_vel"].linear.x <= 0.1
-    assert {"/left/cmd_vel", "/left/tf", "/left/tf_static", "/diagnostics"} <= last.keys()
+    assert first["/left/sim/cmd_vel"].linear.x <= 0.1
+    assert {"/left/sim/cmd_vel", "/left/tf", "/left/tf_static", "/diagnostics"} <= last.keys()
     plan, end = last["/left/received_plan"], last["/left/odom"].pose.pose.position
     assert (plan.header.frame_id, len(plan.poses)) == ("map", 3)
     assert (end.x, end.y) == pytest.approx((4.5, 6), abs=0.1)

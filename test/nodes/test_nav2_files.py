@@ -1,10 +1,12 @@
 """What nav2.launch.py and amcl:=true start, and the files that they give Nav2."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
@@ -17,7 +19,9 @@ PARAMETERS = yaml.safe_load((CONFIG / "nav2" / "pr2.yaml").read_text())
 
 
 def wired(nav2="jazzy", **arguments):
-    arguments = LaunchArguments(robot="pr2", map=str(OFFICE_MAP), amcl=True, **arguments)
+    arguments = LaunchArguments(
+        **{"robot": "pr2", "map": str(OFFICE_MAP), "amcl": True} | arguments
+    )
     nodes = wire(arguments, nav2=nav2).nodes
     named = {node.name or node.executable: node for node in nodes}
     assert len(named) == len(nodes), "two nodes have one name"
@@ -48,16 +52,32 @@ def test_navigator_is_activated_after_the_servers_that_it_calls():
     assert "planner" not in nodes
 
 
-def test_amcl_takes_the_robots_names_and_the_map_server_alone_publishes_the_map():
+def test_amcl_takes_the_robots_names_and_the_map_that_our_planner_publishes():
     nodes = wired(nav2="")
     amcl = nodes["amcl"].parameters
     assert (amcl["odom_frame_id"], amcl["scan_topic"]) == ("odom_combined", "base_scan")
-    assert nodes["lifecycle_manager_localization"].parameters["node_names"] == [
-        "map_server",
-        "amcl",
-    ]
-    assert not nodes["planner"].parameters["publish_map"]
+    assert nodes["lifecycle_manager_localization"].parameters["node_names"] == ["amcl"]
+    assert "map_server" not in nodes
     assert nodes["waypoint_follower"].name == ""
+
+
+def test_map_server_gets_every_key_no_yaw_and_no_floor_where_the_saver_drew_grey(tmp_path):
+    Image.fromarray(np.uint8([[0, 205, 254]])).save(tmp_path / "lab.pgm")
+    text = "image: lab.pgm\nresolution: 1\norigin: [0, 0, 1.5707963]\nfree_thresh: 0.25"
+    (tmp_path / "lab.yaml").write_text(text)
+    file = Path(wired(map=str(tmp_path / "lab.yaml"))["map_server"].parameters["yaml_filename"])
+    content = yaml.safe_load(file.read_text())
+    assert content.keys() >= {"negate", "free_thresh", "occupied_thresh"}
+    assert (content["mode"], content["origin"]) == ("raw", pytest.approx([-1, 0, 0]))
+    assert np.asarray(Image.open(file.parent / content["image"])).tolist() == [[0], [255], [100]]
+
+
+def test_nav2_plans_for_the_robot_that_is_launched():
+    nodes, robot = wired(robot="turtlebot"), load_robot("turtlebot")
+    costmap = nodes["planner_server"].parameters
+    assert tuple(np.ravel(yaml.safe_load(costmap["footprint"]))) == robot.guard.footprint
+    assert costmap["obstacle_layer"]["scan"]["topic"] == "/scan"
+    assert nodes["bt_navigator"].parameters["odom_topic"] == "odom"
 
 
 def test_nav2s_parameters_describe_the_same_pr2_as_the_robot_file():

@@ -40,7 +40,7 @@ def test_no_arguments_and_no_optional_packages_drive_at_any_odometry_rate(rig, t
     rig.start("waypoint_follower")
     base, rig_time = BuiltinBase(), time.time() + 86400
     rig.node.create_subscription(
-        Twist, "cmd_vel", lambda twist: base.command(*messages.read_velocities(twist)), 10
+        Twist, "sim/cmd_vel", lambda twist: base.command(*messages.read_velocities(twist)), 10
     )
     rig.wait_for_log("learner", "no fresh odometry on /odom")  # a silent topic is named
     odometry = rig.publisher(Odometry, "odom", listeners=2)
@@ -60,9 +60,9 @@ def test_no_arguments_and_no_optional_packages_drive_at_any_odometry_rate(rig, t
 
 
 def test_wrong_command_type_is_warned_of_and_so_is_a_misspelt_parameter(rig):
-    rig.listen(TwistStamped, "cmd_vel")
+    rig.listen(TwistStamped, "sim/cmd_vel")
     rig.start("learner", sped_cap=0.1)
-    rig.wait_for_log("learner", "/cmd_vel is TwistStamped at the other end but Twist here")
+    rig.wait_for_log("learner", "/sim/cmd_vel is TwistStamped at the other end but Twist here")
     assert "Unknown parameter 'sped_cap'" in rig.log("learner")
 
 
@@ -71,7 +71,7 @@ def test_node_dies(rig, straight, name):
     """Each way of dying in turn; the node is started again in between."""
     rig.launch(plan=straight)
     spec = next(node for node in rig.nodes.wiring.nodes if node.executable == name)
-    sent, odometry = rig.listen(Twist, "cmd_vel"), rig.listen(Odometry, "odom")
+    sent, odometry = rig.listen(Twist, "sim/cmd_vel"), rig.listen(Odometry, "odom")
 
     def speed():
         return odometry[-1].twist.twist.linear.x if odometry else 0.0
@@ -94,7 +94,7 @@ def test_nodes_stop_the_base_and_end_when_their_launcher_is_killed(rig, straight
     with subprocess.Popen(["sleep", "600"]) as launcher:
         try:
             rig.nodes.environment[LAUNCHER] = str(launcher.pid)
-            sent = rig.listen(Twist, "cmd_vel")
+            sent = rig.listen(Twist, "sim/cmd_vel")
             rig.launch(plan=straight)
             rig.wait_until(lambda: sent and sent[-1].linear.x > 0.3)
         finally:

@@ -17,7 +17,7 @@ STEP = 0.04  # s; longer than the learner takes between repeats
 
 class Clocked(Bench):
     def __init__(self, rig):
-        self.now, self.sent = 1.0, rig.listen(TwistStamped, "cmd_vel")
+        self.now, self.sent = 1.0, rig.listen(TwistStamped, "sim/cmd_vel")
         self._clock = rig.publisher(Clock, "/clock", listeners=2)
         timer = rig.node.create_timer(0.1, self._tell_time)  # until the nodes have heard it
         super().__init__(rig)
@@ -96,7 +96,7 @@ def test_backlog_after_a_silence_is_not_acted_on(at_speed):
 
 def test_simulated_time_without_a_clock_drives_nothing(rig):
     """As when a simulation's launch finds a real robot's odometry."""
-    sent = rig.listen(TwistStamped, "cmd_vel")
+    sent = rig.listen(TwistStamped, "sim/cmd_vel")
     rig.start("learner", use_sim_time=True, stamped_commands=True)
     rig.start("waypoint_follower")
     odometry, plans = rig.publisher(Odometry, "odom"), rig.publisher(Path, "plan")

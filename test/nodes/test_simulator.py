@@ -33,7 +33,7 @@ def test_it_sees_walls_and_boxes_and_logs_running_into_one(tmp_path, interfaces)
         rig.publisher(PointStamped, "box").publish(box)
         rig.wait_until(lambda: sees_ahead(1 - HALF_BOX))
 
-        commands = rig.publisher(Twist, "cmd_vel")
+        commands = rig.publisher(Twist, "sim/cmd_vel")
         rig.node.create_timer(0.02, lambda: commands.publish(Twist(linear=Vector3(x=0.3))))
         rig.wait_for_log("simulator", "the robot's fault")
         rig.wait_until(lambda: messages.read_odometry(odometry[-1]).x > 0.28)

@@ -1,5 +1,7 @@
 """From launch arguments to nodes, with no process started."""
 
+from pathlib import Path
+
 import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
@@ -57,6 +59,12 @@ def test_classic_spawns_the_robot_in_the_namespace_through_the_global_factory():
     words = wired(robot="gazebo_classic", namespace="left")["spawn_entity.py"].arguments
     assert words[-2:] == ("-robot_namespace", "/left")
     assert "-gazebo_namespace" not in words  # "/" would ask for //spawn_entity
+
+
+def test_classic_base_takes_its_commands_where_no_real_base_does():
+    words = wired(robot="gazebo_classic")["spawn_entity.py"].arguments
+    model = Path(words[words.index("-file") + 1]).read_text()
+    assert "<remapping>cmd_vel:=sim/base_controller/command</remapping>" in model
 
 
 @pytest.mark.parametrize(

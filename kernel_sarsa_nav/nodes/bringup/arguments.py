@@ -29,7 +29,7 @@ class _NodeArguments(Settings):
     speed_mask: str = setting("", "A speed mask, in the same format")
     mission: str = setting("", "A mission file, or any plan file as a list of places")
     avoid: bool = setting(False, "Leave a plan for what is in its way, and rejoin it")
-    amcl: bool = setting(False, "Start Nav2's map server and AMCL on the map")
+    amcl: bool = setting(False, "Start Nav2's AMCL on the map")
     start: tuple[float, ...] = setting((), "Where a simulated robot starts: x,y,yaw", "m, rad")
     world: str = setting("", "A Gazebo world; empty for open floor")
     params_file: str = setting("", "ROS parameters for the nodes, which override all others")

@@ -24,7 +24,7 @@ from launch_ros.actions import Node
 
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.resources import CONFIG
-from kernel_sarsa_nav.nodes import FOLLOWER_READY, node_environment
+from kernel_sarsa_nav.nodes import FOLLOWER_READY, local_network, node_environment
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments, as_text
 from kernel_sarsa_nav.nodes.bringup.misspellings import unknown_argument_warnings
 from kernel_sarsa_nav.nodes.bringup.specs import PACKAGE, NodeSpec, Wiring
@@ -62,6 +62,8 @@ def _start(file_name: str, nav2: str, context: Any) -> list[Any]:
     wiring = wire(arguments, nav2=nav2)
     for node in wiring.nodes:
         _require(node.package)
+    if wiring.simulated and "ROS_LOCALHOST_ONLY" in local_network():
+        get_logger(PACKAGE).info("To reach this simulation, export ROS_LOCALHOST_ONLY=1")
     actions = [_node(node, wiring) for node in wiring.nodes if not node.after_follower]
     if later := [_node(node, wiring) for node in wiring.nodes if node.after_follower]:
         actions.insert(0, _when_follower_is_ready(later))
@@ -80,7 +82,8 @@ def _require(package: str) -> None:
 
 
 def _node(node: NodeSpec, wiring: Wiring) -> Node:
-    sources = [str(node.defaults_file or ""), node.parameters, wiring.params_file]
+    # ROS lets the section that it saw last win, so ours must be a single one, and the first.
+    sources = [node.parameters, wiring.params_file]
     return Node(
         package=node.package,
         executable=node.executable,
@@ -89,7 +92,7 @@ def _node(node: NodeSpec, wiring: Wiring) -> Node:
         arguments=list(node.arguments),
         parameters=[source for source in sources if source] if node.parameters else None,
         remappings=wiring.remappings,
-        additional_env=node_environment(),
+        additional_env=node_environment() | (local_network() if wiring.simulated else {}),
         output="screen",
         on_exit=_end_all if node.essential else None,
     )
@@ -121,9 +124,10 @@ def _gazebo_classic(world: Path, gui: bool) -> list[GroupAction]:
     def include(name: str, **arguments: str) -> GroupAction:
         source = PythonLaunchDescriptionSource(str(folder / name))
         action = IncludeLaunchDescription(source, launch_arguments=arguments.items())
-        offline = SetEnvironmentVariable("GAZEBO_MODEL_DATABASE_URI", "")
+        variables = local_network() | {"GAZEBO_MODEL_DATABASE_URI": ""}
+        offline = [SetEnvironmentVariable(*variable) for variable in variables.items()]
         # It has arguments named record, seed and params_file too, which must not inherit ours.
-        return GroupAction([offline, action], forwarding=False)
+        return GroupAction([*offline, action], forwarding=False)
 
     clock = str(CONFIG / "params" / "gazebo_classic.yaml")
     return [

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import KsnavError
-from kernel_sarsa_nav.nodes import node_environment
+from kernel_sarsa_nav.nodes import local_network, node_environment
 from kernel_sarsa_nav.nodes.bringup.specs import NodeSpec, Wiring
 
 KSNAV = "import sys; from kernel_sarsa_nav.cli.main import main; sys.exit(main())"
@@ -18,11 +18,7 @@ STOP_TIME = 20.0  # s for a node to save and end, before it is killed
 
 def private_network() -> dict[str, str]:
     """Variables that keep ROS traffic on this machine, and away from its usual domain."""
-    return {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "ROS_STATIC_PEERS": "",
-        "ROS_DOMAIN_ID": str(random.SystemRandom().randint(30, 99)),
-    } | ({"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {})
+    return local_network() | {"ROS_DOMAIN_ID": str(random.SystemRandom().randint(30, 99))}
 
 
 class NodeProcesses:

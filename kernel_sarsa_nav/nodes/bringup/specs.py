@@ -1,11 +1,21 @@
 """What is to be started, in terms that need neither `ros2 launch` nor a running ROS."""
 
+import atexit
 import json
+import shutil
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 PACKAGE = "kernel_sarsa_nav"
+
+
+def scratch_folder() -> Path:
+    """For files that a launch makes for other programs. It is removed when the launch ends."""
+    folder = tempfile.mkdtemp(prefix="ksnav-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 @dataclass(frozen=True)
@@ -18,7 +28,6 @@ class NodeSpec:
     arguments: tuple[str, ...] = ()
     essential: bool = True  # when it ends, all end
     name: str = ""  # empty for the node's own
-    defaults_file: Path | None = None  # ROS parameters, which `parameters` override
     after_follower: bool = False  # started only once the waypoint follower is ready
 
 
@@ -30,6 +39,7 @@ class Wiring:
     namespace: str = ""
     params_file: str = ""
     classic_world: Path | None = None  # for gazebo_ros' own launch file
+    simulated: bool = False  # then its processes keep to this computer
 
     @property
     def remappings(self) -> list[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """From launch arguments to the list of nodes. The launch files and the demo all start it."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.formats.maps import image_of_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
+from kernel_sarsa_nav.nodes import simulated_topic
 from kernel_sarsa_nav.nodes.bringup import nav2_nodes
 from kernel_sarsa_nav.nodes.bringup.arguments import MAP_TOPIC, OUR_SIMULATORS, LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.params_file import check_params_file
-from kernel_sarsa_nav.nodes.bringup.specs import PACKAGE, NodeSpec, Wiring
+from kernel_sarsa_nav.nodes.bringup.specs import PACKAGE, NodeSpec, Wiring, scratch_folder
 from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
 from kernel_sarsa_nav.simulation.scene import start_pose
@@ -42,13 +44,14 @@ def wire(arguments: LaunchArguments, lockstep: bool = False, nav2: str = "") -> 
     namespace, classic_world = arguments.namespace.strip("/"), None
     if robot.simulator == "gazebo_classic":
         classic_world = world_path(arguments.world or None)
-        nodes.append(_classic_spawner(Pose(*launch.start), namespace))
+        nodes.append(_classic_spawner(robot, Pose(*launch.start), namespace))
     params_file = str(Path(arguments.params_file).expanduser()) if arguments.params_file else ""
     if params_file:
-        configurable = [node for node in nodes if node.package == PACKAGE or node.defaults_file]
+        configurable = [node for node in nodes if node.package.startswith((PACKAGE, "nav2"))]
         names = [node.name or node.executable for node in configurable]
+        names += ["global_costmap/global_costmap"] if nav2 else []
         check_params_file(Path(params_file), namespace, names)
-    return Wiring(nodes, namespace, params_file, classic_world)
+    return Wiring(nodes, namespace, params_file, classic_world, robot.simulator != "none")
 
 
 class _Launch:
@@ -93,8 +96,9 @@ class _Launch:
             )
         if self._ours:
             nodes.append(self._simulator())
-        if arguments.amcl or (self._nav2 and arguments.map_file):
-            nodes += nav2_nodes.localisation(robot, arguments.map_file, arguments.amcl)
+        served_map = arguments.map_file if self._nav2 else ""  # otherwise our planner publishes it
+        if arguments.amcl or served_map:
+            nodes += nav2_nodes.localisation(robot, served_map, arguments.amcl)
         if self._nav2:
             nodes += nav2_nodes.navigation(robot, self._nav2)
         if arguments.rviz:
@@ -170,7 +174,6 @@ class _Launch:
             keepout=arguments.keepout,
             speed_mask=arguments.speed_mask,
             map_frame=self._map_frame,
-            publish_map=not arguments.amcl,
             wait_for_map=arguments.map == MAP_TOPIC,
             mission=arguments.mission,
             avoid=arguments.avoid,
@@ -207,8 +210,11 @@ def _rviz(robot: Robot, fixed_frame: str) -> NodeSpec:
     return NodeSpec("rviz2", parameters, "rviz2", tuple(words), essential=False)
 
 
-def _classic_spawner(start: Pose, namespace: str) -> NodeSpec:
-    words = ["-entity", "pr2", "-file", str(WORLDS / "pr2_classic.sdf")]
+def _classic_spawner(robot: Robot, start: Pose, namespace: str) -> NodeSpec:
+    model, topic = scratch_folder() / "pr2.sdf", simulated_topic(robot.interface.command_topic)
+    text = (WORLDS / "pr2_classic.sdf").read_text(encoding="utf-8")
+    model.write_text(re.sub("(?<=cmd_vel:=)[^<]+", topic, text), encoding="utf-8")
+    words = ["-entity", "pr2", "-file", str(model)]
     words += ["-x", f"{start.x:.6f}", "-y", f"{start.y:.6f}", "-Y", f"{start.yaw:.6f}"]
     if namespace:
         words += ["-robot_namespace", f"/{namespace}"]

@@ -13,6 +13,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool
 
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
@@ -40,6 +41,8 @@ class Ros1LinkNode(ConfiguredNode):
     def __init__(self) -> None:
         super().__init__("ros1_link", "interface")
         self._options = self.declare(Ros1LinkOptions())
+        if self.robot.simulator != "none":
+            raise InputError(f"{self.robot.name} is simulated; name a real robot, as -p robot:=pr2")
         self._said: set[str] = set()
         self._static: dict[str, Any] = {}  # the fixed transforms, by their child frames
         self._relayed: dict[int, RelayedTopic] = {}
