@@ -75,6 +75,13 @@ class Rig:
                 extra = (parameters or {}).get(node.executable, {})
                 self.start(node.executable, **(node.parameters | extra))
 
+    def add_node(self, name):
+        """Another node of the test's own, which spins with the probe."""
+        node = rclpy.create_node(name, context=self._context)
+        self._stack.callback(node.destroy_node)
+        self._executor.add_node(node)
+        return node
+
     def process(self, name):
         return self.nodes.processes[name]
 
