@@ -1,9 +1,9 @@
 """The CPU time of `Navigator.step`, and the memory that it needs, in very large warehouses.
 
 Each case runs in a process of its own under a 2 GB cap on its address space, from reading the
-map's file onwards. The simulator is in that process too. The robot sets off for a far corner, is
-sent to another at full speed, meets a box, and then finds its aisle closed. A goal's `go_to`
-counts towards the step that follows it.
+map's file onwards. The simulator is in that process too. At full speed, the robot is given ever
+farther goals and at last the opposite corner. It meets a box, and then finds its aisle closed. A
+`go_to` counts towards the step that follows it.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import resource
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.publish import publish
-from kernel_sarsa_nav import Navigator, Status
+from kernel_sarsa_nav import Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
@@ -104,16 +105,27 @@ def world_of(case, origin):
     return World(Walls(segments))
 
 
+def robot_of(case):
+    """The TurtleBot comes with no policy, so the built-in robot takes on its shape."""
+    robot = load_robot(case.robot)
+    if case.robot != "turtlebot":
+        return robot
+    builtin = load_robot("builtin")
+    guard = replace(builtin.guard, footprint=robot.guard.footprint)
+    interface = replace(builtin.interface, laser_pose=robot.interface.laser_pose)
+    return replace(builtin, guard=guard, interface=interface)
+
+
 def drive(case, file):
     """One row of the table, after the case's name."""
     resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
-    began = time.process_time()
-    driver = Timed(Navigator.load(robot=case.robot, map=file))
+    robot, began = robot_of(case), time.process_time()
+    driver = Timed(Navigator(Policy.load(robot.policy), robot, file))
     loading = time.process_time() - began
     origin, far = Pose(0, 0, math.radians(case.degrees)), case.side - 1.5
     world, aisle = world_of(case, origin), CROSS_AISLE + RACK_DEPTH + AISLE / 2
     start = origin.compose(Pose(CROSS_AISLE + 1, aisle, 0))
-    loop = ClosedLoop(driver, WorldBase(load_robot(case.robot), world), start, keep=False)
+    loop = ClosedLoop(driver, WorldBase(robot, world), start, keep=False)
 
     def drive_until(has_got_there):
         def has_ended():
@@ -126,7 +138,10 @@ def drive(case, file):
         world.obstacles.append(Box(*origin.to_parent(x, y), 0.5, width, origin.yaw))
 
     driver.go_to(*origin.to_parent(far, aisle))
-    drive_until(lambda: loop.distance > 2)
+    drive_until(lambda: loop.distance > 1)
+    for x in range(10, 50, 3):  # one of these takes all the planning that a moving robot may do
+        driver.go_to(*origin.to_parent(x, aisle))
+        loop.tick()
     driver.go_to(*origin.to_parent(far, far))
     put_box(CROSS_AISLE + 10, aisle + 0.3, 0.5)
     drive_until(lambda: loop.distance > 10)
