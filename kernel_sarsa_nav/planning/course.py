@@ -1,4 +1,4 @@
-"""A way that is being driven: how far the robot has come, what blocks it, and its `Route`."""
+"""A path that is being driven: how far the robot has come, what blocks it, and its `Route`."""
 
 import numpy as np
 from scipy.ndimage import minimum_filter1d
@@ -12,20 +12,20 @@ from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.obstacle_layer import MARKING_RANGE
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths
 
-PROGRESS_WINDOW = 1.5  # m ahead in which the robot is looked for, so a way may cross itself
+PROGRESS_WINDOW = 1.5  # m ahead in which the robot is looked for, so a path may cross itself
 EARLIER_FIRST = 0.1  # m of distance that a pose loses for each metre farther along
-NOISE = 0.01  # m by which a clearance may fall short before a way counts as blocked
+NOISE = 0.01  # m by which a clearance may fall short before a path counts as blocked
 TOLERATED_SHARE = 0.5  # of the gap; the rest is for the corners' swing and the localiser
 LEAST_TOLERANCE = 0.02  # m
 BRAKING_SHARE = 0.5  # of the greatest deceleration, on the way into a slow zone
 
 
 class Course:
-    """Poses a short step apart in the map frame, each facing along the way.
+    """Poses a short step apart in the map frame, each facing along the path.
 
     Attributes:
         poses: (n, 3) in m and rad.
-        arcs: (n,) m along the way to each.
+        arcs: (n,) m along the path to each.
         clearances: (n,) m round the footprint at each, as they were when it was planned.
         index: That of the pose which the robot has reached. It only grows.
     """

@@ -1,4 +1,4 @@
-"""Which way to go, as obstacles come and go: when to keep a course, mend it or change it."""
+"""Which path to take, as obstacles come and go: when to keep a course, repair it or replace it."""
 
 import contextlib
 import math
@@ -23,8 +23,8 @@ REVIEW_PERIOD = 0.5  # s between changes that can wait
 URGENT = 2.0  # m, and one second's driving; what is nearer is avoided at once
 WAITING_DISTANCE = 1.0  # m, and one second's driving, short of what it cannot get round
 LINGERING = 1.0  # s for which something farther off must stay, or stay away, to change the course
-HESITATION = 4.0  # s that it waits for something close to move, before it goes another way
-LONG_DETOUR = 2.0  # m of extra way at which all other ways are considered too
+HESITATION = 4.0  # s that it waits for something close to move, before it takes another path
+LONG_DETOUR = 2.0  # m of extra length at which all other paths are considered too
 LONG_COURSE = 100.0  # m, from which one tick makes one search at most, even at rest
 SAME_PLACE = 0.4  # m
 ON_COURSE = 0.2  # m
@@ -32,7 +32,7 @@ FORMER_COURSES = 4  # that are remembered
 
 
 class OutOfReachError(NoRouteError):
-    """The map itself has no way, so waiting will not help."""
+    """The map itself has no path, so waiting will not help."""
 
 
 class Situation(NamedTuple):
@@ -53,7 +53,7 @@ class CourseKeeper:
 
     Args:
         end: Where to go, in the map frame.
-        taught: (n, 2) evenly spaced points to keep to on the way there; None to find a way.
+        taught: (n, 2) evenly spaced points to keep to on the way there; None to find a path.
 
     Attributes:
         course: The latest. It is a new object after each change.
@@ -96,7 +96,7 @@ class CourseKeeper:
             return self._replan(course, np.append(course.index, near), now)
         except NoRouteError as error:
             self._refusal, self._ignores_marks = str(error), False
-            # From closer up, the laser may well show that the way is clear after all.
+            # From closer up, the laser may well show that the path is clear after all.
             far = len(blocked) and _distance(course, blocked) > 1.7 * WAITING_DISTANCE
             if not (far and course.advance(now.pose) < ON_COURSE and _can_turn_onto(course, now)):
                 raise
@@ -123,16 +123,16 @@ class CourseKeeper:
         self._next_review = now.time + REVIEW_PERIOD
 
     def _first_course(self, now: Situation) -> tuple[Course, bool]:
-        """The way that it would take if the laser showed nothing."""
+        """The path that it would take if the laser showed nothing."""
         mapped = now.costmap.without_marks()
         try:
             if self._taught is not None:
                 return taught_course(self._taught, now.pose, now.costmap), True
-            way = find_way(mapped, now.pose, self._end)
+            path = find_way(mapped, now.pose, self._end)
         except NoRouteError as error:
             where = mapped.static.objection(np.array(now.pose[:2]))
             raise OutOfReachError(f"the robot is {where}" if where else str(error)) from error
-        return Course.measured(way.poses, mapped), way.can_set_off
+        return Course.measured(path.poses, mapped), path.can_set_off
 
     def _is_hindered(self, course: Course, can_set_off: bool, now: Situation) -> bool:
         """Whether the laser shows something against a first course."""
@@ -145,20 +145,20 @@ class CourseKeeper:
 
     def _plan_afresh(self, now: Situation) -> bool:
         familiar = self.course.poses[self.course.index :, :2] if self.course else None
-        way = find_way(now.costmap, now.pose, self._end, familiar)
-        self._adopt(Course.measured(way.poses, now.costmap))
-        return way.can_set_off
+        path = find_way(now.costmap, now.pose, self._end, familiar)
+        self._adopt(Course.measured(path.poses, now.costmap))
+        return path.can_set_off
 
     def _replan(self, course: Course, blocked: Indices, now: Situation) -> bool:
-        """Take a detour close by if there is a short one, and otherwise the best way of all."""
+        """Take a detour close by if there is a short one, and otherwise the best path of all."""
         try:
-            mended, can_set_off = self._detours.round(now.costmap, course, blocked, now.pose)
+            repaired, can_set_off = self._detours.round(now.costmap, course, blocked, now.pose)
         except NoRouteError:
             if self._taught is not None or now.time < self._hesitate_until:
                 raise
         else:
-            if self._taught is not None or mended.remaining < course.remaining + LONG_DETOUR:
-                self._adopt(mended)
+            if self._taught is not None or repaired.remaining < course.remaining + LONG_DETOUR:
+                self._adopt(repaired)
                 return can_set_off
         return self._plan_afresh(now)
 
@@ -214,9 +214,9 @@ class CourseKeeper:
 
     def _try_shorter(self, course: Course, now: Situation) -> None:
         with contextlib.suppress(NoRouteError):
-            way = find_way(now.costmap, now.pose, self._end)
-            fresh = Course.measured(way.poses, now.costmap)
-            if way.can_set_off and fresh.remaining < course.remaining - LONG_DETOUR:
+            path = find_way(now.costmap, now.pose, self._end)
+            fresh = Course.measured(path.poses, now.costmap)
+            if path.can_set_off and fresh.remaining < course.remaining - LONG_DETOUR:
                 self._adopt(fresh)
 
 

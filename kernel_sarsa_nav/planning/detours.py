@@ -1,4 +1,4 @@
-"""Mending a course round what the laser shows. Only the stretch concerned is planned again."""
+"""Repairing a course round what the laser shows. Only the stretch concerned is planned again."""
 
 import math
 
@@ -8,17 +8,17 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.lattice import Indices
-from kernel_sarsa_nav.planning.route_finder import Destination, Way, find_way, fit
+from kernel_sarsa_nav.planning.route_finder import Destination, FittedPath, find_way, fit
 from kernel_sarsa_nav.planning.search import NoRouteError
 
 # How far before an obstacle a detour begins, and how far past it it ends.
-SWEEPING_LEAD = 3.0  # m on the planner's own way, where only the time taken counts
+WIDE_LEAD = 3.0  # m on the planner's own path, where only the time taken counts
 TIGHT_LEAD = 1.0  # m on a taught route
-REJOIN_TRIES = (1, 3, 9)  # leads past the obstacle; what lies just behind it may be shut in
+REJOIN_TRIES = (1, 3, 9)  # leads past the obstacle; what lies just behind it may be enclosed
 
 
 class Detours:
-    """Mends the courses to one destination.
+    """Repairs the courses to one destination.
 
     Attributes:
         end: Where they end.
@@ -27,7 +27,7 @@ class Detours:
 
     def __init__(self, end: Destination, taught: bool) -> None:
         self.end, self.taught = end, taught
-        self._lead = TIGHT_LEAD if taught else SWEEPING_LEAD
+        self._lead = TIGHT_LEAD if taught else WIDE_LEAD
 
     def round(
         self, costmap: Costmap, course: Course, blocked: Indices, pose: Pose
@@ -35,14 +35,14 @@ class Detours:
         """A course round the first blocked stretch, and whether the robot can set off on it.
 
         Raises:
-            NoRouteError: There is no way round. On the planner's own way, none close by.
+            NoRouteError: There is no path round. On the planner's own path, none close by.
         """
         leave, start, last = self._stretch(course, blocked, pose)
         error = NoRouteError()
         for leads in REJOIN_TRIES if self.taught else REJOIN_TRIES[:1]:
             rejoin = course.after(last, leads * self._lead)
             try:
-                way = find_way(
+                path = find_way(
                     costmap,
                     start,
                     self._destination(course, rejoin),
@@ -55,8 +55,8 @@ class Detours:
                 if rejoin == len(course.poses) - 1:
                     break
             else:
-                can_set_off = way.can_set_off or leave > course.index
-                return course.spliced(leave, way.poses, rejoin, costmap), can_set_off
+                can_set_off = path.can_set_off or leave > course.index
+                return course.spliced(leave, path.poses, rejoin, costmap), can_set_off
         raise error
 
     def eased(
@@ -66,9 +66,9 @@ class Detours:
         leave, start, last = self._stretch(course, squeezed, pose)
         rejoin = course.after(last, self._lead)
         points = np.vstack([start[:2], course.poses[min(leave + 2, rejoin) : rejoin + 1, :2]])
-        way = fit(costmap, points, start, self._destination(course, rejoin), not self.taught)
-        if isinstance(way, Way) and way.can_set_off:
-            return course.spliced(leave, way.poses, rejoin, costmap)
+        path = fit(costmap, points, start, self._destination(course, rejoin), not self.taught)
+        if isinstance(path, FittedPath) and path.can_set_off:
+            return course.spliced(leave, path.poses, rejoin, costmap)
         return None
 
     def _stretch(self, course: Course, indices: Indices, pose: Pose) -> tuple[int, Pose, int]:

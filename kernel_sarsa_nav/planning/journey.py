@@ -40,7 +40,7 @@ class Journey:
         robot: Its limits and guard settings.
         breadcrumbs: The floor that it may back out over.
         end: Where to go, in the map frame.
-        taught: (n, 2) evenly spaced points to keep to on the way there; None to find a way.
+        taught: (n, 2) evenly spaced points to keep to on the way there; None to find a path.
 
     Attributes:
         route: What the follower is to drive: the course, or a move to make room. None to stand.

@@ -1,4 +1,4 @@
-"""From a pose to a place: search for a way, fit the footprint to it, and check the result."""
+"""From a pose to a place: search for a path, fit the footprint to it, and check the result."""
 
 import itertools
 import math
@@ -14,15 +14,15 @@ from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
 from kernel_sarsa_nav.planning.search import NoRouteError, search
 from kernel_sarsa_nav.planning.smoother import smooth
 
-ATTEMPTS = 4  # ways tried, each avoiding the places where the footprint did not fit those before
-END_ZONE = 0.5  # m of a way that the pose at its end decides
-STEERABLE = 1.2  # rad; a way that sets off farther from the heading begins with a turn on the spot
+ATTEMPTS = 4  # paths tried, each avoiding the places where the footprint did not fit those before
+END_ZONE = 0.5  # m of a path that the pose at its end decides
+STEERABLE = 1.2  # rad; a path that sets off farther from the heading begins with a turn on the spot
 MAX_COORDINATE = 1e9  # m
 YAWS = np.linspace(-math.pi, math.pi, 36, endpoint=False)  # tried at a place that names none
 
 
 class Destination(NamedTuple):
-    """Where a way is to end, in the map frame."""
+    """Where a path is to end, in the map frame."""
 
     x: float  # m
     y: float  # m
@@ -30,8 +30,8 @@ class Destination(NamedTuple):
     passing: bool = False  # it drives on from there, so it should not stop and turn to `yaw`
 
 
-class Way(NamedTuple):
-    """A way that the footprint fits."""
+class FittedPath(NamedTuple):
+    """A path that the footprint fits."""
 
     poses: Array  # (n, 3), each facing along it
     can_set_off: bool  # false if the robot has no room to turn onto it
@@ -55,14 +55,14 @@ def find_way(
     familiar: Array | None = None,
     nearby: bool = False,
     centred: bool = True,
-) -> Way:
-    """The cheapest way that the footprint fits.
+) -> FittedPath:
+    """The cheapest path that the footprint fits.
 
     Args:
         costmap: What is in the way.
         start: The robot's pose in the map frame. With a yaw of NaN, it may face any way.
         end: Where it is to go.
-        familiar: (k, 2) points of a way to prefer.
+        familiar: (k, 2) points of a path to prefer.
         nearby: Look only within a few metres of the two ends.
         centred: Keep to the middle of the room, rather than near the straight line.
 
@@ -78,7 +78,7 @@ def find_way(
         if points is None:
             break
         fitted = fit(costmap, points, start, end, centred)
-        if isinstance(fitted, Way):
+        if isinstance(fitted, FittedPath):
             return fitted
         if math.dist(fitted, end[:2]) < END_ZONE / 2:
             raise NoRouteError("the robot has no room to turn into its place at the goal")
@@ -89,8 +89,8 @@ def find_way(
 
 def fit(
     costmap: Costmap, points: Array, start: Pose, end: Destination, centred: bool = True
-) -> Way | Array:
-    """Smooth (n, 2) points into a way, or else give the (2,) place where the robot sticks."""
+) -> FittedPath | Array:
+    """Smooth (n, 2) points into a path, or else give the (2,) place where the robot sticks."""
     points = resample(points)
     reach = min(len(points) - 1, 5)
     leaving, arriving = _bearing(points[0], points[reach]), _bearing(points[-1 - reach], points[-1])
@@ -98,7 +98,7 @@ def fit(
         start = start._replace(yaw=_nearest_fitting_yaw(costmap, Destination(*start[:2]), leaving))
     start_yaws = [start.yaw, None] if abs(wrap_angle(leaving - start.yaw)) < STEERABLE else [None]
     needed_at_start = costmap.needed_from(start)
-    outcome: Way | Array | None = None
+    outcome: FittedPath | Array | None = None
     for end_yaw, start_yaw in itertools.product(_end_yaws(costmap, end, arriving), start_yaws):
         poses = smooth(costmap, points, start_yaw, end_yaw, centred)
         costmap.budget.spend(PER_CHECK + PER_CHECKED_POSE * len(poses))
@@ -109,9 +109,9 @@ def fit(
         spare[~np.isfinite(costmap.static.costs(poses[:, :2])) & ~leaves] = -math.inf
         worst = int(spare.argmin())
         if spare[worst] >= 0 and costmap.turning_clearance(start, poses[0, 2]) >= needed_at_start:
-            return Way(poses, can_set_off=True)
+            return FittedPath(poses, can_set_off=True)
         if spare[~leaves].min(initial=0.0) >= 0 and spare[-1] >= 0:
-            outcome = Way(poses, can_set_off=False)
+            outcome = FittedPath(poses, can_set_off=False)
         elif outcome is None:
             outcome = poses[np.where(leaves & ~leaves[-1], np.inf, spare).argmin(), :2]
             if min(math.dist(outcome, start[:2]), math.dist(outcome, end[:2])) > 3 * END_ZONE:
