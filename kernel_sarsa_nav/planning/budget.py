@@ -14,6 +14,7 @@ PER_SMOOTHING_STEP = 950.0
 PER_PROBE = 1.45  # of the footprint, at each point in each smoothing step
 PER_CHECK = 1_200.0  # of a smoothed route against the footprint
 PER_CHECKED_POSE = 9.0
+PER_ROUTE_POSE = 1.0  # of a changed route, all of which the follower takes up anew
 
 
 class OverBudgetError(Exception):

@@ -7,6 +7,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.planning.budget import PER_ROUTE_POSE
 from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
 from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.obstacle_layer import MARKING_RANGE
@@ -73,6 +74,7 @@ class Course:
 
     def spliced(self, leave: int, piece: Array, rejoin: int, costmap: Costmap) -> "Course":
         """What is left of this course, with (k, 3) poses in place of `leave` to `rejoin`."""
+        costmap.budget.spend(PER_ROUTE_POSE * (len(self.poses) - self.index))
         before, after = slice(self.index, leave), slice(rejoin + 1, None)
         return Course(
             np.concatenate([self.poses[before], piece, self.poses[after]]),

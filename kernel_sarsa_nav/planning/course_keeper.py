@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.planning.budget import OverBudgetError
+from kernel_sarsa_nav.planning.budget import PER_ROUTE_POSE, OverBudgetError
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.detours import Detours
@@ -205,6 +205,7 @@ class CourseKeeper:
         elif now.time - last_blocked >= LINGERING:
             saving = course.remaining - former.remaining
             if distance < ON_COURSE and saving > ON_COURSE / 10 and _can_turn_onto(former, now):
+                now.costmap.budget.spend(PER_ROUTE_POSE * (len(former.poses) - former.index))
                 self._former.clear()
                 self._adopt(former)
                 return

@@ -170,6 +170,14 @@ def test_a_box_or_a_near_goal_is_planned_for_without_stopping(grid, y):
     assert min(speeds) > 0.3
 
 
+def test_a_long_taught_route_given_at_speed_is_taken_up_at_rest():
+    loop = at_full_speed(None, (0, 0, 0), (9, 0))
+    loop.driver.follow([loop.state[1:3], (2000, 0)], avoid=True)
+    assert loop.run(5, lambda: loop.driver.route is not None)
+    assert loop.state.v < 0.1
+    assert loop.driver.route.poses[-1, 0] == 2000
+
+
 def test_it_stops_once_to_search_in_vain_and_then_drives_up_to_the_obstacle():
     loop, speeds = at_full_speed(building(AISLES[0], *AISLES[3:]), (5, 2, 0), (30, 55)), []
     loop.base.world.obstacles.append(Box(13, 2, 0.5, 2.0))
