@@ -27,7 +27,6 @@ from kernel_sarsa_nav.nodes.grid_topics import GridTopics
 from kernel_sarsa_nav.nodes.hidden_node import HiddenNode
 from kernel_sarsa_nav.nodes.navigation_actions import NO_VALID_PATH, TF_ERROR, THROUGH, TO_POSE
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.planning.grid import OCCUPIED
 from kernel_sarsa_nav.planning.route_finder import Destination
 
 LETHAL, NO_INFORMATION = 254, 255  # a Nav2 costmap's cells
@@ -139,7 +138,10 @@ class PlanningServices:
         if frame not in ("", ours):
             wanted = f"in {ours!r}" if ours else "with no frame, as there is no map"
             raise FrameError(f"a pose is in the frame {frame!r}; give it {wanted}")
-        return Destination(*paths.read_poses([stamped], always_turn=True)[0].tolist())
+        pose = paths.read_poses([stamped], always_turn=True)[0]
+        if not np.isfinite(pose).all():
+            raise InputError("a pose is not finite")
+        return Destination(*pose.tolist())
 
     def _clear(self, request: Any) -> dict[str, Any]:
         self._dispatcher.planner.clear_obstacles()
@@ -150,11 +152,12 @@ class PlanningServices:
         costmap = srv.GetCostmap.Response().map
         if "map" in self._grids.grids:
             grid = upright(self._grids.grids["map"][0])
-            costs = np.where(grid.data < 0, NO_INFORMATION, LETHAL * (grid.data >= OCCUPIED))
+            costs = np.zeros(grid.data.shape, np.uint8)
+            costs[grid.data < 0], costs[grid.occupied] = NO_INFORMATION, LETHAL
             rows, columns = grid.cells(self._dispatcher.planner.obstacles)
             on_map = grid.values_at(self._dispatcher.planner.obstacles) >= 0
             costs[rows[on_map], columns[on_map]] = LETHAL
-            costmap.data = array("B", costs.astype(np.uint8).tobytes())
+            costmap.data = array("B", costs.tobytes())
             costmap.header.frame_id, about = self._dispatcher.frame, costmap.metadata
             about.resolution, (about.size_y, about.size_x) = float(grid.resolution), costs.shape
             about.origin = messages.pose_message(grid.origin, costmap.header).pose

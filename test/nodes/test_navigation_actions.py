@@ -121,6 +121,7 @@ def test_follow_waypoints_loops_from_its_index_and_lists_what_it_missed(office):
         ("compute_path_to_pose", {"goal": stamped(1, 0, frame="moon")}, 202, "'moon'"),
         ("compute_path_to_pose", {"goal": stamped(math.inf, 0)}, 208, "finite"),
         ("compute_path_through_poses", {"goals": []}, 308, "at least one"),
+        ("compute_path_to_pose", {"start": stamped(math.nan, 0), "use_start": True}, 208, "finite"),
         ("spin", {"target_yaw": 1.0}, 700, "not supported"),
         ("follow_waypoints", {"poses": [stamped(1, 0)], "goal_index": 1}, 600, "goal_index"),
     ],
