@@ -8,12 +8,13 @@ import pytest
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rosbags.highlevel import AnyReader
+from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Policy, Status
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
-from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.nodes import messages
 from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
 from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
@@ -147,3 +148,13 @@ def test_learner_refuses_to_start_in_one_line(rig, tmp_path, monkeypatch, parame
     assert rig.process("learner").wait(120) == 2
     (line,) = rig.log("learner").splitlines()
     assert words in line
+
+
+def test_lockstep_that_outruns_the_simulators_run_stop_stays_enabled(rig):
+    rig.launch(robot="gazebo", lockstep=True, without=["simulator"])
+    interface = load_robot("gazebo").interface
+    run_stop, bench = rig.publisher(Bool, interface.run_stop_topic), Bench(rig, interface)
+    for ticks in (15, 15, 15, 15, 15, 60):
+        run_stop.publish(Bool(data=False))
+        bench.run(ticks)
+    assert bench.command.reason == ""

@@ -150,6 +150,8 @@ class _Launch:
             learn_on_robot=arguments.learn_on_robot,
             require_scan=self._laser,
             **({"start_enabled": True} if harmless else {}),
+            # The simulator repeats the run-stop by the wall clock, which lockstep may outrun.
+            **({"run_stop_timeout": 0.0} if self._lockstep else {}),
         )
 
     def _follower(self) -> NodeSpec:
