@@ -159,7 +159,7 @@ class PlanningServices:
             costs[rows[on_map], columns[on_map]] = LETHAL
             costmap.data = array("B", costs.tobytes())
             costmap.header.frame_id, about = self._dispatcher.frame, costmap.metadata
-            about.resolution, (about.size_y, about.size_x) = float(grid.resolution), costs.shape
+            about.resolution, (about.size_y, about.size_x) = float(grid.resolution), grid.data.shape
             about.origin = messages.pose_message(grid.origin, costmap.header).pose
         return {"map": costmap}
 
