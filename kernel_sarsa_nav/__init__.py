@@ -9,8 +9,8 @@ from kernel_sarsa_nav.version import __version__
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.formats.missions import read_mission
+    from kernel_sarsa_nav.missions.executor import MissionExecutor
     from kernel_sarsa_nav.navigator import Navigator
-    from kernel_sarsa_nav.planning.mission_executor import MissionExecutor
 
 __all__ = [
     "Command",
@@ -25,7 +25,7 @@ __all__ = [
 
 # Imported on first use, so that nodes which do not plan start without SciPy.
 _LAZY = {
-    "MissionExecutor": "planning.mission_executor",
+    "MissionExecutor": "missions.executor",
     "Navigator": "navigator",
     "read_mission": "formats.missions",
 }

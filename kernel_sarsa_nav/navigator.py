@@ -1,20 +1,30 @@
-"""The whole control path in one object, for programs without ROS."""
+"""The whole control path in one object. The nodes, replay and the campaign run its parts."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Command, Odometry, Route, Scan, Status
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, Scan, State, Status
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.missions.dispatcher import Dispatcher
+from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.orders import Order, OrderKind
+from kernel_sarsa_nav.missions.route_server import RouteServer
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY, PlanManager
+from kernel_sarsa_nav.tracking.guide import Guide
+
+MAP, ODOM = "map", "odom"  # the frames
 
 MapSource = str | Path | OccupancyGrid | None
 
@@ -29,6 +39,10 @@ class Navigator:
         robot: By default, the built-in one.
         map, keepout, speed_mask: Each a map_server YAML file or a grid, and optional.
 
+    Attributes:
+        state: The status of the latest goal or plan, with its cause and reason.
+        goal_number: Changes whenever a goal or a plan is given or cancelled.
+
     Raises:
         InputError: A map cannot be used, or the policy does not fit the robot's limits.
     """
@@ -42,12 +56,15 @@ class Navigator:
         speed_mask: MapSource = None,
     ) -> None:
         robot = robot or Robot()
-        self.planner = Planner(robot, _grid(map), _grid(keepout), _grid(speed_mask))
-        self.follower = follower_for(policy.navigation_task(), robot)
-        self.plan_manager = PlanManager(self.follower)
+        self._laser, self._tree = Pose(*robot.interface.laser_pose), TransformTree()
+        # The three parts are those of the follower's, the learner's and the planner's nodes.
+        self.guide = Guide(follower_for(policy.navigation_task(), robot), self._tree)
         self.controller = Controller(policy, robot.limits, robot.guard)
-        self._laser = Pose(*robot.interface.laser_pose)
-        self._route: Route | None = None
+        self._dispatcher = Dispatcher(robot, MissionSettings())
+        self._server = RouteServer(self._dispatcher, robot.guard.resume_timeout)
+        grids = {"map": map, "keepout": keepout, "speed_mask": speed_mask}
+        self._dispatcher.set_grids(MAP, **{k: _grid(v) for k, v in grids.items() if v is not None})
+        self.goal_number, self.state = 0, State()
 
     @classmethod
     def load(
@@ -63,6 +80,11 @@ class Navigator:
         return cls(Policy.load(path or loaded.policy), loaded, map, keepout, speed_mask)
 
     @property
+    def planner(self) -> Planner:
+        """What finds the routes."""
+        return self._dispatcher.planner
+
+    @property
     def route(self) -> Route | None:
         """The planner's route that is being driven, if any. Each new route is a new object."""
         return self.planner.route
@@ -71,19 +93,22 @@ class Navigator:
         """Write the robot's file, with the base's delay, lag and gains as estimated so far.
 
         Raises:
-            InputError: The file cannot be written, or the policy is one of format 1.
+            InputError: The file cannot be written.
         """
-        save_robot(self.follower.estimated_robot(), path)
+        save_robot(self.guide.follower.estimated_robot(), path)
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Find the way to a place, on the map if there is one, and round what the laser shows.
 
-        If the map has no way there, the next `step` reports `failed`, with the reason.
+        If the map has no way there, the next `step` reports `failed`, with the reason. The
+        same goal, sent again and again, counts once.
 
         Raises:
             InputError: As `check_place`. The robot then goes on as it was.
         """
-        self.planner.go_to(_number(x), _number(y), None if yaw is None else _number(yaw))
+        place = [_number(x), _number(y), *([] if yaw is None else [_number(yaw)])]
+        self.check_place(*place)
+        self._order(Order.to_places(OrderKind.GOAL, [np.array(place)], MAP))
 
     def check_place(self, x: float, y: float, yaw: float | None = None) -> None:
         """Raise `InputError`, with the reason, if the map has no room for the robot there."""
@@ -99,17 +124,34 @@ class Navigator:
             InputError: The plan is not finite or not of that shape, or with `avoid` its end
                 fails `check_place`. It is a `ValueError`. The running plan goes on.
         """
-        plan = self.plan_manager.as_plan(poses)
+        plan = self.guide.plans.as_plan(poses)
         if avoid:
-            self.planner.follow(plan.poses)
+            order = Order(OrderKind.PLAN, MAP, poses=plan.poses)
+            self._dispatcher.check(order)
+            self._order(order)
         else:
-            self.planner.cancel()
-            self.plan_manager.submit(plan)
+            self.guide.follow(plan, MAP)
+            self.goal_number, self.state = self.goal_number + 1, State(Status.FOLLOWING)
 
     def cancel(self) -> None:
         """Drop the goal or the plan. Keep calling `step`: it brakes."""
-        self.planner.cancel()
-        self.plan_manager.end()
+        self.guide.cancel()
+        self.goal_number, self.state = self.goal_number + 1, State()
+
+    def enable(self) -> bool:
+        """Let the robot drive, and end a stop for frozen odometry or a held base.
+
+        Returns whether it is enabled, which it is not while the run-stop is pressed or unheard.
+        """
+        return self.controller.enable(True)
+
+    def disable(self) -> None:
+        """Brake, and stand until `enable`. Keep calling `step`."""
+        self.controller.enable(False)
+
+    def run_stop(self, pressed: bool) -> None:
+        """Take the run-stop's state. A press disables at once, and a release does not enable."""
+        self.controller.run_stop(pressed)
 
     def step(
         self,
@@ -120,6 +162,7 @@ class Navigator:
         v: float,
         omega: float,
         scan: Scan | None = None,
+        map_to_odom: Sequence[float] | None = None,
     ) -> Command:
         """The next command. Call it once every 0.1 s, with or without a plan.
 
@@ -130,38 +173,55 @@ class Navigator:
             scan: The newest sweep of the laser at the robot file's `laser_pose`, or None if there
                 is no new one. From the first scan on, or from the start with `require_scan`,
                 the robot slows and stops for what it sees, and stops when the scans do.
+            map_to_odom: A localiser's correction: the x, y and yaw of the odometry's frame on the
+                map. With it, `x`, `y` and `yaw` are the wheels' own pose, which is better.
 
         Returns:
             Speeds that are finite and within the limits, with the status. Bad input raises
             nothing: the robot brakes, and the command's `reason` says why.
         """
         odometry = Odometry(*map(_number, (time, x, y, yaw, v, omega)))
-        if scan is not None:
-            self.controller.see(scan, self._laser)
-            self.planner.see(scan, self._laser, odometry.pose)
-        self._plan(odometry)
-        odometry, tracking = self.plan_manager.tick(odometry)
-        command = self.controller.step(odometry, tracking)
-        self.plan_manager.hear(self.controller.decision(odometry, tracking))
+        guide, link = self.guide, self.guide.planner
+        command = self.controller.step(self.sense(odometry, scan, map_to_odom))
+        link.frames = [MAP]
+        guide.report()
+        report = link.report()  # as in the nodes, it does not wait for the decision
+        guide.hear(self.controller.decision)
+        if report:
+            link.obey(self._server.answer(report))
 
-        state = self.planner.state
-        if state.status is Status.IDLE or (self._route and command.status in UNDER_WAY):
+        self.state = state = guide.state
+        driving = guide.plans.under_way and state.status in UNDER_WAY
+        if state.status is Status.IDLE or (driving and command.status in UNDER_WAY):
             return command
         return command._replace(status=state.status, reason=state.reason, cause=state.cause)
 
-    def _plan(self, odometry: Odometry) -> None:
-        """Let the planner have its tick, and hand its route to the follower."""
-        planner, manager = self.planner, self.plan_manager
-        planner.update(odometry, None if manager.waiting else manager.state)
-        if planner.state.status is not Status.IDLE:
-            if planner.route is None:
-                manager.end()
-            elif planner.route is not self._route:
-                manager.submit(planner.route, repeats=False)
-        self._route = planner.route
+    def sense(
+        self, odometry: Odometry, scan: Scan | None, map_to_odom: Sequence[float] | None
+    ) -> Guidance:
+        """The follower's part of `step` alone, as it runs while the learner's node is down."""
+        self._tree.name_odometry(MAP if map_to_odom is None else ODOM, "")
+        if map_to_odom is not None:
+            self._tree.add_planar(MAP, ODOM, _pose(map_to_odom), odometry.time)
+        if scan is not None:
+            self.guide.perception.see(scan, self._laser)
+        return self.guide.tick(odometry)
+
+    def _order(self, order: Order) -> None:
+        self._server.catch_up(self.guide.planner.own_plans, self.guide.plans.state)
+        if self._server.submit(order, repeats=True):
+            self.goal_number, self.state = self.goal_number + 1, State(Status.FOLLOWING)
 
 
-def _grid(source: MapSource) -> OccupancyGrid | None:
+def _pose(numbers: Sequence[float]) -> Pose:
+    try:
+        x, y, yaw = map(_number, numbers)
+    except (TypeError, ValueError):
+        x = y = yaw = math.nan
+    return Pose(x, y, yaw)
+
+
+def _grid(source: str | Path | OccupancyGrid) -> OccupancyGrid:
     return read_map(source) if isinstance(source, str | Path) else source
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.core.settings import Settings
+from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.nodes import options
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.simulation.environments.training import GymSettings
 from kernel_sarsa_nav.task.presets import PRESETS
 

@@ -4,7 +4,6 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 
 from kernel_sarsa_nav.core.records import Status
-from kernel_sarsa_nav.evaluation.drive import start_pose
 from kernel_sarsa_nav.formats.bags.storage import standard_types
 from kernel_sarsa_nav.formats.bags.writing import (
     odometry_message,
@@ -13,6 +12,7 @@ from kernel_sarsa_nav.formats.bags.writing import (
     twist_message,
 )
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.scene import start_pose
 
 EPOCH = 1_700_000_000  # s on the recorder's clock; the robot's own clock starts at STAMP
 STAMP = 100.0
@@ -61,7 +61,7 @@ def driven(driver, poses=CORNER, response=None, seed=0, start=0.0, each_tick=Non
     driver.follow(poses)
     messages = [plan(start, poses)]
     for step in range(6000):
-        time, state = start + step / 100, base.odometry()
+        time, state = start + step / 100, base.true_state()
         messages.append(odometry(time, *state[1:]))
         if step % 10 == 0:
             messages += each_tick(time, state) if each_tick else []

@@ -9,10 +9,17 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Command
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.experiments.campaign.faults import FaultyBase, InjectedFault
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.paper_placement import PaperPlacement
 
 POLICY = Policy.load()
+
+
+def paper_follower(lookahead=0.5):
+    return WaypointFollower(PaperPlacement(lookahead), Robot(), LearnedBase(Robot()))
 
 
 def assert_within_limits(before, command):
@@ -47,11 +54,19 @@ class Rig:
         )
         self.run(TICK)
 
+    def localised(self):
+        """The wheels' report, faults and all, put on the map by an exact localiser."""
+        odometry, (truth, wheels) = self.base.odometry(), self.base.shown
+        if not odometry.finite:
+            return odometry
+        pose = truth.pose.compose(wheels.pose.inverse()).compose(odometry.pose)
+        return odometry._replace(**pose._asdict())
+
     def run(self, seconds):
         """The commands of that time."""
         first = len(self.commands)
         for _ in range(round(seconds / TICK)):
-            before, self.command = self.command, self.navigator.step(*self.base.odometry())
+            before, self.command = self.command, self.navigator.step(*self.localised())
             assert_within_limits(before, self.command)
             self.commands.append(self.command)
             self.positions.append(self.state[1:3])

@@ -25,16 +25,24 @@ def pr2(**sections):
     return replace(robot, **{k: getattr(robot, k).updated(v) for k, v in sections.items()})
 
 
+ROOM = [(-1.5, -1, 3, -1), (3, -1, 3, 1.4), (3, 1.4, -1.5, 1.4), (-1.5, 1.4, -1.5, -1)]
+
+
 def corridor(width, length=20):
     return [(-2, side * width / 2, length, side * width / 2) for side in (-1, 1)]
 
 
 class Scene(ClosedLoop):
-    """`odometry` and `scan` are functions from what is true to what the robot is told."""
+    """`odometry` and `scan` are functions from what is true to what the robot is told.
 
-    def __init__(self, plan, obstacles=(), walls=(), robot=None, start=(0, 0, 0), seed=0, **loop):
+    `robot` is the one that is simulated, and `told` its file, if that says something else.
+    """
+
+    def __init__(
+        self, plan, obstacles=(), walls=(), robot=None, start=(0, 0, 0), seed=0, told=None, **loop
+    ):
         robot = robot or pr2()
-        self.navigator = Navigator(shipped(), robot)
+        self.navigator = Navigator(shipped(), told or robot)
         self.odometry = self.scan = lambda given: given
         self.world = World(Walls(segments=walls), obstacles)
         super().__init__(self, WorldBase(robot, self.world, seed), Pose(*start), **loop)
@@ -69,6 +77,22 @@ class Scene(ClosedLoop):
     def ahead(self, x, y=0.0):
         """A point of the base frame, in the world."""
         return self.state.pose.to_parent(x, y)
+
+    def remembered(self):
+        """The obstacle memory's marks, in the base frame."""
+        marks = self.navigator.guide.perception.marks()
+        return marks.base.points_to_local(marks.points)
+
+    def hold(self, seconds):
+        """Keep the commands from the base for so long."""
+        self.base.command, obey = lambda *_: None, self.base.command
+        self.run(seconds)
+        self.base.command = obey
+
+    def drive_by_joystick(self, linear, angular, seconds):
+        self.base.command, obey = lambda *_: obey(linear, angular), self.base.command
+        self.run(seconds)
+        self.base.command = obey
 
     @property
     def stops(self):

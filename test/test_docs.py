@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from kernel_sarsa_nav.cli.main import parse
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

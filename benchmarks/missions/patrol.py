@@ -25,7 +25,7 @@ from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.evaluation.comparison import unattended
 from kernel_sarsa_nav.evaluation.drive import drive_mission
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.planning.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.simulation.floor import Floor
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.robots import open_base

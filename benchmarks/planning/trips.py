@@ -19,9 +19,11 @@ from kernel_sarsa_nav import Command, Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, State
 from kernel_sarsa_nav.core.robot import load_robot
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.evaluation.baselines import BASELINES
 from kernel_sarsa_nav.evaluation.drive import drive_to
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.simulation.localiser import Localiser
@@ -52,12 +54,16 @@ class PlannedPursuit:
         self.planner, self.route = Planner(robot, grid), None
         self.go_to, self.cancel = self.planner.go_to, self.planner.cancel
         self._robot, self._pursuit = robot, BASELINES["pure_pursuit"](robot.limits)
-        self._command = Command()
+        self._command, self._perception = Command(), Perception(robot, LearnedBase(robot))
 
     def step(self, time, x, y, yaw, v, omega, scan):
         planner, limits = self.planner, self._robot.limits
-        planner.see(scan, Pose(*self._robot.interface.laser_pose), Pose(x, y, yaw))
-        planner.update(Odometry(time, x, y, yaw, v, omega), State(self._command.status))
+        odometry, perception = Odometry(time, x, y, yaw, v, omega), self._perception
+        perception.estimator.note_command(self._command.linear, self._command.angular)
+        perception.see(scan, Pose(*self._robot.interface.laser_pose))
+        perception.update(odometry)
+        planner.see(perception.marks(), odometry.pose)
+        planner.update(odometry, State(self._command.status))
         route, was, self.route = planner.route, self.route, planner.route
         if route is None:
             self._pursuit = BASELINES["pure_pursuit"](limits)
@@ -109,7 +115,8 @@ def summary(results):
 
 def trips_on(file, seeds, args):
     """The rows for `summary`, by conditions and controller."""
-    grid, policy = read_map(file), Policy.load(None)
+    # The depot is drawn with the grey that a saved map has for unknown space.
+    grid, policy = read_map(file, grey_is_floor=file.stem == "depot"), Policy.load(None)
     sampler, walls = TripSampler(grid), Walls(grid=grid)
     results = {key: [] for key in product(args.conditions, args.controllers)}
     for seed in seeds:

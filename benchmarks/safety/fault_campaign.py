@@ -11,7 +11,7 @@ from kernel_sarsa_nav.experiments.campaign.judge import Violation
 from kernel_sarsa_nav.experiments.campaign.scenario import scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
-FIRST_UNSEEN_SEED = 500_000  # the guard was mended on seeds below it, and from 1,000,000 up
+FIRST_UNSEEN_SEED = 3_000_000  # those below it have been used to mend the guard
 BATCH = 250  # runs that a process takes at a time
 PUBLISHED = {  # a figure of the manual: its count
     "runs": "runs",
@@ -19,6 +19,7 @@ PUBLISHED = {  # a figure of the manual: its count
     "among_walls": "among walls",
     "had_to_arrive": "had to arrive",
     "sent_again": "of those, sent again after a failure",
+    "enabled": "of those, enabled once",
     "touched": "touched anything at all",
 }
 
@@ -40,6 +41,7 @@ def batch(policy_file, seeds):
                 "had to arrive": run.must_arrive,
                 "had to, and arrived": run.must_arrive and arrived,
                 "of those, sent again after a failure": run.must_arrive and trial.resends > 0,
+                "of those, enabled once": run.must_arrive and trial.enabled,
                 "touched anything at all": trial.touched,
                 "broke a rule": bool(trial.violations),
             }

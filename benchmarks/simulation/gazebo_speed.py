@@ -22,8 +22,9 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse, load_robot
 from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.gazebo import GazeboBase, casters
 from kernel_sarsa_nav.simulation.gazebo.server import Server

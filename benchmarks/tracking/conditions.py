@@ -6,20 +6,23 @@ from typing import NamedTuple
 
 from kernel_sarsa_nav import Navigator
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
+from kernel_sarsa_nav.estimation.map_to_odom import MapToOdom
 from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.baselines import BASELINES
 from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 from kernel_sarsa_nav.tracking.moving_goal import PIVOT_SPEED, arc_of
-from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
 
 ROBOT = Robot()
 FIRST_PLAN = routes.curve(2)  # a tuning plan, on which a base is first met
@@ -62,13 +65,21 @@ def hand_written(policy, robot):
 
 
 class Filtered:
-    """A baseline behind the follower's pose filter."""
+    """A baseline behind the follower's motion estimator, with the corrections blended in."""
 
     def __init__(self, baseline):
-        self._baseline, self._filter, self.follow = baseline, PoseFilter(), baseline.follow
+        self._baseline, self.follow = baseline, baseline.follow
+        self._perception, self._blend = Perception(ROBOT, LearnedBase(ROBOT)), MapToOdom()
 
     def step(self, *sample, scan=None):
-        return self._baseline.step(*self._filter.update(Odometry(*sample)))
+        sample, estimator = Odometry(*sample), self._perception.estimator
+        if scan is not None:
+            self._perception.see(scan, Pose(*ROBOT.interface.laser_pose))
+        self._perception.update(sample)
+        pose = self._blend.update(sample.pose, estimator.motion)
+        command = self._baseline.step(sample.time, *pose, sample.v, sample.omega)
+        estimator.note_command(command.linear, command.angular)
+        return command
 
 
 def baseline(name, filtered=False):

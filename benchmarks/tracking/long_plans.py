@@ -33,7 +33,7 @@ def drive(policy, poses, traced):
     if traced:
         tracemalloc.start()
     for _ in range(TICKS):
-        cost, command = timed(navigator.step, *base.odometry())
+        cost, command = timed(navigator.step, *base.true_state())
         ticks.append(cost)
         base.command(command.linear, command.angular)
         base.advance(TICK)

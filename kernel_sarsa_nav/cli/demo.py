@@ -17,7 +17,7 @@ from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.report import write_report
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import require_ros
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.training.loop import train

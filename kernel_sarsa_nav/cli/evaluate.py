@@ -31,7 +31,7 @@ from kernel_sarsa_nav.formats.bags import check_new, write_bag
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.planning.mission_executor import ARRIVED, MissionSettings
+from kernel_sarsa_nav.missions.executor import ARRIVED, MissionSettings
 from kernel_sarsa_nav.simulation.scene import start_pose
 from kernel_sarsa_nav.task.policy import Policy
 

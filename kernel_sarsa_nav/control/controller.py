@@ -1,25 +1,22 @@
 """The controller: an agent proposes a command each tick, and the guard has the last word."""
 
-from math import isfinite
+from math import isfinite, nan
 
 from kernel_sarsa_nav.control.anti_windup import AntiWindup
-from kernel_sarsa_nav.control.final_turn import FinalTurn
-from kernel_sarsa_nav.control.freeing_tail import FreeingTail
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
 from kernel_sarsa_nav.control.guard.guard import Guard
 from kernel_sarsa_nav.control.guard.interlock import PRESSED
-from kernel_sarsa_nav.control.guard.states import Fault, GuardState
-from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import (
     TICK,
     Cause,
     Command,
     Decision,
+    Fault,
     Odometry,
     Phase,
-    Scan,
     Status,
     TrackingState,
     Velocities,
@@ -42,10 +39,11 @@ class Controller:
         limits: What the base may be asked to do. InputError if the policy asks for more.
         settings: The robot file's guard section.
         trusting: For simulated training, which has to go where there are no samples. The guard
-            then drops its rules about coverage, the plan and the base's response.
+            then drops its rules about coverage, the plan and the base's motion.
 
     Attributes:
         command: The last one given.
+        enablings: How often the operator has ended a stop by enabling.
     """
 
     def __init__(
@@ -61,7 +59,7 @@ class Controller:
         self.guard = Guard(self.settings, limits, trusting)
         self.command = Command()
         self._trusting = trusting
-        self._final_turn, self._freeing = FinalTurn(limits), FreeingTail()
+        self.enablings, self._time = 0, nan
         self._anti_windup = AntiWindup(LINEAR_LEAD), AntiWindup(ANGULAR_LEAD)
         self._state = TrackingState(0.0)  # the last one given
 
@@ -72,13 +70,18 @@ class Controller:
 
     def enable(self, on: bool) -> bool:
         """Returns `enabled`: enabling is refused while the run-stop is pressed or unheard."""
-        return self.guard.enable(on)
+        halted = not self.enabled or self.command.cause in (Cause.ODOMETRY_FROZEN, Cause.OBSTACLE)
+        enabled = self.guard.interlock.enable(on)
+        if enabled and halted:
+            self.enablings += 1
+            self.guard.blind_limit.forget()
+        return enabled
 
     def run_stop(self, halted: bool) -> None:
         """Pressing it zeroes the command and disables. Releasing it does not enable."""
         self.guard.interlock.run_stop(halted)
         if halted:
-            self.guard.machine.report(PRESSED)
+            self.guard.stop = PRESSED
             self.command = self.command._replace(linear=0.0, angular=0.0)
             self._brake()
 
@@ -98,28 +101,14 @@ class Controller:
         """
         self.guard.interlock.speed_limit = limit if limit > 0 else 0.0
 
-    def see(self, scan: Scan, laser: Pose, upside_down: bool = False) -> None:
-        """Take a scan from a laser at `laser` in the base frame, for the next tick.
-
-        From the first one on, the laser is checked even without `require_scan`.
-        """
-        self.guard.laser.see(scan, laser, upside_down)
-
     def miss(self, what: str) -> Command:
         """A tick in which `what`, an input named for the user, did not come."""
         self.guard.miss(what, self.command[:2])
         return self._bridge_or_brake()
 
-    def step(
-        self, odometry: Odometry, state: TrackingState, applied: Velocities | None = None
-    ) -> Command:
-        """One tick.
-
-        Args:
-            odometry: The base's state, best in a frame that does not jump.
-            state: The follower's answer to it.
-            applied: The m/s and rad/s really sent last, if another controller drives.
-        """
+    def step(self, guidance: Guidance, applied: Velocities | None = None) -> Command:
+        """One tick. `applied` is the m/s and rad/s last sent, if another controller drives."""
+        odometry, state, self._time = guidance.odometry, guidance.tracking, guidance.odometry.time
         if applied is not None and isfinite(applied[0] + applied[1]):
             linear, angular = self._bound(*applied)
             self.command = self.command._replace(linear=linear, angular=angular)
@@ -127,41 +116,31 @@ class Controller:
         if state.episode != self._state.episode:
             self._begin()
         self._state = state
-        guard.inspect(odometry, state, self.command[:2])
-        if guard.machine.fault is not None:
+        guard.inspect(guidance, self.command[:2])
+        if guard.fault is not None:
             return self._bridge_or_brake()
         if phase != Phase.TRACK:
             self.driver.conclude(state, odometry)
             if phase not in DRIVING:
                 return self._brake()
         guard.check_plan(state, odometry.omega)
-        if guard.machine.fault is not None or phase == Phase.SETTLE:
+        if guard.fault is not None or phase == Phase.SETTLE:
             return self._brake()
 
-        if guard.laser.in_use and not self._trusting:
-            top = guard.speed_cap(state), self.driver.top_speeds(self.speed_cap)[1]
-            if freeing := self._freeing.propose(state, guard.tail, top):
-                return self._move(*freeing, None)
         proposal = self._propose(odometry, state)
-        if guard.machine.fault is not None:
+        if guard.fault is not None:
             return self._brake()
         linear = self._anti_windup[0].bound(proposal[0], odometry.v)
         angular = self._anti_windup[1].bound(proposal[1], odometry.omega)
         return self._move(linear, angular, proposal if phase == Phase.TRACK else None)
 
-    def decision(self, odometry: Odometry, state: TrackingState) -> Decision:
-        """The last command, as the follower's answer to the tick with these inputs."""
-        return Decision(
-            odometry.time,
-            state.episode,
-            self.command,
-            bare_front=self.guard.laser.bare_front,
-            unanswered=self.guard.unanswered,
-        )
+    @property
+    def decision(self) -> Decision:
+        """The last command, as the answer to the last guidance."""
+        return Decision(self._time, self._state.episode, self.command, self.enablings)
 
     def _begin(self) -> None:
         self.driver.interrupt()
-        self._freeing = FreeingTail()
         under_way = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
         self.guard.new_plan(abs(self.command.linear) * TICK if under_way else None)
 
@@ -170,43 +149,45 @@ class Controller:
         linear, angular = self.command[:2]
         if state.phase == Phase.TURN:
             top = driver.top_speeds(self.speed_cap)[1]
-            return 0.0, self._final_turn.propose(state, odometry, angular, top)
+            return 0.0, clamp(state.turn_speed, -top, top)
         if state.reverse:  # the agent drives forwards, in the base frame turned by half a turn
             odometry, linear = odometry._replace(v=-odometry.v), -linear
         if linear < 0:  # still going the other way
             return 0.0, 0.0
         v, omega = driver.propose(state, odometry, (linear, angular), cap, self._trusting)
         if not isfinite(v + omega):
-            self.guard.machine.report(BAD_VALUES)
+            self.guard.stop = BAD_VALUES
         elif not self._trusting and driver.coverage() < self.settings.min_coverage:
-            self.guard.machine.report(NOT_COVERED)
+            self.guard.stop = NOT_COVERED
         v = min(v, cap)
         return -v if state.reverse else v, omega
 
     def _move(self, linear: float, angular: float, proposal: Velocities | None) -> Command:
         """Make for these speeds, as far as the limits and the guard allow."""
-        wanted = self._ramp(linear, angular)
-        velocities = self.guard.limit(wanted, self._state)
-        if self.guard.machine.fault is not None:
+        previous = self.command[:2]
+        wanted = self.limits.ramp_either_way(previous, linear, angular)
+        velocities = self.guard.limit(previous, wanted)
+        if self.guard.fault is not None:
             return self._brake()
         if velocities is not wanted:
-            velocities = self._ramp(*velocities)
+            velocities = self.limits.ramp_either_way(previous, *velocities)
         learned = velocities == proposal
         return self._send(Command(*velocities, Status.FOLLOWING, "", Cause.NONE, learned))
 
     def _bridge_or_brake(self) -> Command:
         """One lost message repeats the command; a second, or any other fault, brakes."""
         driving = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
-        if not (driving and self.guard.first_miss):
+        fault = self.guard.fault
+        if not (driving and fault and fault.cause is Cause.STALE and self.guard.misses == 1):
             return self._brake()
-        self.guard.machine.all_clear()
+        self.guard.stop = None
         return self._move(*self.command[:2], None)
 
     def _brake(self) -> Command:
         """Ramp towards standstill, and say why."""
-        velocities = self._ramp(0.0, 0.0)
-        phase, fault = self._state.phase, self.guard.machine.fault
-        failed = self.guard.machine.state is GuardState.FAILED
+        velocities = self.limits.ramp(self.command[:2], 0.0, 0.0)
+        phase, fault = self._state.phase, self.guard.fault
+        failed = self.guard.failure is not None
         if phase == Phase.ARRIVED and not failed:
             status, fault = Status.FOLLOWING if any(velocities) else Status.ARRIVED, None
         elif phase == Phase.IDLE:
@@ -228,11 +209,3 @@ class Controller:
     def _bound(self, linear: float, angular: float) -> Velocities:
         forward, angular = self.limits.bound(linear, angular)
         return forward if linear >= 0 else max(linear, -self.settings.max_reverse_velocity), angular
-
-    def _ramp(self, linear: float, angular: float) -> Velocities:
-        """The command nearest to these speeds that may follow the last one."""
-        command = self.command
-        if linear >= 0:
-            return self.limits.ramp((command.linear, command.angular), linear, angular)
-        backwards, angular = self.limits.ramp((-command.linear, command.angular), -linear, angular)
-        return -backwards, angular

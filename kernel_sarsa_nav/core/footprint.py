@@ -1,50 +1,11 @@
 """The robot's outline, and how far points are from it."""
 
-import math
-
 import numpy as np
-from numpy.typing import NDArray
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Scan
 
 BODY_PADDING = 0.015  # m; range noise puts returns from the body just outside its outline
-
-Points = NDArray[np.complex128]  # x + iy, in m
-
-
-def scan_ranges(scan: Scan) -> Array | None:
-    """A scan's ranges in m, with inf for free space and NaN for no reading.
-
-    As in REP 117, −inf is too close to measure, and becomes `range_min`. Zero is no reading,
-    whatever `range_min` is. None if the scan is not made of usable numbers.
-    """
-    try:
-        ranges = np.array(scan.ranges, dtype=float)
-        finite = math.isfinite(scan.time + scan.angle_min + scan.angle_increment + scan.range_min)
-        usable = finite and scan.angle_increment != 0 and scan.range_max > scan.range_min
-    except (TypeError, ValueError, OverflowError):
-        return None
-    if not usable or ranges.ndim != 1:
-        return None
-    nearest = max(scan.range_min, 1e-3)
-    ranges[ranges == -np.inf] = nearest
-    ranges[ranges < nearest] = np.nan
-    ranges[ranges > scan.range_max] = np.inf
-    return ranges
-
-
-def scan_points(scan: Scan, laser: Pose, upside_down: bool = False) -> Array | None:
-    """(k, 2) returns in the frame that `laser` is given in, or None if no beam has a reading."""
-    ranges = scan_ranges(scan)
-    if ranges is None or np.isnan(ranges).all() or not math.isfinite(sum(laser)):
-        return None
-    beams = np.flatnonzero(np.isfinite(ranges))
-    angles = scan.angle_min + scan.angle_increment * beams
-    z = ranges[beams] * np.exp(1j * (laser.yaw + (-angles if upside_down else angles)))
-    return np.column_stack([laser.x + z.real, laser.y + z.imag])
 
 
 class Footprint:
@@ -57,6 +18,7 @@ class Footprint:
     Attributes:
         corners: Of the outline.
         radius: To the farthest corner, in m.
+        half_width: To the farthest side, in m.
     """
 
     def __init__(self, outline: tuple[float, ...]) -> None:
@@ -74,8 +36,7 @@ class Footprint:
             raise InputError("footprint must be convex, in order, and surround the base frame")
         self.corners: Points = corners @ np.array([1, 1j])
         self.radius = float(np.abs(self.corners).max())
-        x, y = corners.T
-        self._extents = float(-x.min()), float(x.max()), float(np.abs(y).max())
+        self.half_width = float(np.abs(self.corners.imag).max())
         # A line across each sharp corner keeps the clearance there within 8% of the distance.
         sides = normals @ np.array([1, 1j])
         before = np.roll(sides, 1)
@@ -86,10 +47,6 @@ class Footprint:
     def clearance(self, points: Array) -> Array:
         """How far (…, 2) points lie outside the outline, at least; negative inside."""
         return (points @ self._normals.T - self._offsets).max(axis=-1)
-
-    def without_body(self, points: Array) -> Array:
-        """Those of (k, 2) points that lie outside the outline by more than a laser's noise."""
-        return points[self.clearance(points) > BODY_PADDING]
 
     def clearances(self, points: Points, origins: Points, yaws: Array) -> Array:
         """(K, N) m from the outline at K poses to N points, at least; negative inside."""
@@ -111,16 +68,3 @@ class Footprint:
         room = self._supports[:, None] + padding - (normals * origin).real
         closing = (normals * directions).real
         return np.where(closing > 0, room / np.maximum(closing, 1e-12), np.inf).min(axis=0)
-
-    def near_path(self, points: Points, length: float, turn: float, margin: float) -> Points:
-        """The points within a box round all paths of that length, in m, and turn, in rad.
-
-        Both may be negative. The box is `margin` wider than the outline on any such path.
-        """
-        swing = min(abs(turn), 1.0)
-        back, front, side = (min(e + self.radius * swing, self.radius) for e in self._extents)
-        either_way = abs(length) if abs(turn) > math.pi / 2 else 0.0
-        back = -back - max(-length, either_way) - margin
-        front += max(length, either_way) + margin
-        side += abs(length) * swing + margin
-        return points[(np.abs(points.imag) < side) & (points.real > back) & (points.real < front)]

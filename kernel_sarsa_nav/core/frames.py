@@ -8,7 +8,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry
 
 # Ages are measured on the odometry's clock from when a transform came, never from its stamp,
@@ -32,20 +32,19 @@ class _Link:
     """The latest transform from a frame's parent to the frame."""
 
     parent: str
-    transform: Any  # geometry_msgs/Transform
+    transform: tuple[float, ...]  # the translation's x, y, z and the rotation's x, y, z, w
     stamp: float | None  # s; None if static
     first_used: float | None = None  # s, on the odometry's clock
 
     def matrix(self) -> Array:
-        t, q = self.transform.translation, self.transform.rotation
-        x, y, z, w = q.x, q.y, q.z, q.w
+        tx, ty, tz, x, y, z, w = self.transform
         norm = x * x + y * y + z * z + w * w
         s = 2 / norm if norm > 0 else math.nan
         return np.array(
             [
-                [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), t.x],
-                [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), t.y],
-                [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), t.z],
+                [1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), tx],
+                [s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), ty],
+                [s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), tz],
                 [0.0, 0.0, 0.0, 1.0],
             ]
         )
@@ -66,10 +65,17 @@ class TransformTree:
         """Take a geometry_msgs/TransformStamped, from rclpy or from a bag."""
         stamp = None if static else message.header.stamp.sec + message.header.stamp.nanosec * 1e-9
         child, parent = frame_name(message.child_frame_id), frame_name(message.header.frame_id)
+        t, q = message.transform.translation, message.transform.rotation
         known = self._links.get(child)
-        link = self._links[child] = _Link(parent, message.transform, stamp)
+        link = self._links[child] = _Link(parent, (t.x, t.y, t.z, q.x, q.y, q.z, q.w), stamp)
         if known and known.stamp == stamp:  # a repeated stamp is no sign of life
             link.first_used = known.first_used
+
+    def add_planar(self, parent: str, child: str, pose: Pose, stamp: float) -> None:
+        """Take the pose of `child` within `parent`, at `stamp` in s."""
+        half = pose.yaw / 2 if math.isfinite(pose.yaw) else math.nan
+        transform = pose.x, pose.y, 0.0, 0.0, 0.0, math.sin(half), math.cos(half)
+        self._links[child] = _Link(parent, transform, stamp)
 
     def name_odometry(self, frame: str, child_frame: str) -> None:
         """Take the two frames of an odometry message. Neither needs to be in TF."""
@@ -196,7 +202,7 @@ class TransformTree:
         if stamp is None or not odometry.finite or abs(odometry.time - stamp) > MAX_EXTRAPOLATION:
             return Pose()
         distance, turn = (speed * (odometry.time - stamp) for speed in (odometry.v, odometry.omega))
-        return Pose(distance * math.cos(turn / 2), distance * math.sin(turn / 2), wrap_angle(turn))
+        return Pose().stepped(distance, 0.0, turn)
 
     def _describe(self, name: str) -> str:
         return f"from {self._links[name].parent!r} to {name!r}"

@@ -1,7 +1,10 @@
 """Poses in the plane."""
 
+import cmath
 import math
 from typing import NamedTuple
+
+from kernel_sarsa_nav.core.arrays import Points
 
 
 def wrap_angle(angle: float) -> float:
@@ -36,6 +39,25 @@ class Pose(NamedTuple):
         cos, sin = math.cos(self.yaw), math.sin(self.yaw)
         dx, dy = x - self.x, y - self.y
         return cos * dx + sin * dy, cos * dy - sin * dx
+
+    def points_to_parent(self, points: Points) -> Points:
+        """Points of this frame, in the parent frame."""
+        return complex(self.x, self.y) + points * cmath.rect(1.0, self.yaw)
+
+    def points_to_local(self, points: Points) -> Points:
+        """Points of the parent frame, in this frame."""
+        return (points - complex(self.x, self.y)) * cmath.rect(1.0, -self.yaw)
+
+    def stepped(self, ahead: float, left: float, turn: float) -> "Pose":
+        """The pose after a step, whose metres count in the frame halfway through its turn."""
+        x, y = Pose(self.x, self.y, self.yaw + turn / 2).to_parent(ahead, left)
+        return Pose(x, y, wrap_angle(self.yaw + turn))
+
+    def step_to(self, other: "Pose") -> tuple[float, float, float]:
+        """The arguments of `stepped` that lead to `other`."""
+        yaw = wrap_angle(self.yaw)
+        turn = wrap_angle(wrap_angle(other.yaw) - yaw)
+        return (*Pose(self.x, self.y, yaw + turn / 2).to_local(other.x, other.y), turn)
 
     def compose(self, child: "Pose") -> "Pose":
         """`child`, given in this frame, in the parent frame."""

@@ -24,7 +24,7 @@ class GuardSettings(Settings):
     speed_cap: float = setting(2.0, "Lowers the top speed; may change while running", "m/s", (0, 2))
     max_reverse_velocity: float = setting(0.0, "For backing out; 0 never reverses", "m/s", (0, 0.5))
     scan_timeout: float = setting(0.5, "Silence of the laser that stops the base", "s", (0.2, 5.0))
-    reaction_time: float = setting(0.4, "From an obstacle's scan to braking", "s", (0.1, 2.0))
+    reaction_time: float = setting(0.4, "Least time from a scan to braking", "s", (0.1, 2.0))
     obstacle_margin: float = setting(0.04, "Kept clear round the footprint", "m", (0.02, 1.0))
     obstacle_gap: float = setting(0.15, "Also kept clear ahead after stopping", "m", (0.0, 2.0))
     body_depth: float = setting(
@@ -34,6 +34,7 @@ class GuardSettings(Settings):
     max_approach: float = setting(5.0, "Farthest start from a plan", "m", (0.1, 1000.0))
     max_goal_distance: float = setting(100.0, "Farthest point goal", "m", (0.1, 1e6))
     progress_timeout: float = setting(10.0, "Time without progress that fails", "s", (1.0, 600.0))
+    resume_timeout: float = setting(60.0, "A stop this long ends the plan", "s", (1.0, 1e6))
     jump_distance: float = setting(0.5, "Unexplained step in odometry that brakes", "m", (0.05, 10))
     jump_angle: float = setting(0.5, "The same, for the heading", "rad", (0.05, 3.2))
     min_coverage: float = setting(0.05, "Least kernel value to any stored sample", "", (0.0, 1.0))

@@ -23,7 +23,7 @@ class Interface(Settings):
         (0.275, 0.0, 0.0), "The laser's x, y and yaw, where TF lacks it", "m, rad", (-6.3, 6.3)
     )
     odom_rate: float = setting(50.0, "Rate of simulated odometry", "Hz", (10.0, 100.0))
-    tf_odom_frame: str = setting("odom", "The base frame's parent in simulated TF")
+    tf_odom_frame: str = setting("odom", "The base frame's parent in TF")
 
     def __post_init__(self) -> None:
         super().__post_init__()

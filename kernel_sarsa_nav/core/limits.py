@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.records import TICK, Velocities
 from kernel_sarsa_nav.core.settings import Settings, setting
 
 GOAL_TOLERANCE = 0.10  # m
@@ -41,6 +41,13 @@ class Limits(Settings):
             clamp(linear, 0.0, self.max_linear_velocity),
             clamp(angular, -self.max_angular_velocity, self.max_angular_velocity),
         )
+
+    def ramp_either_way(self, previous: Velocities, linear: float, angular: float) -> Velocities:
+        """As `ramp`, but a negative `linear` reverses."""
+        if linear >= 0:
+            return self.ramp(previous, linear, angular)
+        backwards, angular = self.ramp((-previous[0], previous[1]), -linear, angular)
+        return -backwards, angular
 
     def ramp(
         self, previous: tuple[float, float], linear: float, angular: float

@@ -73,7 +73,7 @@ class Phase(IntEnum):
 
 
 class TrackingState(NamedTuple):
-    """The follower's record of one tick. All numbers, so that it travels as one array."""
+    """The follower's record of one tick."""
 
     time: float  # s, the stamp of the odometry that it answers
     episode: int = 0  # changes with each new plan, but not when the running plan is sent again
@@ -85,12 +85,10 @@ class TrackingState(NamedTuple):
     remaining: float = 0.0  # m to the plan's end
     cross_track: float = 0.0  # m from the plan; 0 for a point goal
     yaw_error: float = 0.0  # rad left of the final turn
+    turn_speed: float = 0.0  # rad/s that the final turn asks for
     moving: bool = False  # the waypoint slides along the plan, and is no place to stop at
     reverse: bool = False  # backing up: x and y are in the base frame turned by half a turn
     speed_limit: float = MAX_SPEED  # m/s that the route allows here
-    # What a controller that restarts needs to know of the last one.
-    unanswered: float = 0.0  # m that it sent the base, and that the pose has not shown
-    bare_front: bool = False  # as in `Decision`
 
 
 class Status(str, Enum):
@@ -104,6 +102,9 @@ class Status(str, Enum):
 
     def __str__(self) -> str:
         return self.value
+
+
+UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
 
 
 class Cause(str, Enum):
@@ -124,9 +125,17 @@ class Cause(str, Enum):
     SCAN_SILENT = "scan_silent"
     ODOMETRY_FROZEN = "odometry_frozen"
     NO_ROUTE = "no_route"
+    INTERRUPTED = "interrupted"
 
     def __str__(self) -> str:
         return self.value
+
+
+class Fault(NamedTuple):
+    """Why the robot may not move."""
+
+    cause: Cause
+    reason: str  # a sentence for people
 
 
 class Command(NamedTuple):
@@ -136,7 +145,7 @@ class Command(NamedTuple):
     angular: float = 0.0  # rad/s
     status: Status = Status.IDLE
     reason: str = ""  # why it stopped or failed
-    cause: Cause = Cause.NONE  # that, for programs: one of the guard's causes, or no_route
+    cause: Cause = Cause.NONE  # that, for programs: a cause from the guard's page
     learned: bool = False  # the policy's action went out unchanged
 
 
@@ -157,5 +166,4 @@ class Decision(NamedTuple):
     time: float  # s, the stamp of that tick's odometry
     episode: int
     command: Command
-    bare_front: bool = False  # its laser has shown that no part of the robot lies ahead of it
-    unanswered: float = 0.0  # m that its guard has sent the base without an answer
+    enablings: int = 0  # how often this learner has been told to enable driving

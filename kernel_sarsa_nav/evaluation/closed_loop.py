@@ -45,7 +45,7 @@ class ClosedLoop:
         driver: It must be at rest.
         base: With a laser and solid walls if it is a `WorldBase`, or Gazebo with its laser on.
         start: Where the base is put down. None leaves it as it is.
-        localiser: Adds its error to the pose that the driver sees.
+        localiser: Gives the pose that the driver sees. Without one, that pose is exact.
         keep: False keeps no scans or obstacles and only the last minute of the rest, so that
             memory stays flat.
 
@@ -65,7 +65,9 @@ class ClosedLoop:
     ) -> None:
         if start is not None:
             base.reset(Pose(*start))
-        self.driver, self.base, self._localiser, self._keep = driver, base, localiser, keep
+        self.driver, self.base, self._keep = driver, base, keep
+        self._localiser = localiser or Localiser(scale=0.0)
+        self._localiser.restart()
         self.command, self.distance = Command(), 0.0
         self.stop_counts: Counter[Cause] = Counter()
         self._ticks, self._epoch = 0, base.true_state().time
@@ -94,9 +96,7 @@ class ClosedLoop:
     def tick(self) -> Command:
         """Sense, decide, and let 0.1 s pass. Returns the command."""
         base, before = self.base, self.state
-        odometry = base.odometry()
-        if self._localiser:
-            odometry = self._localiser.estimate(odometry)
+        odometry = self._localiser.estimate(before, base.odometry())
         scan = base.scan()
         command = self.driver.step(*odometry, scan=scan) if scan else self.driver.step(*odometry)
         self._record(before, odometry, scan, command)
@@ -132,6 +132,7 @@ class ClosedLoop:
             "commands": np.column_stack([states[:, 0], speeds]),
             "stops": tuple(self._stops),
             "contacts": base.contacts,
+            "contact_log": tuple(c._replace(time=c.time - self._epoch) for c in base.contact_log),
             "odometry": np.array(self._seen),
             "arrived_at": self._arrived_at if status == Status.ARRIVED else None,
             "routes": tuple(self._routes),
@@ -141,9 +142,6 @@ class ClosedLoop:
         if isinstance(base, WorldBase):
             recorded["laser_pose"] = base.robot.interface.laser_pose
             recorded["footprint"] = base.robot.guard.footprint
-            recorded["contact_log"] = tuple(
-                contact._replace(time=contact.time - self._epoch) for contact in base.contact_log
-            )
         return Run(name, controller, status, **recorded | fields)
 
     def _record(self, truth: Odometry, seen: Odometry, scan: Scan | None, command: Command) -> None:

@@ -13,10 +13,10 @@ from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.evaluation.comparison import LEARNED, capped_limits, unattended
 from kernel_sarsa_nav.evaluation.drive import PathController, drive, drive_mission
+from kernel_sarsa_nav.missions.executor import MissionSettings, check_mission
+from kernel_sarsa_nav.missions.mission import Mission
 from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
-from kernel_sarsa_nav.planning.mission import Mission
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings, check_mission
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.gazebo.world import OPEN_FLOOR
 from kernel_sarsa_nav.simulation.localiser import Localiser

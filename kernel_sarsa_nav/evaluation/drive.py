@@ -19,14 +19,14 @@ from kernel_sarsa_nav.core.records import TICK, Status
 from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.closed_loop import COASTING_TICKS, ClosedLoop, Stepper
 from kernel_sarsa_nav.evaluation.metrics import arrival_index
-from kernel_sarsa_nav.planning.mission import Mission
-from kernel_sarsa_nav.planning.mission_executor import (
+from kernel_sarsa_nav.missions.executor import (
     ARRIVED,
     VISITS_KEPT,
     GoalTaker,
     MissionExecutor,
     MissionSettings,
 )
+from kernel_sarsa_nav.missions.mission import Mission
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.scene import start_pose

@@ -28,8 +28,8 @@ from kernel_sarsa_nav.formats.plans.mission_keys import (
     key_of,
 )
 from kernel_sarsa_nav.formats.plans.plan_file import Entry
-from kernel_sarsa_nav.planning.mission import Mission, Waypoint
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings
+from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 
 SECONDS = {"s": 1.0, "ms": 0.001, "min": 60.0}
 OTHER_WORDS_FOR_LAPS = ("loop", "loops", "repeat", "repeats", "rounds", "cycles")

@@ -26,9 +26,9 @@ class BaseEstimateService:
         node.create_service(Trigger, "~/save_robot", self._on_save, callback_group=group)
 
     def details(self) -> dict[str, float]:
-        """Delay and lag in s, and the two gains. Empty for a policy that uses no estimate."""
+        """Delay and lag in s, and the two gains."""
         estimate = self._follower.base_estimate
-        return {name: round(getattr(estimate, name), 3) for name in ESTIMATED} if estimate else {}
+        return {name: round(getattr(estimate, name), 3) for name in ESTIMATED}
 
     async def _on_save(
         self, request: Trigger.Request, response: Trigger.Response

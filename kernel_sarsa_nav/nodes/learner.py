@@ -8,17 +8,13 @@ from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry as OdometryMessage
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
-from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.frames import FrameError, TransformTree
-from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import TICK, Cause, Command, Decision, State, Status
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.core.records import TICK, Cause, Command, State, Status
+from kernel_sarsa_nav.nodes import link_messages, messages, topics
 from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
@@ -45,7 +41,6 @@ class LearnerNode(ConfiguredNode):
         self._highest_cap = math.inf  # m/s
         self._controller = self._make_controller(options)
         self._set_speed_cap(self.robot.guard.speed_cap)
-        self._decision = Decision(math.nan, 0, Command())
         self._warned: set[str] = set()
 
         self._base = (CommandReader if self._control.mode == "shadow" else CommandWriter)(self)
@@ -105,24 +100,21 @@ class LearnerNode(ConfiguredNode):
             from nav2_msgs.msg import SpeedLimit
 
             self.create_subscription(SpeedLimit, "speed_limit", self._on_limit, topics.RELIABLE)
-        self._tree = TransformTree(interface.base_frame)
-        if self.robot.guard.require_scan:
-            topics.listen_to_tf(self, self._tree.add, static=True)
-            self.create_subscription(LaserScan, interface.scan_topic, self._on_scan, topics.NEWEST)
 
     def _on_guidance(self, message: Float64MultiArray) -> None:
         try:
-            odometry, guidance = messages.read_guidance(message)
-        except (ValueError, TypeError, OverflowError):
+            guidance = link_messages.read_guidance(message)
+        except link_messages.MALFORMED:
             self._warn_once(f"Ignoring what is no guidance record on {topics.GUIDANCE}")
             return
-        if odometry.time == self._decision.time:  # in lockstep: the answer was lost
-            self._decisions.publish(messages.decision_message(self._decision))
+        if (
+            guidance.odometry.time == self._controller.decision.time
+        ):  # in lockstep: the answer was lost
+            self._decisions.publish(messages.decision_message(self._controller.decision))
             return
         if not (self._control.lockstep or self._in_time()):
             return
-        self._controller.step(odometry, guidance, self._base.applied())
-        self._decision = self._controller.decision(odometry, guidance)
+        self._controller.step(guidance, self._base.applied())
         self._act()
         if self._practising and self._training is not None:
             self.finished |= self._training.agent.finished
@@ -161,8 +153,7 @@ class LearnerNode(ConfiguredNode):
     def _act(self) -> None:
         command = self._controller.command
         self._base.send(command)
-        self._decision = self._decision._replace(command=command)
-        self._decisions.publish(messages.decision_message(self._decision))
+        self._decisions.publish(messages.decision_message(self._controller.decision))
         state = State(command.status, command.cause, self._with_topic(command))
         self._diagnostics.report(State(Status.FOLLOWING) if self._practising else state)
 
@@ -175,22 +166,8 @@ class LearnerNode(ConfiguredNode):
 
     def _on_odometry(self, data: bytes) -> None:
         """Only to tell which input is silent: the sample to act on comes with its guidance."""
-        if not self._odometry_stamp:
-            message = deserialize_message(data, OdometryMessage)
-            self._tree.name_odometry(message.header.frame_id, message.child_frame_id)
         if data[STAMP] != self._odometry_stamp:
             self._odometry_stamp, self._odometry_at = data[STAMP], self.now()
-
-    def _on_scan(self, message: LaserScan) -> None:
-        try:
-            mount = self._tree.mount(message.header.frame_id)
-        except FrameError:
-            mount = Pose(*self.robot.interface.laser_pose), False
-            self._warn_once(
-                f"Frame {message.header.frame_id!r} is not in /tf_static yet; "
-                f"until then the laser is taken to be at laser_pose, {tuple(mount[0])}"
-            )
-        self._controller.see(messages.read_scan(message), *mount)
 
     def _on_run_stop(self, message: Bool) -> None:
         self._controller.run_stop(message.data)

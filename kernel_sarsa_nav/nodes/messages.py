@@ -11,7 +11,7 @@ from geometry_msgs.msg import PoseStamped, TransformStamped, Twist, TwistStamped
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry as OdometryMessage
 from sensor_msgs.msg import LaserScan
-from std_msgs.msg import Float64MultiArray, Header
+from std_msgs.msg import Header
 
 from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
 from kernel_sarsa_nav.core.records import (
@@ -21,7 +21,6 @@ from kernel_sarsa_nav.core.records import (
     Odometry,
     Scan,
     Status,
-    TrackingState,
 )
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.formats.messages import read_grid as read_grid
@@ -112,21 +111,6 @@ def read_speed_limit(message: Any, top_speed: float) -> float:
     return message.speed_limit * (top_speed / 100 if message.percentage else 1.0) or math.inf
 
 
-def guidance_message(odometry: Odometry, guidance: TrackingState) -> Float64MultiArray:
-    """The odometry travels with its guidance, so that the learner never has to pair them."""
-    return Float64MultiArray(data=array("d", (*odometry, *guidance)))
-
-
-def read_guidance(message: Float64MultiArray) -> tuple[Odometry, TrackingState]:
-    """Raises ValueError, TypeError or OverflowError for an array that is no such record."""
-    values, split = message.data.tolist(), len(Odometry._fields)
-    if len(values) != split + len(TrackingState._fields):
-        raise ValueError(f"{len(values)} numbers")
-    kinds = TrackingState.__annotations__.values()
-    fields = (kind(value) for kind, value in zip(kinds, values[split:], strict=True))
-    return Odometry(*values[:split]), TrackingState(*fields)
-
-
 def key_values(values: dict[str, Any]) -> list[KeyValue]:
     """Each value as text."""
     return [KeyValue(key=key, value=str(value)) for key, value in values.items()]
@@ -137,7 +121,7 @@ def decision_message(decision: Decision) -> DiagnosticStatus:
     command = decision.command
     values = {"time": decision.time, "episode": decision.episode, "cause": command.cause}
     values |= {"linear": command.linear, "angular": command.angular, "learned": command.learned}
-    values |= {"bare_front": decision.bare_front, "unanswered": decision.unanswered}
+    values |= {"enablings": decision.enablings}
     return DiagnosticStatus(
         level=LEVELS.get(command.status, DiagnosticStatus.OK),
         name=str(command.status),
@@ -156,8 +140,7 @@ def read_decision(message: DiagnosticStatus) -> Decision:
         float(values["time"]),
         int(values["episode"]),
         command,
-        bare_front=values.get("bare_front") == "True",
-        unanswered=float(values.get("unanswered", 0.0)),
+        int(values["enablings"]),
     )
 
 

@@ -7,13 +7,10 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from kernel_sarsa_nav.control.dispatcher import Dispatcher
-from kernel_sarsa_nav.control.orders import OrderKind
 from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.missions.dispatcher import MISSIONS, Dispatcher
+from kernel_sarsa_nav.missions.executor import MissionPhase, MissionProgress
 from kernel_sarsa_nav.nodes import messages, topics
-from kernel_sarsa_nav.planning.mission_executor import MissionPhase, MissionProgress
-
-MISSIONS = (OrderKind.MISSION, OrderKind.WAYPOINTS)
 
 
 class MissionTopics:

@@ -9,17 +9,17 @@ from typing import Any
 from builtin_interfaces.msg import Duration
 from nav2_msgs import action, msg
 
-from kernel_sarsa_nav.control.dispatcher import Dispatcher
-from kernel_sarsa_nav.control.orders import Order, OrderKind
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.missions.dispatcher import Dispatcher
+from kernel_sarsa_nav.missions.executor import ARRIVED, MissionPhase
+from kernel_sarsa_nav.missions.orders import Order, OrderKind
 from kernel_sarsa_nav.nodes import messages, paths
 from kernel_sarsa_nav.nodes.action_servers import ActionServers
 from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.planning.mission_executor import ARRIVED, MissionPhase
 
 # An error code is the first of its action's range, plus the cause. Nav2's navigator passes on its
 # planner server's codes. Humble's results have no field for them.

@@ -7,7 +7,7 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.core.settings import Settings, setting
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings
+from kernel_sarsa_nav.missions.executor import MissionSettings
 
 MODES = ("drive", "train", "shadow")
 

@@ -1,18 +1,19 @@
 """The waypoint follower's usual job: plans from every source in, and their status out."""
 
 import math
-import os
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from std_msgs.msg import String
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Float64MultiArray, String
 
-from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import FOLLOWER_READY, topics
+from kernel_sarsa_nav.nodes import FOLLOWER_READY, link_messages, messages, topics
 from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
@@ -20,12 +21,10 @@ from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.nodes.route_topic import RouteReader
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.blind_way import BlindWay
+from kernel_sarsa_nav.tracking.guide import Guide
 from kernel_sarsa_nav.tracking.plan import Plan
-from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.nodes.follow_path import FollowPathServer
@@ -54,13 +53,14 @@ class PlanFollowing:
         follower = follower_for(
             Policy.load(control.policy or node.robot.policy).navigation_task(), node.robot
         )
-        self._plan_manager = manager = PlanManager(
-            follower, tree, self._on_refusal, _blind_way(node)
-        )
-        self._guidance = TrackingState(math.nan)
-        self._planner = (
-            RouteReader(node, manager, tree, self._on_answer) if options.planner else None
-        )
+        self._guide = guide = Guide(follower, tree, self._on_refusal)
+        self._plan_manager, self._tracking = guide.plans, TrackingState(math.nan)
+        self._reports = None
+        if options.planner:
+            self._reports = node.create_publisher(
+                Float64MultiArray, topics.ROUTE_REPORT, topics.LAST
+            )
+            node.create_subscription(Float64MultiArray, topics.ROUTE, self._on_answer, topics.LAST)
         if options.plan:
             self._load_plan(options)
         self._display = Display(node, follower, tree)
@@ -72,6 +72,9 @@ class PlanFollowing:
         self._heard_at = node.now()
         topics.listen_to_tf(node, tree.add, static=True)
         topics.listen_to_tf(node, tree.add, static=False)
+        node.create_subscription(
+            LaserScan, node.robot.interface.scan_topic, self._on_scan, topics.NEWEST
+        )
         plans, goals = options.listen_to_topics, options.listen_to_topics and not options.planner
         self._topics = PlanTopics(node, self._on_plan, self._on_bad_plan, plans, goals)
         self._action: FollowPathServer | None = None
@@ -79,39 +82,43 @@ class PlanFollowing:
         if find_spec("nav2_msgs") and control.mode != "shadow":
             from kernel_sarsa_nav.nodes import follow_path
 
-            self._action = follow_path.FollowPathServer(node, manager, options, self._take_charge)
+            self._action = follow_path.FollowPathServer(
+                node, guide.plans, options, self._take_charge
+            )
         node.every(SURVEY_PERIOD, self._survey)
         no_tf = "; without tf2_msgs, plans must be in the odometry's or the base's frame"
         self._log.info(f"{FOLLOWER_READY}{no_tf if topics.TFMessage is None else ''}")
 
     def ready(self, asked_before: bool) -> bool:
         """Only in lockstep does a tick wait for the planner, so that a run is repeatable."""
-        if not self._lockstep or self._planner is None or self._planner.answered:
+        if not self._awaits_planner:
             return True
         if asked_before:
-            self._planner.repeat()
+            self._tell_planner()
         return False
 
-    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
+    def tick(self, odometry: Odometry) -> Guidance:
         """The learner's record for this sample."""
-        return self._plan_manager.tick(odometry)
+        return self._guide.tick(odometry)
 
-    def after_tick(self, odometry: Odometry, guidance: TrackingState) -> None:
+    def after_tick(self, guidance: Guidance) -> None:
         """Tell the planner, RViz, the action's client and `status` how the tick went."""
-        manager, self._guidance = self._plan_manager, guidance
-        if self._planner is not None:
-            self._planner.report(odometry)
+        manager, odometry, tracking = self._plan_manager, guidance.odometry, guidance.tracking
+        self._tracking = tracking
+        if self._reports is not None:
+            self._guide.report()
+            self._tell_planner()
         frame = manager.frame or self._tree.odom_frame
-        self._display.show(guidance, frame, manager.located)
+        self._display.show(tracking, frame, manager.located)
         if self._action is not None and manager.located is not None and odometry.finite:
-            self._action.give_feedback(guidance.remaining, min(abs(odometry.v), HIGHEST_FEEDBACK))
+            self._action.give_feedback(tracking.remaining, min(abs(odometry.v), HIGHEST_FEEDBACK))
         self._report()
 
     def hear(self, decision: Decision) -> None:
         """Take the learner's command, and its word on how the plan goes."""
         self._heard_at = self._node.now()
         sent = self._other_controller.applied() if self._other_controller else None
-        self._plan_manager.hear(decision, sent)
+        self._guide.hear(decision, sent)
         self._report()
 
     def close(self) -> None:
@@ -124,25 +131,44 @@ class PlanFollowing:
         file = read_plan(options.plan)
 
         def begin() -> None:
-            self._take_charge()
-            self._plan_manager.submit(file.poses, options.plan_frame or file.frame, patient=True)
+            self._guide.follow(file.poses, options.plan_frame or file.frame, patient=True)
 
         if options.wait_for_recorder:
             topics.when_recording(self._node, begin)
         else:
             begin()
 
+    @property
+    def _awaits_planner(self) -> bool:
+        return self._lockstep and not self._guide.planner.answered
+
+    def _tell_planner(self) -> None:
+        if self._reports is not None and (report := self._guide.planner.report()):
+            self._reports.publish(link_messages.report_message(report))
+
     def _take_charge(self) -> None:
-        if self._planner is not None:
-            self._planner.take_charge()
+        self._guide.planner.take_charge()
+        self._tell_planner()
+
+    def _on_scan(self, message: LaserScan) -> None:
+        try:
+            mount = self._tree.mount(message.header.frame_id)
+        except FrameError:
+            mount = Pose(*self._node.robot.interface.laser_pose), False
+            self._log.warning(
+                f"Frame {message.header.frame_id!r} is not in /tf_static yet; "
+                f"until then the laser is taken to be at laser_pose, {tuple(mount[0])}",
+                once=True,
+            )
+        self._guide.perception.see(messages.read_scan(message), *mount)
 
     def _on_plan(self, plan: Plan | None, frame: str) -> None:
         if self._topics_are_heard():
-            self._take_charge()
             if plan is None:
-                self._plan_manager.end()
+                self._guide.cancel()
             else:
-                self._plan_manager.submit(plan, frame)
+                self._guide.follow(plan, frame)
+            self._tell_planner()
             self._report()
 
     def _on_bad_plan(self, reason: str) -> None:
@@ -166,21 +192,21 @@ class PlanFollowing:
         elif self._plan_manager.under_way:
             self._log.error(f"{state.reason}; the running plan goes on")
 
-    def _on_answer(self) -> None:
-        if self._planner and self._planner.in_charge and self._action and self._action.active:
+    def _on_answer(self, message: Float64MultiArray) -> None:
+        self._guide.planner.obey(link_messages.read_answer(message))
+        if self._guide.planner.in_charge and self._action and self._action.active:
             self._action.give_way()
         self._report()
         self._on_ready()
 
     def _survey(self) -> None:
         node = self._node
-        if self._plan_manager.twist.active:
+        if self._guide.perception.estimator.gate.twist_missing:
             self._log.warning(
                 "The odometry's twist does not match its poses; taking the speeds from the poses",
                 once=True,
             )
-        waits_for_planner = self._lockstep and self._planner and not self._planner.answered
-        if waits_for_planner:
+        if self._awaits_planner:
             self._heard_at = node.now()
         elif node.now() - self._heard_at > LEARNER_TIMEOUT:
             silence = f"the learner is silent on {node.resolve_topic_name(topics.DECISION)}"
@@ -190,7 +216,7 @@ class PlanFollowing:
     def _report(self) -> None:
         if self._action is not None:
             self._action.review()
-        state = (self._planner or self._plan_manager).state
+        state = self._guide.state
         if self._diagnostics.report(state):
             self._status.publish(String(data=str(state)))
             if state.status is Status.ARRIVED:
@@ -199,22 +225,8 @@ class PlanFollowing:
     def _details(self) -> dict[str, object]:
         return {
             "frame": self._plan_manager.frame,
-            "remaining": self._guidance.remaining,
-            "cross_track": self._guidance.cross_track,
-            "speeds_from_poses": self._plan_manager.twist.active,
+            "remaining": self._tracking.remaining,
+            "cross_track": self._tracking.cross_track,
+            "speeds_from_poses": self._guide.perception.estimator.gate.twist_missing,
             **self._estimate.details(),
         }
-
-
-def _blind_way(node: ConfiguredNode) -> BlindWay | None:
-    """A real robot's, in a file of its own. A simulated one begins anew with each launch."""
-    if node.robot.simulator != "none":
-        return None
-    home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
-    topic = node.resolve_topic_name(node.robot.interface.odom_topic)
-    name = f"blind_way.{os.environ.get('ROS_DOMAIN_ID') or 0}{topic.replace('/', '.')}"
-    try:
-        return BlindWay(home / "kernel_sarsa_nav" / name)
-    except OSError as error:
-        node.get_logger().warning(f"A new launch will not know of frozen odometry: {error}")
-        return None

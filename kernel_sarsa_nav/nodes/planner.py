@@ -1,6 +1,5 @@
-"""The planner node: goals, missions, maps and scans in; routes for the waypoint follower out."""
+"""The planner node: goals, missions, maps and the follower's reports in; routes out."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -8,28 +7,25 @@ from typing import TYPE_CHECKING
 
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Float64MultiArray
 
-from kernel_sarsa_nav.control.dispatcher import Dispatcher
-from kernel_sarsa_nav.control.orders import Order, OrderKind
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.frames import FrameError, TransformTree
-from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Status
+from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.missions.dispatcher import Dispatcher
+from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.orders import Order, OrderKind
+from kernel_sarsa_nav.missions.route_server import RouteServer
+from kernel_sarsa_nav.nodes import link_messages, topics
 from kernel_sarsa_nav.nodes.grid_topics import GridTopics
 from kernel_sarsa_nav.nodes.mission_topics import MissionTopics
 from kernel_sarsa_nav.nodes.options import PlannerOptions
-from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
+from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD, PlanTopics
 from kernel_sarsa_nav.nodes.planner_display import PlannerDisplay
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.nodes.route_topic import RouteReport, RouteWriter
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings
 from kernel_sarsa_nav.tracking.plan import Plan
-from kernel_sarsa_nav.tracking.plan_manager import UNDER_WAY
 
 if TYPE_CHECKING:
     from kernel_sarsa_nav.nodes.navigation_actions import NavigationActions
@@ -37,7 +33,7 @@ if TYPE_CHECKING:
 
 
 class PlannerNode(ConfiguredNode):
-    """Runs a `Dispatcher` at the follower's ticks, and skips those that come during a search."""
+    """Runs a `RouteServer` at the follower's ticks, and skips those that come during a search."""
 
     def __init__(self) -> None:
         super().__init__("planner", "limits", "guard", "tracking", "interface")
@@ -46,7 +42,8 @@ class PlannerNode(ConfiguredNode):
         self._dispatcher = dispatcher = Dispatcher(
             self.robot, settings, self._on_visit, self.get_logger().error, options.wait_for_map
         )
-        self._in_charge, self._tick = False, math.nan
+        self._server = RouteServer(dispatcher, self.robot.guard.resume_timeout, self._end_action)
+        self._heard_at = self.now()
         self._actions: NavigationActions | None = None
         self._planning_services: PlanningServices | None = None
         grids = GridTopics(self, options, dispatcher.set_grid)
@@ -55,8 +52,11 @@ class PlannerNode(ConfiguredNode):
         self._tree = TransformTree(interface.base_frame)
         self._display = PlannerDisplay(self, dispatcher, self._tree)
         topics.listen_to_tf(self, self._tree.add, static=True)
-        self.create_subscription(LaserScan, interface.scan_topic, self._on_scan, topics.NEWEST)
-        self._follower = RouteWriter(self, self._on_report)
+        self._answers = self.create_publisher(Float64MultiArray, topics.ROUTE, topics.LAST)
+        self.create_subscription(
+            Float64MultiArray, topics.ROUTE_REPORT, self._on_report, topics.LAST
+        )
+        self.every(SURVEY_PERIOD, self._survey)
         self._topics = PlanTopics(self, self._on_plan, self._on_bad_plan, options.avoid, goals=True)
         self.add_on_set_parameters_callback(self._on_parameters)
         if find_spec("nav2_msgs") and options.replace_nav2:
@@ -104,8 +104,7 @@ class PlannerNode(ConfiguredNode):
         return order
 
     def _submit(self, order: Order, repeats: bool = False) -> None:
-        self._in_charge = True
-        self._dispatcher.submit(order, repeats)
+        self._server.submit(order, repeats)
 
     def _cancel(self, reason: str = "cancelled") -> None:
         self._end_action(reason)
@@ -117,8 +116,8 @@ class PlannerNode(ConfiguredNode):
 
     def _on_plan(self, plan: Plan | None, frame: str) -> None:
         if plan is None:
-            self._in_charge = True
-            self._cancel()
+            self._end_action("cancelled")
+            self._server.cancel()
             return
         order = _order(plan, frame)
         try:
@@ -151,35 +150,22 @@ class PlannerNode(ConfiguredNode):
         else:
             self._cancel()
 
-    def _on_scan(self, message: LaserScan) -> None:
-        try:
-            mount = self._tree.mount(message.header.frame_id)
-        except FrameError:  # the learner warns of it
-            mount = Pose(*self.robot.interface.laser_pose), False
-        self._dispatcher.see(messages.read_scan(message), *mount)
-
     def _on_visit(self, visit: Visit) -> None:
         self._missions.show_visit(visit)
         if self._actions is not None:
             self._actions.note(visit)
 
-    def _on_report(self, report: RouteReport) -> None:
-        dispatcher, where = self._dispatcher, report.where
-        if self._follower.superseded(report):
-            self._in_charge = False
-            self._cancel("replaced by a plan")
-        if where.odometry.time != self._tick:
-            self._tick = where.odometry.time
-            self._tree.name_odometry(where.odom_frame, report.base_frame)
-            dispatcher.update(where, self._follower.heard(report))
-        state = dispatcher.state
-        # A refusal is for `status` to show, unless the follower is busy with a plan of its own.
-        if state.status is Status.FAILED and not self._in_charge:
-            self._in_charge = report.state.status not in UNDER_WAY
-            if not self._in_charge:
-                dispatcher.cancel()
-        route = dispatcher.planner.route
-        self._follower.answer(report, dispatcher.frames, state if self._in_charge else None, route)
+    def _on_report(self, message: Float64MultiArray) -> None:
+        report, self._heard_at = link_messages.read_report(message), self.now()
+        self._tree.name_odometry(report.where.odom_frame, report.base_frame)
+        self._answers.publish(link_messages.answer_message(self._server.answer(report)))
+        self._review()
+
+    def _survey(self) -> None:
+        self._server.hear_nothing(self.now() - self._heard_at)
+        self._review()
+
+    def _review(self) -> None:
         self._missions.show_progress()
         if self._actions is not None:
             self._actions.review()

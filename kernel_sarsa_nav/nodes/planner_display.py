@@ -5,9 +5,9 @@ from nav_msgs.msg import GridCells
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from kernel_sarsa_nav.control.dispatcher import Dispatcher
-from kernel_sarsa_nav.control.orders import Order
 from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.missions.dispatcher import Dispatcher
+from kernel_sarsa_nav.missions.orders import Order
 from kernel_sarsa_nav.nodes import topics
 from kernel_sarsa_nav.nodes.messages import header
 from kernel_sarsa_nav.nodes.process import ConfiguredNode

@@ -16,11 +16,11 @@ from rclpy.duration import Duration
 from rclpy.serialization import deserialize_message
 from std_srvs.srv import Trigger
 
-from kernel_sarsa_nav.control.dispatcher import Dispatcher
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, frame_name
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.formats.maps import upright
+from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.nodes import messages, nav2_refusals, paths
 from kernel_sarsa_nav.nodes.action_servers import RESULT_LIFETIME, filled
 from kernel_sarsa_nav.nodes.grid_topics import GridTopics

@@ -2,7 +2,9 @@
 
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, TrackingState
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.records import TICK, Decision, Odometry
+from kernel_sarsa_nav.estimation.odometry_check import OdometryCheck
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -29,6 +31,7 @@ class PracticeGoals:
             config = preset(control.preset, robot.limits)
             task, steps = NavigationTask(robot.limits, config.task), 0
         self._sampler = EpisodeSampler(task, control.seed + steps, robot)
+        self._check = OdometryCheck(robot.guard)
         self._display = Display(node, self._sampler, tree)
         self._simulated = not control.lockstep
         if control.lockstep:
@@ -40,13 +43,15 @@ class PracticeGoals:
         """Not until the odometry is known to be a simulator's."""
         return self._simulated
 
-    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
+    def tick(self, odometry: Odometry) -> Guidance:
         """The learner's record for this sample."""
-        return odometry, self._sampler.update(odometry)
+        return Guidance(odometry, self._sampler.update(odometry), self._check.check(odometry))
 
-    def after_tick(self, odometry: Odometry, guidance: TrackingState) -> None:
+    def after_tick(self, guidance: Guidance) -> None:
         """Show the goal."""
-        self._display.show(guidance, self._node.robot.interface.tf_odom_frame, odometry)
+        self._display.show(
+            guidance.tracking, self._node.robot.interface.tf_odom_frame, guidance.odometry
+        )
 
     def close(self) -> None:
         """There is nothing to end."""

@@ -9,6 +9,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.simulation.base import Base
+from kernel_sarsa_nav.simulation.localiser import Localiser
 
 PERIOD = 1.0  # s of wall time
 
@@ -16,7 +17,8 @@ PERIOD = 1.0  # s of wall time
 class SimulatedAmcl:
     """Publishes `amcl_pose` in `frame`, and puts the robot where `initialpose` says."""
 
-    def __init__(self, node: Node, base: Base, frame: str) -> None:
+    def __init__(self, node: Node, base: Base, localiser: Localiser, frame: str) -> None:
+        self._localiser = localiser
         self._base, self._frame, self._log = base, frame, node.get_logger()
         kind = PoseWithCovarianceStamped
         self._publisher = node.create_publisher(kind, "amcl_pose", topics.LATCHED)
@@ -37,6 +39,7 @@ class SimulatedAmcl:
         pose = Pose(given.position.x, given.position.y, messages.yaw_of(given.orientation))
         if message.header.frame_id == self._frame and all(map(math.isfinite, pose)):
             self._base.reset(pose)
+            self._localiser.restart()
             self._publish()
         else:
             self._log.warning(f"Ignoring an initial pose that is not finite and in {self._frame!r}")

@@ -53,7 +53,7 @@ class Simulator(ConfiguredNode):
         self._contacts = 0
         self._advertise()
         if options.map_frame:
-            SimulatedAmcl(self, self._base, options.map_frame)
+            SimulatedAmcl(self, self._base, self._localiser, options.map_frame)
         if hasattr(self._base, "place_box"):
             self._offer_box(self._base)
         if options.lockstep:
@@ -93,6 +93,7 @@ class Simulator(ConfiguredNode):
         interface = self.robot.interface
         self._clock_topic = self.create_publisher(Clock, "/clock", 10)
         self._odometry = self.create_publisher(OdometryMessage, interface.odom_topic, 10)
+        self._truth = self.create_publisher(OdometryMessage, topics.GROUND_TRUTH, 100)
         self._scans = self.create_publisher(LaserScan, interface.scan_topic, 10)
         self._contact_count = self.create_publisher(Int32, topics.CONTACTS, topics.LATCHED)
         self._scan_time = self._tf_due = -math.inf
@@ -178,13 +179,11 @@ class Simulator(ConfiguredNode):
             self._log_contact()
 
     def _log_contact(self) -> None:
-        _, x, y, *_ = self._base.true_state()
+        contact = self._base.contact_log[-1]
         self._contact_count.publish(Int32(data=self._contacts))
-        blame = ""
-        if isinstance(self._base, WorldBase):
-            at_fault = self._base.contact_log[-1].at_fault
-            blame = ": the robot's fault" if at_fault else ": something walked into the robot"
-        self.get_logger().warning(f"Contact {self._contacts} at ({x:.2f}, {y:.2f}){blame}")
+        blame = "the robot's fault" if contact.at_fault else "something walked into the robot"
+        place = f"({contact.x:.2f}, {contact.y:.2f})"
+        self.get_logger().warning(f"Contact {self._contacts} at {place}: {blame}")
 
     def _publish(self) -> None:
         odometry = self._base.odometry()
@@ -199,12 +198,18 @@ class Simulator(ConfiguredNode):
         if scan is not None and scan.time != self._scan_time:
             self._scan_time = scan.time
             self._scans.publish(messages.scan_message(scan, LASER_FRAME))
+        if self._truth.get_subscription_count():
+            self._publish_truth()
         self._odometry.publish(self._sample)
+
+    def _publish_truth(self) -> None:
+        frames = self._options.map_frame or "world", self.robot.interface.base_frame
+        self._truth.publish(messages.odometry_message(self._base.true_state(), *frames))
 
     def _odometry_message(self, odometry: Odometry) -> OdometryMessage:
         interface, map_frame = self.robot.interface, self._options.map_frame
         if map_frame and not self._tf:  # nothing else can carry the localiser's pose
-            estimate = self._localiser.estimate(odometry)
+            estimate = self._localiser.estimate(self._base.true_state(), odometry)
             return messages.odometry_message(estimate, map_frame, interface.base_frame)
         # Like the PR2's, odometry whose frame is not in TF names no child frame.
         child_frame = interface.base_frame if interface.tf_odom_frame == "odom" else ""
@@ -214,8 +219,7 @@ class Simulator(ConfiguredNode):
         interface, map_frame = self.robot.interface, self._options.map_frame
         links = [(odometry.pose, interface.tf_odom_frame, interface.base_frame)]
         if map_frame:
-            estimate = self._localiser.estimate(self._base.true_state())
-            correction = estimate.pose.compose(odometry.pose.inverse())
+            correction = self._localiser.map_to_odom(self._base.true_state(), odometry.pose)
             links.append((correction, map_frame, interface.tf_odom_frame))
         transforms = [
             messages.transform_message(pose, messages.header(odometry.time, parent), child)

@@ -16,6 +16,7 @@ except ImportError:
     TFMessage = None
 
 GUIDANCE = "guidance"
+GROUND_TRUTH = "ground_truth"
 CONTACTS = "contacts"
 DECISION = "decision"
 RECEIVED_PLAN = "received_plan"

@@ -1,4 +1,4 @@
-"""The waypoint follower node: plans, odometry and TF in, one guidance record a tick out."""
+"""The waypoint follower node: plans, odometry, scans and TF in, one guidance record a tick out."""
 
 from typing import Protocol
 
@@ -7,9 +7,10 @@ from nav_msgs.msg import Odometry as OdometryMessage
 from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav.core.frames import TransformTree
-from kernel_sarsa_nav.core.records import Decision, Odometry, TrackingState
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.records import Decision, Odometry
 from kernel_sarsa_nav.core.ticks import Ticker
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import link_messages, messages, topics
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_following import PlanFollowing
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -21,10 +22,10 @@ class GuidanceSource(Protocol):
     def ready(self, asked_before: bool) -> bool:
         """Whether a tick may be taken. `asked_before`: this one has been turned down already."""
 
-    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
+    def tick(self, odometry: Odometry) -> Guidance:
         """The learner's record for a sample in the odometry's frame."""
 
-    def after_tick(self, odometry: Odometry, guidance: TrackingState) -> None:
+    def after_tick(self, guidance: Guidance) -> None:
         """Do whatever the learner need not wait for."""
 
     def hear(self, decision: Decision) -> None:
@@ -72,9 +73,9 @@ class WaypointFollowerNode(ConfiguredNode):
             self._held = None
             self._tree.name_odometry(message.header.frame_id or "odom", message.child_frame_id)
             record = self._source.tick(odometry)
-            self._record = messages.guidance_message(*record)
+            self._record = link_messages.guidance_message(record)
             self._records.publish(self._record)
-            self._source.after_tick(*record)
+            self._source.after_tick(record)
 
     def _on_decision(self, message: DiagnosticStatus) -> None:
         decision = messages.read_decision(message)

@@ -1,1 +1,1 @@
-"""Finding the way: the occupancy grid, route search, detours and missions."""
+"""Finding the way: the occupancy grid, route search, detours and recovery."""

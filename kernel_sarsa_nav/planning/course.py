@@ -5,12 +5,12 @@ from scipy.ndimage import minimum_filter1d
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.marks import MARKING_RANGE
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.planning.budget import PER_ROUTE_POSE
 from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
 from kernel_sarsa_nav.planning.lattice import Indices
-from kernel_sarsa_nav.planning.obstacle_layer import MARKING_RANGE
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths
 
 PROGRESS_WINDOW = 1.5  # m ahead in which the robot is looked for, so a path may cross itself

@@ -3,8 +3,10 @@
 import math
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.progress_checker import ProgressChecker
 from kernel_sarsa_nav.core.records import Cause, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.budget import MOVING_BUDGET, OverBudgetError
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
@@ -15,12 +17,16 @@ from kernel_sarsa_nav.planning.course_keeper import (
     Situation,
 )
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
-from kernel_sarsa_nav.planning.patience import PATIENCE, STUCK, Patience
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.recovery import Breadcrumbs, advance_to_turn, back_out
+from kernel_sarsa_nav.planning.recovery import advance_to_turn, back_out, trail_behind
 from kernel_sarsa_nav.planning.route_finder import Destination
 from kernel_sarsa_nav.planning.search import NoRouteError
 
+PATIENCE = 30.0  # s without a way, after which a journey fails
+STUCK = 3.0  # s of being held by the guard, after which the robot makes room
+SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
+HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
+FORGIVING = 0.1  # s of waiting that a second's driving makes up for, on a long way round
 LOOKING_PERIOD = 0.5  # s between two checks of the course, unless the costmap changes
 FAILURE_COST = PATIENCE / 3  # s of patience that a route which fails uses up
 MOVE_COST = 1.0  # s, the same for a move to make room
@@ -38,7 +44,7 @@ class Journey:
 
     Args:
         robot: Its limits and guard settings.
-        breadcrumbs: The floor that it may back out over.
+        trail: The floor that it may back out over.
         end: Where to go, in the map frame.
         taught: (n, 2) evenly spaced points to keep to on the way there; None to find a path.
 
@@ -49,11 +55,16 @@ class Journey:
     """
 
     def __init__(
-        self, robot: Robot, breadcrumbs: Breadcrumbs, end: Destination, taught: Array | None = None
+        self, robot: Robot, trail: Trail, end: Destination, taught: Array | None = None
     ) -> None:
         self.route: Route | None = None
-        self.state, self.recoveries, self.patience = State(Status.FOLLOWING), 0, Patience()
-        self._robot, self._breadcrumbs, self._final_yaw = robot, breadcrumbs, end.yaw
+        self.state, self.recoveries = State(Status.FOLLOWING), 0
+        self._hindered, self._held = (
+            ProgressChecker(PATIENCE, HEADWAY),
+            ProgressChecker(STUCK, HEADWAY),
+        )
+        self._looked_again = False
+        self._robot, self._trail, self._final_yaw = robot, trail, end.yaw
         self._keeper = CourseKeeper(end, taught)
         self._driven: Course | None = None  # the course that `route` was made from, if any
         self._speed_mask: OccupancyGrid | None = None  # likewise
@@ -67,6 +78,17 @@ class Journey:
         """Metres left of the latest course; 0 before there is one."""
         return self._keeper.course.remaining if self._keeper.course else 0.0
 
+    @property
+    def held(self) -> bool:
+        """Whether the guard has lately been holding the robot."""
+        return self._held.stalled > 0
+
+    def take_second_look(self) -> bool:
+        """Whether it is time to doubt old obstacles. True only once in each long wait."""
+        waited, looked = self._hindered.stalled, self._looked_again
+        self._looked_again = waited >= SECOND_LOOK or (looked and waited > 0)
+        return self._looked_again and not looked
+
     def update(self, now: Situation, elapsed: float, driving: State) -> None:
         """One tick, `elapsed` seconds after the last. `driving` is the state of `route`."""
         if self.route and self._driven and driving.status is Status.ARRIVED:
@@ -76,7 +98,7 @@ class Journey:
             self._keeper.course.advance(now.pose)
         self._braked = self._braked + elapsed if self.route is None else 0.0
         self._take_stock(now, elapsed, driving)
-        if self.patience.waited >= PATIENCE:
+        if self._hindered.expired:
             self._fail(f"no way for {PATIENCE:.0f} s: {self._hindrance}")
             return
         before = self.route
@@ -126,35 +148,33 @@ class Journey:
 
     def _take_stock(self, now: Situation, elapsed: float, driving: State) -> None:
         """Note how the follower and the guard are getting on. A run-stop costs no patience."""
-        patience = self.patience
+        hindered, held, remaining = self._hindered, self._held, self.remaining or math.inf
         if self.route is None:
             if self.state.cause is Cause.NO_ROUTE:
-                patience.lose(elapsed, self.remaining)
+                hindered.update(remaining, elapsed)
         elif driving.status is Status.ARRIVED:  # it has made room
             self.route = None
         elif driving.status is Status.FAILED:
-            patience.lose(FAILURE_COST, self.remaining)
-            patience.held = STUCK
+            hindered.update(remaining, FAILURE_COST)
+            held.update(remaining, STUCK)
             self._stop(driving.reason)
         elif driving.cause is Cause.OBSTACLE:
-            patience.lose(elapsed, self.remaining)
-            patience.held, self._hindrance = patience.held + elapsed, driving.reason
-            if patience.held >= STUCK:
+            hindered.update(remaining, elapsed)
+            held.update(remaining, elapsed)
+            self._hindrance = driving.reason
+            if held.expired:
                 self._stop(driving.reason)
         elif abs(now.speed) > AT_REST:
-            patience.drive(elapsed, self.remaining)
+            hindered.update(remaining, -FORGIVING * elapsed)
+            held.update(remaining, -elapsed)
 
     def _set_off(self, now: Situation) -> None:
-        held, self.patience.held = self.patience.held, 0.0
-        try:
-            can_set_off = self._keeper.set_off(now)
-        except OverBudgetError:
-            self.patience.held = held
-            raise
-        if held >= STUCK or not can_set_off:
+        can_set_off, stuck = self._keeper.set_off(now), self._held.expired
+        self._held.restart()
+        if stuck or not can_set_off:
             self.route = self._make_room(now, to_turn=not can_set_off)
         if self.route is not None:
-            self.patience.lose(MOVE_COST, self.remaining)
+            self._hindered.update(self.remaining, MOVE_COST)
         elif can_set_off:
             self._drive(now)
         else:
@@ -163,7 +183,7 @@ class Journey:
 
     def _make_room(self, now: Situation, to_turn: bool) -> Route | None:
         """The shorter of backing out and driving on, if either helps."""
-        trail, speed = self._breadcrumbs.behind(now.pose), self._robot.guard.max_reverse_velocity
+        trail, speed = trail_behind(self._trail, now.pose), self._robot.guard.max_reverse_velocity
         back = back_out(now.costmap, trail, speed, to_turn)
         ahead = advance_to_turn(now.costmap, now.pose) if to_turn else None
         moves = [move for move in (back, ahead) if move is not None]

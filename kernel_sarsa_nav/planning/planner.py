@@ -1,4 +1,4 @@
-"""The planner: maps, scans, a pose and a goal go in; routes and a status come out."""
+"""The planner: maps, obstacles, a pose and a goal go in; routes and a status come out."""
 
 import math
 from collections.abc import Iterable
@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import TICK, Odometry, Route, Scan, State, Status
+from kernel_sarsa_nav.core.marks import Marks
+from kernel_sarsa_nav.core.records import TICK, UNDER_WAY, Odometry, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
-from kernel_sarsa_nav.planning.journey import Journey
+from kernel_sarsa_nav.planning.journey import SECOND_LOOK, Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
-from kernel_sarsa_nav.planning.patience import SECOND_LOOK
-from kernel_sarsa_nav.planning.recovery import Breadcrumbs
 from kernel_sarsa_nav.planning.route_finder import (
     MAX_COORDINATE,
     Destination,
@@ -29,7 +28,7 @@ from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 
 MEMORY = 30.0  # s; a new goal starts without the obstacles that were last seen before that
 TRUSTED_RANGE = 1.5  # m within which a robot held by the guard believes the laser over the map
-MARKING_PERIOD, MARKING_STEP = 0.25, 0.15  # s, or m and rad, between the scans that it uses
+MARKING_PERIOD, MARKING_STEP = 0.25, 0.15  # s, or m and rad, between two readings of the memory
 IDLE_MARKING_PERIOD = 1.0  # s
 LONGEST_TICK = 2.0  # s; a longer step is a jump of the clock
 
@@ -37,12 +36,15 @@ LONGEST_TICK = 2.0  # s; a longer step is a jump of the clock
 class Planner:
     """Finds the way to a goal, and keeps it clear of what the laser shows.
 
-    It drives nothing itself. Each tick, call `see` for a new scan and then `update`, and have
+    It drives nothing itself. Each tick, call `see` and then `update`, and have
     the follower drive `route`. Everything is in the map frame, in m, rad and s.
 
     Args:
         robot: Its footprint, limits and guard settings.
         map, keepout, speed_mask: As for `set_maps`.
+
+    Attributes:
+        goal_number: Changes whenever a goal or a route is given or cancelled.
     """
 
     def __init__(
@@ -53,11 +55,12 @@ class Planner:
         speed_mask: OccupancyGrid | None = None,
     ) -> None:
         self._robot = robot
-        self._obstacles = ObstacleLayer(Footprint(robot.guard.footprint))
-        self._breadcrumbs = Breadcrumbs()
+        self._obstacles = ObstacleLayer()
+        self._trail = Trail()
+        self.goal_number = 0
         self._journey: Journey | None = None
         self._stamp, self._clock = math.nan, 0.0  # the clock never jumps or runs backwards
-        self._unused_scan: tuple[Scan, Pose, bool, Pose] | None = None
+        self._unread: tuple[Marks, Pose] | None = None
         self._last_marking = -math.inf, Pose()
         self.set_maps(map, keepout, speed_mask)
 
@@ -121,7 +124,7 @@ class Planner:
             InputError: As `check_place`. The present goal then stays.
         """
         self.check_place(x, y, yaw)
-        self._begin(Journey(self._robot, self._breadcrumbs, Destination(x, y, yaw)))
+        self._begin(Journey(self._robot, self._trail, Destination(x, y, yaw)))
 
     def follow(self, poses: ArrayLike) -> None:
         """Keep to finite (N, 2) x y or (N, 3) x y yaw, and leave them only for what is in the way.
@@ -134,19 +137,17 @@ class Planner:
         end = Destination(*poses[-1].tolist())
         check_place(self._costmap.without_marks(), end)
         points = evenly_spaced(poses)
-        self._begin(
-            Journey(self._robot, self._breadcrumbs, end, points if len(points) > 1 else None)
-        )
+        self._begin(Journey(self._robot, self._trail, end, points if len(points) > 1 else None))
 
     def cancel(self) -> None:
         """Drop the goal and its route."""
-        self._journey = None
+        self._journey, self.goal_number = None, self.goal_number + 1
 
-    def see(self, scan: Scan, laser: Pose, pose: Pose, upside_down: bool = False) -> None:
-        """Take a scan from a laser at `laser` on the base, when the base was at `pose`."""
+    def see(self, marks: Marks, pose: Pose) -> None:
+        """Take the obstacle memory, and the base's pose in the map frame at the same moment."""
         if not _plausible(pose):
             return
-        self._unused_scan = scan, laser, upside_down, pose
+        self._unread = marks, pose
         last_time, last_pose = self._last_marking
         if self._under_way:
             due = (
@@ -171,29 +172,29 @@ class Planner:
         elapsed, self._stamp = odometry.time - self._stamp, odometry.time
         elapsed = elapsed if 0 <= elapsed <= LONGEST_TICK else TICK
         self._clock += elapsed
-        self._breadcrumbs.add(odometry)
+        self._trail.add(odometry)
         journey = self._journey
         if journey is None or not self._under_way:
             return
         if self._costmap.marks is not self._obstacles.marks.data:
             self._costmap = self._costmap.with_marks(self._obstacles.marks)
-        now = Situation(self._clock, odometry.pose, odometry.v, self._costmap)
+        now = Situation(self._clock, odometry.pose, odometry.v, self._costmap, odometry.omega)
         journey.update(now, elapsed, driving or State(Status.FOLLOWING))
-        if journey.route is None and journey.patience.take_second_look():
+        if journey.route is None and journey.take_second_look():
             self._obstacles.forget(self._clock - SECOND_LOOK)
 
     @property
     def _under_way(self) -> bool:
-        return self.state.status in (Status.FOLLOWING, Status.STOPPED)
+        return self.state.status in UNDER_WAY
 
     def _mark(self) -> None:
-        if self._unused_scan is not None:
-            trusted = TRUSTED_RANGE if self._journey and self._journey.patience.held > 0 else 0.0
-            self._obstacles.update(*self._unused_scan, self._clock, self._costmap.static, trusted)
-            self._last_marking, self._unused_scan = (self._clock, self._unused_scan[3]), None
+        if self._unread is not None:
+            trusted = TRUSTED_RANGE if self._journey and self._journey.held else 0.0
+            self._obstacles.update(*self._unread, self._clock, self._costmap.static, trusted)
+            self._last_marking, self._unread = (self._clock, self._unread[1]), None
 
     def _begin(self, journey: Journey) -> None:
-        self._journey = journey
+        self._journey, self.goal_number = journey, self.goal_number + 1
         self._mark()
         self._obstacles.forget(self._clock - MEMORY)
 

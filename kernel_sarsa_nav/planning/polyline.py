@@ -5,8 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.arrays import Array, Points
 
 SPACING = 0.1  # m between the points of a route
 

@@ -1,19 +1,17 @@
 """Short moves that get a hemmed-in robot to where it can turn. Each is a `Route` of its own."""
 
 import math
-from collections import deque
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Odometry, Route
+from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, direction
 
-CRUMBS = 200  # 20 m
-BREAK = 0.6  # m between two poses that no tick's driving explains
 LEAST_MOVE = 0.3  # m; the follower takes anything much shorter as done
 SPARE_ROOM = 0.08  # m beyond the margin at a place to turn, as the robot stops only roughly there
 LONGEST_ADVANCE = 6.0  # m
@@ -21,33 +19,17 @@ ADVANCE_ANGLES = (0.0, 0.1, -0.1, 0.25, -0.25, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5) 
 ADVANCE_COST = 0.5  # m that one radian of turning first is worth
 
 
-class Breadcrumbs:
-    """The floor that the robot has just driven forwards over, as poses in the map frame."""
-
-    def __init__(self) -> None:
-        self._poses: deque[Pose] = deque(maxlen=CRUMBS)
-
-    def add(self, odometry: Odometry) -> None:
-        """Take a finite sample. Backing up picks the crumbs up again."""
-        pose, crumbs = odometry.pose, self._poses
-        if crumbs and math.dist(crumbs[-1][:2], pose[:2]) > BREAK + abs(odometry.v):
-            crumbs.clear()
-        while odometry.v < 0 and len(crumbs) > 1 and crumbs[-1].to_local(*pose[:2])[0] < 0:
-            crumbs.pop()
-        if not crumbs or (odometry.v > 0 and math.dist(crumbs[-1][:2], pose[:2]) >= SPACING):
-            crumbs.append(pose)
-
-    def behind(self, pose: Pose) -> Array:
-        """(n, 3) poses from `pose` backwards, as far as each lies behind the one before."""
-        poses = [pose]
-        for crumb in reversed(self._poses):
-            x, y = poses[-1].to_local(*crumb[:2])
-            if math.hypot(x, y) < SPACING * 0.9:
-                continue
-            if x > -abs(y) / 2:  # it turned on the spot here
-                break
-            poses.append(crumb)
-        return np.array(poses)
+def trail_behind(trail: Trail, pose: Pose) -> Array:
+    """(n, 3) poses from `pose` back along the trail, as far as each lies behind the one before."""
+    poses = [pose]
+    for earlier in trail.poses().tolist():
+        x, y = poses[-1].to_local(*earlier[:2])
+        if math.hypot(x, y) < SPACING * 0.9:
+            continue
+        if x > -abs(y) / 2:  # it turned on the spot here
+            break
+        poses.append(Pose(*earlier))
+    return np.array(poses)
 
 
 def back_out(costmap: Costmap, trail: Array, speed: float, to_turn: bool) -> Route | None:

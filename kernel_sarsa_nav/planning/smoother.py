@@ -14,8 +14,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
-from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.footprint import Points
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.planning.budget import PER_PROBE, PER_SMOOTHING_STEP
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.polyline import (

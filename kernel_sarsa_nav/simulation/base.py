@@ -1,9 +1,11 @@
 """What training, evaluation and the simulator node need of a simulated base."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Scan
+from kernel_sarsa_nav.core.run import Contact
 
 SUBSTEP = 0.01  # s; the PR2's odometry period, and the unit of `advance`
 
@@ -14,6 +16,10 @@ class Base(Protocol):
     @property
     def contacts(self) -> int:
         """Times that the body has touched an obstacle since the last reset."""
+
+    @property
+    def contact_log(self) -> Sequence[Contact]:
+        """Each of those touches."""
 
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, with no command pending. Time goes on."""
@@ -28,7 +34,7 @@ class Base(Protocol):
         """Let a whole number of substeps pass."""
 
     def odometry(self) -> Odometry:
-        """The state as the base reports it."""
+        """The state as the wheels report it, in a frame that drifts."""
 
     def true_state(self) -> Odometry:
         """The state as it is, for scoring."""

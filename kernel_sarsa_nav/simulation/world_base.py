@@ -9,7 +9,7 @@ from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.simulation.contacts import Body, ContactLog, is_at_fault
+from kernel_sarsa_nav.simulation.contacts import Body, is_at_fault
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
@@ -39,15 +39,9 @@ class WorldBase(BuiltinBase):
         self._box: Box | None = None
         super().__init__(robot.base, seed)
 
-    @property
-    def contacts(self) -> int:
-        """Touches since the last reset, whoever was at fault."""
-        return len(self.contact_log)
-
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, and forget all contacts. The world stays as it is."""
         super().reset(pose)
-        self.contact_log = ContactLog()
         self._walled_in = self.world.walls.contain(pose.x, pose.y)
 
     def advance(self, seconds: float) -> None:
@@ -75,7 +69,9 @@ class WorldBase(BuiltinBase):
 
     def _move(self, substeps: int) -> None:
         poses = [self._pose]
-        reach = self._body.radius + self._greatest_speed() * substeps * SUBSTEP
+        distance, turn = self._model.copy().advance(substeps * SUBSTEP)
+        travel = abs(distance) + abs(self.response.pivot_offset * turn)
+        reach = self._body.radius + travel * (1 + 8 * self.response.noise) + 0.01
         if not self._walled_in and self.world.is_clear(complex(*self._pose[:2]), reach):
             super().advance(substeps * SUBSTEP)
             return
@@ -84,7 +80,7 @@ class WorldBase(BuiltinBase):
             poses.append(self._pose)
         speed = self.true_state().v
         if self._walled_in:
-            self._pose, self._speeds = poses[0], (0.0, 0.0)
+            self._pose, self._model.speeds = poses[0], (0.0, 0.0)
             self._note_touch(speed, at_fault=True)
             return
         gaps = self._gaps(poses)
@@ -93,16 +89,10 @@ class WorldBase(BuiltinBase):
         closing = np.where(gaps[1:] < 0, gaps[:-1] - gaps[1:], 0.0) / SUBSTEP  # m/s
         pressing = np.flatnonzero((closing > 1e-9).any(axis=1))
         if len(pressing):
-            self._pose, self._speeds = poses[pressing[0]], (0.0, 0.0)
+            self._pose, self._model.speeds = poses[pressing[0]], (0.0, 0.0)
         self._note_touch(speed, is_at_fault(gaps[0], closing))
 
-    def _greatest_speed(self) -> float:
-        """m/s that the base frame cannot pass before the next command."""
-        speeds = [self._speeds, self._target, *(pending[1:] for pending in self._pending)]
-        offset = abs(self.response.pivot_offset)
-        return max(abs(v) + offset * abs(w) for v, w in speeds) * (1 + 8 * self.response.noise)
-
-    def _gaps(self, poses: list[tuple[float, ...]]) -> Array | None:
+    def _gaps(self, poses: list[Pose]) -> Array | None:
         """From each pose to each shape that is within reach of them, or None if none is."""
         start = complex(*poses[0][:2])
         reach = self._body.radius + abs(complex(*poses[-1][:2]) - start) + 0.01

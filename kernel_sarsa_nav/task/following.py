@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
-from kernel_sarsa_nav.tracking.base_model import BaseModel
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
-from kernel_sarsa_nav.tracking.lookahead import LookaheadPlacement
+from kernel_sarsa_nav.tracking.paper_placement import PaperPlacement
 from kernel_sarsa_nav.tracking.reference_placement import ReferencePlacement
 
 
@@ -23,9 +23,9 @@ def follower_for(
     lookahead = task.settings.lookahead
     if practice:
         robot = replace(robot, tracking=TrackingSettings())
-    if not task.from_reference:
-        return WaypointFollower(LookaheadPlacement(lookahead), robot)
     # A simulated base varies round its robot file from one episode to the next.
-    base = BaseModel(robot, adaptive=not (practice and known))
+    base = LearnedBase(robot, adaptive=not (practice and known))
+    if not task.from_reference:
+        return WaypointFollower(PaperPlacement(lookahead), robot, base)
     placement = ReferencePlacement(lookahead, task.limits, robot.tracking, base, not practice)
-    return WaypointFollower(placement, robot)
+    return WaypointFollower(placement, robot, base)

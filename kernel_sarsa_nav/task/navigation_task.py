@@ -17,7 +17,7 @@ from kernel_sarsa_nav.task.features import FEATURES, Following
 from kernel_sarsa_nav.task.observation import Observation, Transition
 from kernel_sarsa_nav.task.pursuit_geometry import PursuitGeometry
 from kernel_sarsa_nav.task.settings import TaskSettings
-from kernel_sarsa_nav.tracking.lookahead import ON_CIRCLE
+from kernel_sarsa_nav.tracking.paper_placement import ON_CIRCLE
 
 ARRIVING = (Phase.SETTLE, Phase.TURN, Phase.ARRIVED)
 BEARING_FADE = 0.25  # m from a goal, within which its bearing means less and less

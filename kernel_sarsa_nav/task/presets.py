@@ -8,7 +8,7 @@ from typing import Any
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK
-from kernel_sarsa_nav.core.settings import Settings, setting
+from kernel_sarsa_nav.core.settings import Settings, as_listed, setting
 from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
 from kernel_sarsa_nav.task.settings import TaskSettings
 
@@ -118,6 +118,7 @@ PRESETS = {
 
 def preset(name: str, limits: Limits | None = None) -> TrainingConfig:
     """The settings of that name, or InputError. The default ones are fitted to `limits`."""
+    name = as_listed(name, PRESETS)
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     config = PRESETS[name]

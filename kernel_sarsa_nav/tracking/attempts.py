@@ -5,14 +5,15 @@ import math
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import Odometry, Phase
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.trail import Trail
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.tracking.goal_checker import GoalChecker
-from kernel_sarsa_nav.tracking.joining import Trail, join, way_back
-from kernel_sarsa_nav.tracking.pivot import PivotEstimator
+from kernel_sarsa_nav.tracking.joining import join, way_back
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
-from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
+OVERSHOOT = 1.2  # times its model's motion, which a base may have made unseen
 
 
 class Attempts:
@@ -21,16 +22,14 @@ class Attempts:
     Each attempt has its own `episode`. A robot has one of these for all its plans.
     """
 
-    def __init__(self, lookahead: float, robot: Robot) -> None:
+    def __init__(self, lookahead: float, robot: Robot, base: LearnedBase) -> None:
         self._lookahead, self._guard, self._tracking = lookahead, robot.guard, robot.tracking
         self.episode = 0
         self.progress: Progress | None = None
         self.goal_checker = GoalChecker(None, robot.tracking)
         self.remaining = 0.0  # m to the plan's end
         self.gained = 0.0  # m since the attempt began
-        self.pose_is_frozen = False  # as the guard finds; no arrival can then be told
-        self.unshown: UnshownMotion | None = None  # without it, the pose is taken to be alive
-        self._trail, self._pivot = Trail(), PivotEstimator()
+        self._base, self._trail, self._pivot = base, Trail(), 0.0
         self._comebacks = 0
         self._joined = False
         self._initial_remaining: float | None = None
@@ -85,46 +84,52 @@ class Attempts:
         """Drop the plan."""
         self.progress = None
 
-    def update(self, progress: Progress, odometry: Odometry) -> Odometry:
+    def update(
+        self, progress: Progress, odometry: Odometry, unshown: tuple[float, float]
+    ) -> Odometry:
         """Advance the plan in force by a finite sample in its frame.
 
-        Returns the sample from which the goal is to be placed. Near the end, its position is
-        the one that the final turn will leave the base in.
+        `unshown` is the metres and radians that the base may be beyond that pose. Returns the
+        sample, near the end with the position that the final turn will leave the base in.
         """
         x, y = odometry.x, odometry.y
         if not self._joined:
             self._joined = True
             self._join(progress, x, y)
         progress.advance(odometry)
-        knew_pivot = bool(self._pivot.offset)
-        self._pivot.update(odometry)
+        knew_pivot, self._pivot = bool(self._pivot), self._base.pivot.offset
 
         checker = self.goal_checker
         ending = progress.final or checker.phase is not Phase.TRACK
-        swings_out = abs(self._pivot.offset) > self._tracking.xy_goal_tolerance
+        swings_out = abs(self._pivot) > self._tracking.xy_goal_tolerance
         if ending and swings_out and checker.final_yaw is None:
             checker.final_yaw = odometry.yaw  # any will do, but the place to stop at depends on it
         final_yaw = checker.final_yaw
         margin = 0.0  # m by which a yaw inside its tolerance may still move the frame
-        if ending and final_yaw is not None and self._pivot.offset:
-            odometry = self._pivot.after_turn(odometry, final_yaw)
+        if ending and final_yaw is not None and self._pivot:
+            turned = self._base.model.moved(
+                odometry.pose, 0.0, wrap_angle(final_yaw - odometry.yaw)
+            )
+            odometry = odometry._replace(x=turned.x, y=turned.y)
             yaw_error = abs(wrap_angle(final_yaw - odometry.yaw))
-            margin = abs(self._pivot.offset) * min(yaw_error, self._tracking.yaw_goal_tolerance)
+            margin = abs(self._pivot) * min(yaw_error, self._tracking.yaw_goal_tolerance)
         self.remaining = progress.remaining(odometry.x, odometry.y)
 
         fresh, self._time = odometry.time != self._time, odometry.time
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
-        if fresh and near and not (progress.in_doubt or self.pose_is_frozen):
-            if self.unshown is not None:
-                checker.check_pose(self._may_miss(self.unshown, progress, odometry), self.unshown)
-            self._check_goal(self.remaining + margin, odometry, not knew_pivot and margin > 0)
+        if fresh and near and not progress.in_doubt:
+            if not knew_pivot and margin > 0:
+                checker.reconsider(self.remaining + margin)
+            self._check_goal(
+                self.remaining + margin, odometry, self._may_miss(unshown, progress, odometry)
+            )
         if self._initial_remaining is None:
             self._initial_remaining = self.remaining
         self.gained = self._initial_remaining - self.remaining
         if self.arrived:
             self._trail.clear()
         else:
-            self._trail.add(x, y)
+            self._trail.add(odometry._replace(x=x, y=y, v=abs(odometry.v)))
         return odometry
 
     def _join(self, progress: Progress, x: float, y: float) -> None:
@@ -133,23 +138,20 @@ class Attempts:
         if not progress.stop and (way := way_back(plan, x, y, self._guard.max_approach)):
             progress.go_back_along(way)
 
-    def _may_miss(self, unshown: UnshownMotion, progress: Progress, odometry: Odometry) -> bool:
-        """Whether the base could be outside the tolerances, if it did all that it was told."""
-        (ahead, turn), tracking = unshown.ahead_and_turn(), self._tracking
-        final_yaw = self.goal_checker.final_yaw
-        if final_yaw is not None and any(turn):
-            yaw_error = abs(wrap_angle(final_yaw - odometry.yaw - turn.way)) + turn.spread
-            if yaw_error >= tracking.yaw_goal_tolerance:
-                return True
-        distance = progress.remaining(*odometry.pose.to_parent(ahead.way, 0.0)) + ahead.spread
-        return any(ahead) and distance >= tracking.xy_goal_tolerance
+    def _may_miss(
+        self, unshown: tuple[float, float], progress: Progress, odometry: Odometry
+    ) -> bool:
+        """Whether the base would be outside the tolerances, had it made the `unshown` motion."""
+        pose = odometry.pose.stepped(OVERSHOOT * unshown[0], 0.0, OVERSHOOT * unshown[1])
+        final_yaw, tracking = self.goal_checker.final_yaw, self._tracking
+        yaw_error = 0.0 if final_yaw is None else abs(wrap_angle(final_yaw - pose.yaw))
+        distance = progress.remaining(pose.x, pose.y)
+        return distance >= tracking.xy_goal_tolerance or yaw_error >= tracking.yaw_goal_tolerance
 
-    def _check_goal(self, distance: float, odometry: Odometry, found_pivot: bool) -> None:
+    def _check_goal(self, distance: float, odometry: Odometry, doubtful: bool) -> None:
         checker = self.goal_checker
         was_there = checker.phase is not Phase.TRACK
-        if found_pivot:
-            checker.reconsider(distance)
-        checker.update(distance, odometry)
+        checker.update(distance, odometry, self._base.commands[0], doubtful)
         # Coming back takes two more turns, for which the guard's progress timer must start anew.
         if was_there and checker.phase is Phase.TRACK and self._comebacks < MAX_COMEBACKS:
             self._comebacks += 1

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Phase, Route, TrackingState
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.tracking.attempts import Attempts
-from kernel_sarsa_nav.tracking.lookahead import LookaheadPlacement
+from kernel_sarsa_nav.tracking.final_turn import final_turn_speed
 from kernel_sarsa_nav.tracking.placement import GoalPlacement
 from kernel_sarsa_nav.tracking.plan import Plan
+from kernel_sarsa_nav.tracking.progress import Progress
 
 LOCAL_PLAN_LENGTH = 2.0  # m
 
@@ -23,12 +25,10 @@ class WaypointFollower:
     `task.following.follower_for` makes the one that a policy needs.
     """
 
-    def __init__(self, placement: GoalPlacement | float, robot: Robot | None = None) -> None:
-        if isinstance(placement, int | float):
-            placement = LookaheadPlacement(placement)
-        self.placement: GoalPlacement = placement
-        self.robot = robot or Robot()
-        self.attempts = Attempts(placement.lookahead, self.robot)
+    def __init__(self, placement: GoalPlacement, robot: Robot, base: LearnedBase) -> None:
+        self.placement, self.robot, self.base = placement, robot, base
+        self.attempts = Attempts(placement.lookahead, robot, base)
+        self._leg: tuple[Progress, float] | None = None  # an attempt, and its next stop
 
     @property
     def plan(self) -> Plan | None:
@@ -37,14 +37,12 @@ class WaypointFollower:
         return progress.plan if progress else None
 
     @property
-    def base_estimate(self) -> BaseResponse | None:
-        """The base's delay, lag and gains as found so far; None if the placement uses none."""
-        return self.placement.base_estimate
+    def base_estimate(self) -> BaseResponse:
+        """The base's delay, lag, gains and pivot as found so far."""
+        return self.base.response
 
     def estimated_robot(self) -> Robot:
-        """The robot with that estimate as its base, for `save_robot`. InputError without one."""
-        if self.base_estimate is None:
-            raise InputError("a policy with a fixed lookahead does not estimate the base")
+        """The robot with that estimate as its base, for `save_robot`."""
         # The estimate describes the whole base, so it must not be added to Gazebo's own response.
         simulator = "none" if self.robot.simulator == "none" else "builtin"
         return replace(self.robot, simulator=simulator, base=self.base_estimate)
@@ -60,8 +58,23 @@ class WaypointFollower:
         """Drop the plan."""
         self.attempts.cancel()
 
-    def update(self, odometry: Odometry, located: bool = True) -> TrackingState:
-        """One tick. The pose is in the plan's frame; `located` is false if it is not known."""
+    def update(
+        self,
+        odometry: Odometry,
+        located: bool = True,
+        smoothed: Pose | None = None,
+        unshown: tuple[float, float] = (0.0, 0.0),
+        hemmed_in: bool = False,
+    ) -> TrackingState:
+        """One tick.
+
+        Args:
+            odometry: With its pose in the plan's frame.
+            located: False if that pose is not known.
+            smoothed: The same pose, with a localiser's corrections blended in.
+            unshown: The metres and radians that the base may be beyond it.
+            hemmed_in: Whether there is an obstacle close by.
+        """
         attempts, progress = self.attempts, self.attempts.progress
         if progress is None:
             return TrackingState(odometry.time, attempts.episode)
@@ -71,8 +84,17 @@ class WaypointFollower:
             phase = checker.phase if over else Phase.UNLOCATED
             return TrackingState(odometry.time, attempts.episode, phase, reverse=reverse)
 
-        odometry = attempts.update(progress, odometry)
-        goal = self.placement.place(progress.driven, odometry)
+        self.base.observe(odometry)
+        x, y, yaw = smoothed or odometry.pose
+        ending = attempts.update(progress, odometry, unshown)
+        if self._leg != (progress, progress.stop):
+            self._leg = progress, progress.stop
+            self.base.forget_deadbands()
+        smoothed = Pose(x + ending.x - odometry.x, y + ending.y - odometry.y, yaw)
+        goal = self.placement.place(progress.driven, ending, smoothed, hemmed_in)
+        turn_speed = 0.0
+        if checker.phase is Phase.TURN:
+            turn_speed = final_turn_speed(checker.yaw_error, self.base, self.robot.limits)
         return TrackingState(
             time=odometry.time,
             episode=attempts.episode,
@@ -84,6 +106,7 @@ class WaypointFollower:
             remaining=attempts.remaining,
             cross_track=progress.driven.cross_track,
             yaw_error=checker.yaw_error,
+            turn_speed=turn_speed,
             moving=goal.moving,
             reverse=reverse,
             speed_limit=goal.speed_limit,
@@ -91,8 +114,7 @@ class WaypointFollower:
 
     def note_command(self, linear: float, angular: float) -> None:
         """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
-        self.placement.note_command(linear, angular)
-        self.attempts.goal_checker.command = linear, angular
+        self.base.note_command(linear, angular)
 
     def local_plan(self) -> Array:
         """(k, 2) points of the piece just ahead, in the plan's frame."""

@@ -1,6 +1,5 @@
 """The end of a plan: come to rest at the goal, turn to the final yaw, and stay arrived."""
 
-import math
 from collections import deque
 from statistics import fmean
 
@@ -13,7 +12,6 @@ from kernel_sarsa_nav.core.limits import (
 )
 from kernel_sarsa_nav.core.records import Odometry, Phase, Velocities
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
-from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 # Shares of the tolerances. Aiming inside them keeps noise in the pose from deciding the outcome.
 AIM_DISTANCE = 0.8
@@ -27,9 +25,6 @@ SETTLING = 6  # ticks before any verdict, in which the commands on their way tak
 SAMPLES_AVERAGED = 3  # poses behind each verdict
 STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
-PROBE = 0.5  # rad; the error that starts a turn by which the odometry is to show itself alive
-PROBES = 2  # such turns at most, as the pose may freeze again during one
-IGNORED = 0.3  # rad of commands without effect, which show a turning deadband
 
 
 def at_rest(odometry: Odometry) -> bool:
@@ -43,6 +38,9 @@ class GoalChecker:
     Args:
         final_yaw: The heading to end with, in rad, or None for any.
         tracking: Holds the tolerances. Wide ones are accepted, but it still aims as usual.
+
+    Attributes:
+        held: Whether only doubt about the odometry keeps it from arriving.
     """
 
     def __init__(self, final_yaw: float | None, tracking: TrackingSettings) -> None:
@@ -50,17 +48,16 @@ class GoalChecker:
         self.yaw_error = 0.0  # rad
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
-        self.command: Velocities = (0.0, 0.0)  # the last one sent
-        self._in_doubt = self._probing = self._ignores = False
-        self._probes = 0
+        self.held = False
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
-    def update(self, distance: float, odometry: Odometry) -> None:
-        """Take one fresh sample, `distance` metres from the goal."""
-        if self._probing:
-            return
-        before = self.yaw_error
+    def update(self, distance: float, odometry: Odometry, sent: Velocities, doubtful: bool) -> None:
+        """Take one fresh sample, `distance` metres from the goal, and the command before it.
+
+        `doubtful` says that motion which the odometry has not shown could hide a miss.
+        """
+        before, self.held = self.yaw_error, False
         if self.final_yaw is not None:
             # Unwrapped while turning: near half a turn, noise must not flip the direction.
             near = before if self.phase is Phase.TURN else 0.0
@@ -69,28 +66,13 @@ class GoalChecker:
         if self.phase is Phase.TRACK:
             self._track(distance, odometry)
         elif self.phase is Phase.TURN:
-            self._turn(distance, odometry, overshot=before * self.yaw_error < 0)
+            self._turn(distance, odometry, before * self.yaw_error < 0, doubtful)
         elif self.phase is Phase.SETTLE:
-            self._settle(distance, odometry)
-
-    def check_pose(self, may_miss: bool, unshown: UnshownMotion) -> None:
-        """Take whether a frozen pose could hide a miss, and how the pose follows the commands.
-
-        A frozen pose looks just like one at rest. So before such an arrival, the base is turned
-        on the spot until the pose answers. A base that has proved to ignore commands is believed,
-        unless its pose stopped dead.
-        """
-        self._in_doubt = may_miss and (unshown.cut_off or not self._ignores)
-        if not unshown.alive or self.phase is not Phase.TURN:
-            return
-        self._ignores |= unshown.ignored > IGNORED
-        if self._probing:
-            self._probing, self._probes, self.yaw_error = False, self._probes + 1, 0.0
-            self._enter(Phase.SETTLE)
+            self._settle(distance, odometry, sent, doubtful)
 
     def reconsider(self, distance: float) -> None:
         """Give the final turn up at once if it is now known to end `distance` m off, too far."""
-        if self.phase is Phase.TURN and distance >= AIM_DISTANCE * self._xy and not self._probing:
+        if self.phase is Phase.TURN and distance >= AIM_DISTANCE * self._xy:
             self._enter(Phase.TRACK)
 
     def _track(self, distance: float, odometry: Odometry) -> None:
@@ -105,18 +87,20 @@ class GoalChecker:
         if self._ticks > STANDING or (slow and there):
             self._enter(Phase.SETTLE)
 
-    def _turn(self, distance: float, odometry: Odometry, overshot: bool) -> None:
+    def _turn(self, distance: float, odometry: Odometry, overshot: bool, doubtful: bool) -> None:
         self._ticks = self._ticks + 1 if at_rest(odometry) else 0
-        stalled = self._ticks > STANDING
+        stalled = self._ticks > STANDING and not doubtful  # else it turns on until the pose moves
         aim = GOOD_YAW * self._yaw if stalled else AIM_YAW * min(self._yaw, YAW_TOLERANCE)
         if distance > self._xy + PUSHED_AWAY:
             self._enter(Phase.TRACK)
         elif overshot or abs(self.yaw_error) < aim:
             self._enter(Phase.SETTLE)
 
-    def _settle(self, distance: float, odometry: Odometry) -> None:
+    def _settle(
+        self, distance: float, odometry: Odometry, sent: Velocities, doubtful: bool
+    ) -> None:
         speed, turning = abs(odometry.v), abs(odometry.omega)
-        linear, angular = map(abs, self.command)  # a twist that has just gone missing shows rest
+        linear, angular = map(abs, sent)  # a twist that has just gone missing shows rest
         if (
             max(speed, linear) > ARRIVAL_LINEAR_SPEED
             or max(turning, angular) > ARRIVAL_ANGULAR_SPEED
@@ -134,9 +118,8 @@ class GoalChecker:
             self._enter(Phase.TRACK)
         elif yaw_error >= GOOD_YAW * self._yaw:
             self._enter(Phase.TURN)
-        elif self._in_doubt and self._probes < PROBES:
-            self._probing, self.yaw_error = True, math.copysign(PROBE, self.yaw_error)
-            self._enter(Phase.TURN)
+        elif doubtful:
+            self.held = True
         elif self._ticks >= PATIENCE or (
             distance + COASTING * speed < self._xy and yaw_error + COASTING * turning < self._yaw
         ):

@@ -1,11 +1,11 @@
 """Where a new plan is taken up: at its start, or at a later point where the robot stands."""
 
 import math
-from collections import deque
 
 import numpy as np
 
 from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import NEAR_PLAN
 
@@ -13,32 +13,7 @@ AT_START = 0.25  # m from the first point; no less than a robot drives while a p
 JOIN_MARGIN = 0.3  # m; an earlier part of the plan wins unless it is this much farther away
 LAST_STRETCH = 3.0  # m of a loop, which may also end this far short of its start, but
 LOOP_GAP = 0.25  # by no more than this share of its length
-CRUMB_SPACING = 0.1  # m
-CRUMBS = 400
 RECALLED = 10.0  # m of a plan behind the robot that are compared with its trail
-
-
-class Trail:
-    """The last 40 m that the robot has driven on plans that it has not finished."""
-
-    def __init__(self) -> None:
-        self._crumbs: deque[complex] = deque(maxlen=CRUMBS)
-
-    def add(self, x: float, y: float) -> None:
-        """Take the robot's position in the plan's frame."""
-        last = self._crumbs[-1] if self._crumbs else complex(math.inf)
-        if math.dist((x, y), (last.real, last.imag)) >= CRUMB_SPACING:
-            self._crumbs.append(complex(x, y))
-
-    def clear(self) -> None:
-        """Forget it all."""
-        self._crumbs.clear()
-
-    def leads_along(self, plan: Plan, s: float) -> bool:
-        """Whether the robot has come along `plan` to the arc length `s`."""
-        behind = [complex(*plan.point_at(at)) for at in np.linspace(max(s - RECALLED, 0), s, 20)]
-        gaps = np.abs(np.subtract.outer(behind, self._crumbs)).min(axis=1, initial=math.inf)
-        return bool(gaps.max() <= min(NEAR_PLAN, abs(behind[0] - behind[-1]) / 2 + s / 10))
 
 
 def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
@@ -52,7 +27,7 @@ def join(plan: Plan, x: float, y: float, trail: Trail) -> tuple[float, float]:
         arcs, distances = plan.project(x, y, JOIN_MARGIN)
         first_near = int(np.argmax(distances <= distances.min() + JOIN_MARGIN))
         s, on_plan = float(arcs[first_near]), distances.min() <= NEAR_PLAN
-        if plan.length - s < _last_stretch(plan) and not trail.leads_along(plan, s):
+        if plan.length - s < _last_stretch(plan) and not _leads_along(trail, plan, s):
             return 0.0, 0.0  # the start itself must be visited
         if on_plan and to_start > NEAR_PLAN:
             return s, plan.next_stop(s)
@@ -72,6 +47,14 @@ def way_back(plan: Plan, x: float, y: float, farthest: float) -> Plan | None:
         return None
     poses = plan.piece(0.0, s)[::-1]
     return Plan(Route(poses, speed_limits=np.full(len(poses), plan.speed_limit(0.0, s))))
+
+
+def _leads_along(trail: Trail, plan: Plan, s: float) -> bool:
+    """Whether the robot has come along `plan` to the arc length `s`."""
+    behind = [complex(*plan.point_at(at)) for at in np.linspace(max(s - RECALLED, 0), s, 20)]
+    driven = trail.poses() @ np.array([1, 1j, 0])
+    gaps = np.abs(np.subtract.outer(behind, driven)).min(axis=1, initial=math.inf)
+    return bool(gaps.max() <= min(NEAR_PLAN, abs(behind[0] - behind[-1]) / 2 + s / 10))
 
 
 def _last_stretch(plan: Plan) -> float:

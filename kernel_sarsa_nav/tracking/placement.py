@@ -5,7 +5,6 @@ from typing import NamedTuple, Protocol
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry
-from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
 
@@ -32,16 +31,13 @@ class GoalPlacement(Protocol):
 
     lookahead: float  # m; progress is sought this far ahead of the robot
 
-    @property
-    def base_estimate(self) -> BaseResponse | None:
-        """The response of the base that the goal is placed for, if any."""
+    def place(
+        self, progress: Progress, odometry: Odometry, smoothed: Pose, hemmed_in: bool
+    ) -> Goal:
+        """The goal for a finite sample in the plan's frame.
 
-    def place(self, progress: Progress, odometry: Odometry) -> Goal:
-        """The goal for a finite pose in the plan's frame.
-
+        `smoothed` is its pose with a localiser's corrections blended in, and `hemmed_in` says
+        that there is an obstacle close by.
         `progress` is a new object for each attempt, and `progress.plan` for each change of plan.
         The goal must come to rest at `progress.stop` until the robot is there.
         """
-
-    def note_command(self, linear: float, angular: float) -> None:
-        """Take the command, in m/s and rad/s, that answered the last tick."""

@@ -1,4 +1,4 @@
-"""The plan in force, its frame, and how it is going: for `Navigator`, the node and replay."""
+"""The plan in force, its frame, and how it is going."""
 
 import math
 from collections.abc import Callable
@@ -8,7 +8,9 @@ from random import SystemRandom
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import (
+    UNDER_WAY,
     Cause,
     Decision,
     Odometry,
@@ -18,15 +20,14 @@ from kernel_sarsa_nav.core.records import (
     Status,
     TrackingState,
 )
-from kernel_sarsa_nav.tracking.blind_way import BlindWay
+from kernel_sarsa_nav.estimation.map_to_odom import MapToOdom
+from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
+from kernel_sarsa_nav.estimation.odometry_check import NOT_FINITE
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.repeats import Repeats
-from kernel_sarsa_nav.tracking.twist import TwistRepair
-from kernel_sarsa_nav.tracking.unshown_motion import UnshownMotion
 
 FRAME_PATIENCE = 20  # ticks that a new plan waits for its frame to appear in TF
-UNDER_WAY = (Status.FOLLOWING, Status.STOPPED)
 
 
 @dataclass
@@ -42,27 +43,25 @@ class _Waiting:
 class PlanManager:
     """Decides whether a plan that comes is a new attempt, and keeps the status of the last one.
 
-    Once a tick, give the controller what `tick` returns, and `hear` its decision. Without a
-    `tree`, plans are in the odometry's frame. `on_refusal` is told of each plan whose frame
-    never appears, and of those passed to `refuse`. `blind_way` is the robot's, if it outlives this.
+    `on_refusal` is told of each plan whose frame never appears in `tree`, and of those passed to
+    `refuse`.
     """
 
     def __init__(
         self,
         follower: WaypointFollower,
-        tree: TransformTree | None = None,
-        on_refusal: Callable[[State], None] = lambda state: None,
-        blind_way: BlindWay | None = None,
+        tree: TransformTree,
+        on_refusal: Callable[[State], None],
     ) -> None:
-        self.follower, self._tree, self._on_refusal = follower, tree or TransformTree(), on_refusal
+        self.follower, self._tree, self._on_refusal = follower, tree, on_refusal
         self.state = State()
         self.frame = ""
         self.located: Odometry | None = None  # the last odometry, in `frame`
-        self.twist = TwistRepair(follower.robot.limits)
+        self.correction = Pose()  # the pose that is steered from, seen from that one
+        self._map_to_odom = MapToOdom()
         self._waiting: _Waiting | None = None
         self._repeats = Repeats()
-        self._unshown = follower.attempts.unshown = UnshownMotion(follower.robot.guard, blind_way)
-        self._bare_front = False
+        self._interrupted: Plan | None = None
         self.frame_error = ""  # why the last odometry could not be located
         # A controller that outlives its follower must not take a new attempt for an old one.
         follower.attempts.episode = SystemRandom().getrandbits(30)
@@ -123,39 +122,38 @@ class PlanManager:
     def end(self, state: State | None = None) -> None:
         """Drop the plan, and any that waits. The status becomes `state`, or else idle."""
         self._waiting, self.state = None, state or State()
+        self._interrupted = self.follower.plan if self.state.cause is Cause.INTERRUPTED else None
         self.follower.cancel()
 
-    def tick(self, odometry: Odometry) -> tuple[Odometry, TrackingState]:
-        """From a sample in the odometry's frame, the two arguments of `Controller.step`."""
+    def tick(self, sample: Odometry, estimator: MotionEstimator, hemmed_in: bool) -> TrackingState:
+        """One tick, from a sample in the odometry's frame that `estimator` has had.
+
+        `hemmed_in` says that there is an obstacle close by.
+        """
         self._repeats.tick()
-        odometry = self.twist.repair(odometry)
-        self._unshown.update(odometry)
-        if self._waiting is not None and odometry.finite:
+        estimate, usable = estimator.odometry, estimator.fault is not NOT_FINITE
+        odometry = sample._replace(v=estimate.v, omega=estimate.omega)
+        if self._waiting is not None and usable:
             self._take_up(self._waiting, odometry)
-        self.located, self.frame_error = None, ""
+        self.located, self.correction, self.frame_error, smoothed = None, Pose(), "", None
         try:
-            self.located = self._tree.locate(self.frame, odometry)
+            if usable:
+                self.located = self._tree.locate(self.frame, odometry)
+                smoothed = self._map_to_odom.update(self.located.pose, estimator.motion)
+                self.correction = self.located.pose.inverse().compose(smoothed)
         except FrameError as error:
             self.frame_error = str(error)
-        tracking = self.follower.update(self.located or odometry, self.located is not None)
+        unshown = estimator.forward.unshown, estimator.turning.unshown
+        tracking = self.follower.update(
+            self.located or odometry, bool(smoothed), smoothed, unshown, hemmed_in
+        )
         if self._waiting is not None and tracking.phase is Phase.ARRIVED:
             tracking = tracking._replace(phase=Phase.UNLOCATED)  # that arrival was another plan's
-        unanswered = self._unshown.unanswered
-        return odometry, tracking._replace(unanswered=unanswered, bare_front=self._bare_front)
+        return tracking
 
-    def hear(self, decision: Decision, sent: tuple[float, float] | None = None) -> None:
-        """Take the controller's answer to a tick. It has the last word on how the plan goes.
-
-        `sent` is the (v, ω) that the base was really given, if another controller drives it.
-        """
+    def hear(self, decision: Decision) -> None:
+        """Take the controller's answer to a tick. It has the last word on how the plan goes."""
         command = decision.command
-        sent = sent or (command.linear, command.angular)
-        self.follower.note_command(*sent)
-        self._unshown.note_command(sent)
-        if math.isfinite(decision.time):  # else it may have had no tick yet, and knows nothing
-            self._unshown.note_unanswered(decision.unanswered)
-            self._bare_front = decision.bare_front
-        self.follower.attempts.pose_is_frozen = command.cause is Cause.ODOMETRY_FROZEN
         if self.under_way and decision.episode == self.follower.attempts.episode:
             unlocated = command.cause is Cause.UNLOCATED and self.frame_error
             self.state = State(command.status, command.cause, unlocated or command.reason)
@@ -190,7 +188,18 @@ class PlanManager:
 
     def _follow(self, plan: Plan, repeats: bool) -> None:
         attempts, old = self.follower.attempts, self.follower.plan
-        spent = attempts.arrived and not (repeats and self._repeats.going_on)
+        if (
+            repeats
+            and self._interrupted
+            and self._interrupted.matches(plan)
+            and self._repeats.going_on
+        ):
+            self._repeats.note()  # nobody has asked for it anew
+            return
+        spent, self._interrupted = (
+            attempts.arrived and not (repeats and self._repeats.going_on),
+            None,
+        )
         if old is None or spent or not old.matches(plan):
             self._repeats.restart()
             attempts.begin(plan)

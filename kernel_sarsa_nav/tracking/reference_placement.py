@@ -5,13 +5,11 @@ import math
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, Limits
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
-from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
-from kernel_sarsa_nav.tracking.base_model import BaseModel
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.tracking.moving_goal import goal_for
 from kernel_sarsa_nav.tracking.placement import Goal, facing
 from kernel_sarsa_nav.tracking.plan import MAX_COORDINATE
-from kernel_sarsa_nav.tracking.pose_filter import PoseFilter
 from kernel_sarsa_nav.tracking.progress import Progress
 from kernel_sarsa_nav.tracking.reference import Foot, Reference
 from kernel_sarsa_nav.tracking.steering import Steering
@@ -28,7 +26,8 @@ class ReferencePlacement:
     """Places a moving goal that tells the policy the arc to drive, and how fast (`moving_goal`).
 
     A point goal is given as it is, since the policy finds the quickest way there by itself.
-    Where that is not exact enough, the goal moves too, and homes on the spot.
+    That way swings wide. Near an obstacle, or where it is not exact enough, the goal moves too,
+    and homes on the spot.
 
     Args:
         lookahead: How far ahead progress is sought, in m.
@@ -43,39 +42,33 @@ class ReferencePlacement:
         lookahead: float,
         limits: Limits,
         tracking: TrackingSettings,
-        base: BaseModel,
+        base: LearnedBase,
         rescues: bool = True,
     ) -> None:
         self.lookahead, self.base = lookahead, base
         self._limits, self._tracking, self._rescues = limits, tracking, rescues
-        self._pose_filter, self._steering = PoseFilter(), Steering(limits)
+        self._steering = Steering(limits)
         self._reference: Reference | None = None
         self._leg: tuple[Progress, float] | None = None  # an attempt, and its next stop
         self._homing = self._rejoining = False
         self._time_near = 0.0
 
-    @property
-    def base_estimate(self) -> BaseResponse:
-        """See `GoalPlacement.base_estimate`."""
-        return self.base.response
-
-    def note_command(self, linear: float, angular: float) -> None:
-        """See `GoalPlacement.note_command`."""
-        self.base.note_command(linear, angular)
-
-    def place(self, progress: Progress, odometry: Odometry) -> Goal:
+    def place(
+        self, progress: Progress, odometry: Odometry, smoothed: Pose, hemmed_in: bool
+    ) -> Goal:
         """See `GoalPlacement.place`."""
         plan = progress.plan
         if self._leg != (progress, progress.stop):
             self._leg, self._homing, self._time_near = (progress, progress.stop), False, 0.0
             self._rejoining = False
-            self.base.forget_deadbands()
         speed_limit = plan.speed_limit(progress.s, progress.s)
         if max(map(abs, odometry[1:])) > MAX_COORDINATE:  # garbage, for which the guard stops
             return Goal(*goal_for(0.0, 0.0), True, speed_limit)
-        pose = facing(self.base.predict(self._pose_filter.update(odometry)), plan)
+        pose = facing(self.base.predict(smoothed), plan)
         if plan.length == 0:
             ahead, left = pose.to_local(*plan.point_at(0.0))
+            if hemmed_in:
+                self._time_near = math.inf
             if self._policy_finds(math.hypot(ahead, left)):
                 return Goal(ahead, left, False, speed_limit)
         response = self.base.response
@@ -91,8 +84,8 @@ class ReferencePlacement:
 
     def _wanted(self, progress: Progress, pose: Pose) -> Velocities:
         plan, steering = progress.plan, self._steering
-        steering.least = self.base.deadbands
-        v = self.base.command[0] * self.base.response.linear_gain * (-1 if plan.reverse else 1)
+        steering.least = self.base.deadbands[0].least, self.base.deadbands[1].least
+        v = self.base.commands[0][0] * self.base.response.linear_gain * (-1 if plan.reverse else 1)
         tolerance = GOAL_TOLERANCE
         if progress.stop == plan.length:
             tolerance = min(tolerance, self._tracking.xy_goal_tolerance)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.simulation.base import Base
@@ -34,12 +35,12 @@ def train(
         agent.policy().save(out)
     try:
         while not agent.finished:
-            odometry = base.odometry()
+            odometry = base.true_state()
             state = episodes.update(odometry)
             if state.episode != episode:
                 episode = state.episode
                 base.vary()
-            command = controller.step(odometry, state)
+            command = controller.step(Guidance(odometry, state))
             episodes.note_command(command.linear, command.angular)
             base.command(command.linear, command.angular)
             base.advance(TICK)

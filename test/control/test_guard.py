@@ -9,14 +9,13 @@ from hypothesis import strategies as st
 from rig import Rig
 
 from kernel_sarsa_nav import Navigator, Policy
-from kernel_sarsa_nav.control.guard.interlock import PRESSED
-from kernel_sarsa_nav.control.guard.odometry import OdometryWatch
-from kernel_sarsa_nav.control.guard.states import HOLD_TICKS, Fault, GuardEvent, GuardMachine
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Route
+from kernel_sarsa_nav.core.records import TICK, Odometry, Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.ticks import Ticker
+from kernel_sarsa_nav.estimation.odometry_check import OdometryCheck
+from kernel_sarsa_nav.experiments.campaign.faults import Kind
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 LINE = [(0, 0), (4, 0)]
@@ -39,17 +38,17 @@ def test_a_footprint_that_is_no_outline_of_the_base_is_refused(outline):
 
 def test_the_run_stop_zeroes_the_command_and_releasing_it_does_not_enable():
     rig = guarded(require_run_stop=True, start_enabled=False)
-    controller = rig.navigator.controller
-    assert not controller.enable(True)
-    controller.run_stop(False)
-    assert controller.enable(True)
+    navigator = rig.navigator
+    assert not navigator.enable()
+    navigator.run_stop(False)
+    assert navigator.enable()
     assert rig.run(2)[-1].linear > 0.5
-    controller.run_stop(True)
-    rig.command = controller.command
+    navigator.run_stop(True)
+    rig.command = navigator.controller.command
     assert rig.command[:2] == (0, 0)
-    controller.run_stop(False)
+    navigator.run_stop(False)
     assert {(command.linear, command.cause) for command in rig.run(20)} == {(0, "disabled")}
-    controller.enable(True)
+    navigator.enable()
     rig.arrive_at(LINE[-1])
 
 
@@ -97,7 +96,7 @@ def test_stepping_too_fast_stops_it_and_says_so(rate):
 
 @given(st.floats(10, 200))
 def test_odometry_of_any_rate_is_not_too_fast_once_thinned(rate):
-    ticker, watch = Ticker(), OdometryWatch(GuardSettings())
+    ticker, watch = Ticker(), OdometryCheck(GuardSettings())
     stamps = filter(ticker.is_tick, np.arange(0, 5, 1 / rate))
     assert {watch.check(Odometry(stamp, 0, 0, 0, 0, 0)) for stamp in stamps} == {None}
 
@@ -118,7 +117,7 @@ def test_only_a_run_stop_that_repeats_itself_is_missed(reports, cause):
 def test_the_lowest_of_the_speed_limits_holds():
     rig = Rig(LINE)
     route = Route(np.array([(0.0, 0), (20, 0)]), speed_limits=np.array([0.4, 0.4]))
-    rig.navigator.plan_manager.submit(route)
+    rig.navigator.guide.follow(route)
     controller = rig.navigator.controller
     for cap, limit, lowest in [(2, math.inf, 0.4), (0.3, 0.35, 0.3), (0.3, 0.2, 0.2), (2, 0, 0)]:
         controller.speed_cap = cap
@@ -138,10 +137,9 @@ def test_a_point_goal_ten_kilometres_away_is_refused_unless_allowed(limit, statu
 
 
 def test_the_operator_hears_of_the_run_stop_while_a_jump_is_waited_out():
-    machine, jump = GuardMachine(), Fault(Cause.POSE_JUMP, "jumped", GuardEvent.JUMP)
-    machine.report(jump)
-    machine.report(PRESSED)
-    assert machine.fault == PRESSED
-    machine.new_plan()
-    faults = [machine.all_clear() or machine.fault for _ in range(HOLD_TICKS + 1)]
-    assert faults == [jump] * HOLD_TICKS + [None]
+    rig = Rig(LINE)
+    rig.run(1)
+    rig.inject(Kind.TIME_JUMP, 50.0)
+    assert rig.run(0.7)[-1].cause == "time_jump"
+    rig.navigator.run_stop(True)
+    assert rig.run(TICK)[-1].cause == "run_stop"

@@ -1,3 +1,4 @@
+import gc
 import math
 import tracemalloc
 
@@ -6,12 +7,12 @@ import pytest
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.records import Command, Route, Status
+from kernel_sarsa_nav.core.records import Command, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.evaluation.drive import drive, drive_mission, drive_to
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
-from kernel_sarsa_nav.planning.mission import Mission, Waypoint
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc
@@ -26,10 +27,10 @@ class AlongX:
     """Drives blindly along the x axis, and claims to be there when `short` metres are left."""
 
     def __init__(self, short=0.0):
-        self.short, self.route = short, None
+        self.short, self.route, self.goal_number, self.state = short, None, 0, State()
 
     def follow(self, poses):
-        self.route = Route(np.array(poses))
+        self.route, self.state = Route(np.array(poses)), State(Status.FOLLOWING)
 
     def go_to(self, x, y, yaw=None):
         self.follow([(x, y)])
@@ -40,6 +41,7 @@ class AlongX:
     def step(self, time, x, y, yaw, v, omega, scan=None):
         left = self.route.poses[-1, 0] - self.short - x
         if abs(left) < 0.03:
+            self.state = State(Status.ARRIVED)
             return Command(status=Status.ARRIVED)
         return Command(min(max(left, -0.5), 0.5), 0.0, Status.FOLLOWING)
 
@@ -107,6 +109,7 @@ def test_memory_is_flat_when_nothing_is_kept():
     loop, sizes = ClosedLoop(driver, base_in(Box(1, 2)), keep=False), []
     for _ in range(2):
         loop.run(70)
+        gc.collect()  # empties the free lists, which grow for a while
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 20_000

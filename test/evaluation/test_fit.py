@@ -14,6 +14,7 @@ from kernel_sarsa_nav.formats.bags import write_bag
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 ZIGZAG = np.array([[0.0, 0.0], [1.5, 0.0], [1.5, 1.5], [3.0, 1.5]])
+TRUE_WHEELS = {"scale_drift": 0.0, "heading_drift": 0.0}  # a fit knows only what the wheels say
 
 
 def fit_of(bag, robot=None):
@@ -42,14 +43,14 @@ def test_known_values_are_recovered_at_100_hz(tmp_path, true):
 
 
 def test_known_values_are_recovered_from_several_runs_at_10_hz(tmp_path):
-    true = BaseResponse(delay=0.23, lag=0.2, linear_gain=1.1)
+    true = BaseResponse(delay=0.23, lag=0.2, linear_gain=1.1, **TRUE_WHEELS)
     runs = [drive(PurePursuit(Limits()), BuiltinBase(true, s), ZIGZAG, Limits()) for s in (0, 1)]
     write_bag(tmp_path / "a", runs)
     assert_recovered(fit_of(tmp_path / "a").response, true)
 
 
 def test_a_base_that_is_quicker_than_its_odometry_is_not_called_gentle(tmp_path):
-    true = BaseResponse(delay=0.0, lag=0.0, angular_gain=0.8, noise=0.01)
+    true = BaseResponse(delay=0.0, lag=0.0, angular_gain=0.8, noise=0.01, **TRUE_WHEELS)
     write_bag(tmp_path / "a", [drive(PurePursuit(Limits()), BuiltinBase(true), ZIGZAG, Limits())])
     fit = fit_of(tmp_path / "a")
     assert fit.response.delay + fit.response.lag < 0.1

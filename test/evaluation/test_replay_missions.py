@@ -22,7 +22,7 @@ from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
 from kernel_sarsa_nav.formats.bags import topics, write_bag
 from kernel_sarsa_nav.formats.bags.writing import scan_message, visit_message
-from kernel_sarsa_nav.planning.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase

@@ -8,7 +8,7 @@ from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.planning.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 
 PATROL = Mission((Waypoint("kitchen", 7, -3, 1.57, 90), Waypoint("lab 2", 1.5, 2)), 2, "map")
 

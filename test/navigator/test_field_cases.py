@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rig import Rig
+from scene import ROOM, Scene, pr2
 
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.experiments.campaign.faults import Kind
@@ -208,12 +209,19 @@ def test_a_passing_jump_onto_the_goal_is_no_arrival():
     rig.arrive_at((1.5, 0))
 
 
+def cruising_in_a_room(**base):
+    """The laser shows there that a base which stands still is held."""
+    scene = Scene([(0, 0), (2.3, 0)], walls=ROOM, robot=pr2(base=base), told=pr2())
+    scene.run(1.5)
+    return scene
+
+
 def test_a_jump_clears_the_progress_timer():
-    rig = cruising()
-    rig.inject(Kind.STALL, seconds=16)
-    rig.run(8)
-    rig.inject(Kind.TIME_JUMP, -100)
-    rig.arrive_at((8, 0))
+    scene = cruising_in_a_room()
+    scene.hold(8)
+    scene.odometry = lambda odometry: odometry._replace(time=odometry.time - 100)
+    scene.hold(8)
+    scene.arrives()
 
 
 @pytest.mark.parametrize("deadband", [0.0, 0.05])
@@ -221,31 +229,33 @@ def test_a_base_held_still_does_not_lurch_when_let_go(deadband):
     rig = cruising(deadband=deadband)
     rig.inject(Kind.STALL, seconds=3)
     assert rig.run(3)[-1].linear <= 0.35
+    assert rig.navigator.enable()  # without a laser, it cannot know that it was only held
     assert rig.run(2)[-1].linear > 0.5
     rig.arrive_at((8, 0))
 
 
 @pytest.mark.parametrize("seconds", [2, 4, 6, 7, 8])
 def test_a_base_let_go_before_the_progress_timeout_drives_on(seconds):
-    rig = cruising()
-    rig.inject(Kind.STALL, seconds=seconds)
-    rig.arrive_at((8, 0))
+    scene = cruising_in_a_room()
+    scene.hold(seconds)
+    scene.arrives()
 
 
 def test_no_progress_takes_ten_seconds_to_declare():
-    rig = cruising()
-    rig.inject(Kind.STALL, seconds=60)
-    assert rig.run(9.5)[-1].status == "following"
-    assert rig.run(1.5)[-1][:3] == (0, 0, "failed")
-    assert "progress" in rig.command.reason
+    scene = cruising_in_a_room()
+    scene.hold(9.5)
+    assert scene.command.status == "following"
+    scene.hold(1.7)
+    assert scene.command[:3] == (0, 0, "failed")
+    assert "progress" in scene.command.reason
 
 
 def test_replanning_does_not_hide_that_there_is_no_progress():
-    rig = cruising()
-    rig.inject(Kind.STALL, seconds=60)
-    while "failed" not in {command.status for command in rig.run(1)}:
-        assert rig.seconds < 16
-        rig.navigator.follow([(rig.state.x, 0), (5, 0.02 * rig.seconds), (8, 0)])
+    scene = cruising_in_a_room()
+    while "failed" not in {command.status for command in scene.commands}:
+        assert scene.time < 15
+        scene.navigator.follow([(scene.state.x, 0), (1.6, 0.01 * scene.time), (2.3, 0)])
+        scene.hold(1)
 
 
 @pytest.mark.parametrize(

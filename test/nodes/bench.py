@@ -38,9 +38,15 @@ class Bench:
     """No test through it depends on wall time: each tick waits for the learner's decision."""
 
     def __init__(
-        self, rig, interface=None, odometry_qos=10, child_frame="base_footprint", plan_listeners=1
+        self,
+        rig,
+        interface=None,
+        odometry_qos=10,
+        child_frame="base_footprint",
+        plan_listeners=1,
+        base=None,
     ):
-        self.rig, self.base, self.child_frame = rig, BuiltinBase(), child_frame
+        self.rig, self.base, self.child_frame = rig, base or BuiltinBase(), child_frame
         self.ticks, self.clock_offset, self.before_tick = [], 1000.0, lambda odometry: None
         self.decisions = rig.listen(DiagnosticStatus, topics.DECISION)
         topic = (interface or Interface()).odom_topic
@@ -54,15 +60,19 @@ class Bench:
 
     @property
     def pose(self):
-        return self.base.odometry().pose
+        return self.base.true_state().pose
 
     def distance_to(self, point):
         return math.dist(self.pose[:2], point[:2])
 
+    def sample(self):
+        """The next odometry, which is exact."""
+        odometry = self.base.true_state()
+        return odometry._replace(time=odometry.time + self.clock_offset)
+
     def tick(self, **changes):
         """`changes` falsify the odometry."""
-        odometry = self.base.odometry()
-        odometry = odometry._replace(time=odometry.time + self.clock_offset)._replace(**changes)
+        odometry = self.sample()._replace(**changes)
         self.before_tick(odometry)
         self._sample = messages.odometry_message(odometry, "odom", self.child_frame)
         odometry = messages.read_odometry(self._sample)

@@ -25,7 +25,7 @@ class Office:
 
     def __init__(self, rig, parameters=None, **arguments):
         self.rig = rig
-        self._odometry = rig.listen(Odometry, "odom")
+        self._odometry = rig.listen(Odometry, "ground_truth")
         self._statuses = rig.listen(String, topics.STATUS, topics.LATCHED_HISTORY)
         self._progress = rig.listen(String, topics.MISSION_PROGRESS, topics.LATCHED_HISTORY)
         self._visits = rig.listen(DiagnosticStatus, topics.MISSION_VISITS, topics.LATCHED_HISTORY)

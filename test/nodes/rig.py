@@ -13,9 +13,10 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
 
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
 from kernel_sarsa_nav.nodes.bringup.specs import NodeSpec, Wiring
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
 DOMAINS = range(215, 233)
 TIMEOUT = 180.0  # s; only a failing test waits this long, even on a loaded machine

@@ -93,12 +93,14 @@ def test_unusable_goal_is_aborted_and_stops_the_robot(bench, poses, frame, code,
     assert bench.run(7)[-1].linear == 0
 
 
-def test_held_base_fails_to_make_progress(bench):
+def test_held_base_without_a_laser_aborts_with_a_code_that_starts_no_recovery(bench):
     def held():
         bench.base.reset(Pose())
-        return bench.tick()
+        return bench.rig.spin(0.05) or bench.tick()
 
-    assert Goal(bench, STRAIGHT).outcome(held)[:2] == (GoalStatus.STATUS_ABORTED, 105)
+    outcome = Goal(bench, STRAIGHT).outcome(held)
+    assert bench.rig.call(SetBool, "learner/enable", data=True).success
+    assert outcome[:2] == (GoalStatus.STATUS_ABORTED, 107)
 
 
 def test_disabled_robot_aborts_with_a_code_that_starts_no_recovery(bench):

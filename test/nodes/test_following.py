@@ -8,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, Twist
 from nav_msgs.msg import Path
 from std_msgs.msg import String
+from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav import Navigator, Status
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
@@ -127,7 +128,7 @@ def test_final_turn_chatters(bench):
 
 
 def test_deadband(bench, monkeypatch):
-    monkeypatch.setattr(bench.base, "response", BaseResponse(deadband=0.05))
+    monkeypatch.setattr(bench.base._model, "response", BaseResponse(deadband=0.05))
     bench.follow([(0, 0), (1, 0)])
     bench.arrive()
     assert bench.distance_to((1, 0)) < 0.1
@@ -206,15 +207,15 @@ def test_bad_odometry_brakes_with_a_reason_in_log_and_diagnostics(bench, fault, 
     bench.run_until(lambda: bench.command.status is Status.FOLLOWING, ticks=30)
 
 
-def test_lurch_after_override_is_prevented_and_no_progress_ends_the_plan(bench):
+def test_held_base_without_a_laser_stops_until_it_is_enabled(bench):
     bench.follow(STRAIGHT)
-    for tick in range(120):
+    for _ in range(60):
         bench.base.reset(Pose())
         command = bench.tick()
-        assert tick < 30 or command.linear <= 0.35
-    assert Cause.NO_PROGRESS in {tick.command.cause for tick in bench.ticks}
-    bench.rig.wait_until(lambda: bench.statuses[-1].data.startswith("failed: no progress"))
-    bench.reach_speed()
+    assert (command.linear, command.cause) == (0.0, Cause.ODOMETRY_FROZEN)
+    bench.rig.wait_until(lambda: bench.statuses[-1].data.startswith("stopped: "))
+    assert bench.rig.call(SetBool, "learner/enable", data=True).success
+    bench.run_until(lambda: bench.command.linear > 0.45)
 
 
 @pytest.mark.parametrize("qos", [topics.LATCHED, topics.SENSOR], ids=["latched", "best effort"])

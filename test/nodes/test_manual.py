@@ -14,7 +14,8 @@ from rcl_interfaces.srv import DescribeParameters, ListParameters
 from rclpy.action import get_action_server_names_and_types_by_node
 
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
 from nodes.rig import Rig
 from ros1 import robot as ros1_side

@@ -16,8 +16,8 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.nodes import messages
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
@@ -88,9 +88,10 @@ def test_learning_on_a_real_robot_is_capped_saves_on_request_and_at_exit(rig, tm
 def test_shadow_steps_from_the_applied_commands_and_commands_nothing(rig):
     rig.launch(mode="shadow", without=["simulator"], lockstep=True)
     bench, other = Bench(rig), rig.publisher(Twist, "sim/cmd_vel")
+    applied, obey = Twist(), bench.base.command
+    bench.base.command = lambda *_: obey(applied.linear.x, 0.0)
     bench.follow(STRAIGHT)
     assert 0 < max(command.linear for command in bench.run(10)) <= 0.1  # one step from rest
-    applied = Twist()
     applied.linear.x = 0.3
     bench.before_tick = lambda odometry: other.publish(applied)
     bench.run_until(lambda: bench.command.linear > 0.2)

@@ -12,7 +12,8 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
 from kernel_sarsa_nav.core.resources import CONFIG, OFFICE_MAP
 from kernel_sarsa_nav.core.robot import load_robot
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
 PR2 = load_robot("pr2")
 PARAMETERS = yaml.safe_load((CONFIG / "nav2" / "pr2.yaml").read_text())

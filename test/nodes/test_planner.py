@@ -157,7 +157,7 @@ def test_robot_stops_while_the_planner_is_held_up_and_when_it_is_dead(rig):
     for blow in (signal.SIGSTOP, signal.SIGKILL):
         office.wait_for_speed()
         rig.process("planner").send_signal(blow)
-        office.wait_for_status("stopped: the planner is silent on /route")
+        office.wait_for_status("stopped: the planner is silent")
         office.wait_for_rest()
         rig.process("planner").send_signal(signal.SIGCONT)
     assert office.now.x < 8.0

@@ -35,7 +35,7 @@ class Pr2(Bench):
         self._scans = rig.publisher(LaserScan, "/base_scan")
         self._halted = rig.publisher(Bool, "/pr2_ethercat/motors_halted")
         mounts = [("base_footprint", "base_link", Pose()), ("base_link", "base_laser_link", LASER)]
-        self._static = rig.publisher(TFMessage, "/tf_static", topics.LATCHED, listeners=2)
+        self._static = rig.publisher(TFMessage, "/tf_static", topics.LATCHED)
         self._static.publish(self._transforms(0.0, mounts))
         super().__init__(rig, load_robot("pr2").interface, child_frame="")
         self.before_tick = self._sense
@@ -135,7 +135,7 @@ def test_localisers_jitter_in_tf_is_neither_followed_nor_stopped_for(pr2):
 
     def localise(odometry):
         pose = FILTER_DRIFT.compose(odometry.pose)
-        pr2.correction = localiser.estimate(odometry).pose.compose(pose.inverse())
+        pr2.correction = localiser.estimate(odometry, odometry).pose.compose(pose.inverse())
         sense(odometry)
 
     angles = np.linspace(0.0, 1.5, 40)

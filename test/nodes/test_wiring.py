@@ -6,8 +6,9 @@ import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.misspellings import unknown_argument_warnings
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
 CAP = "ros__parameters: {speed_cap: 0.2}"
 

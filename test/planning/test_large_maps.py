@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import TICK, State, Status
+from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning import search as search_module
 from kernel_sarsa_nav.planning import static_layer
 from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
@@ -22,7 +23,6 @@ from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.planning.journey import Journey
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.recovery import Breadcrumbs
 from kernel_sarsa_nav.planning.route_finder import Destination, find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
@@ -188,14 +188,14 @@ def test_it_stops_once_to_search_in_vain_and_then_drives_up_to_the_obstacle():
 
 @pytest.mark.parametrize(("speed", "turn_rate"), [(0.2, 0.0), (0.0, 0.5)])
 def test_speeds_that_never_read_zero_delay_the_search_only_as_long_as_braking(speed, turn_rate):
-    journey = Journey(PR2, Breadcrumbs(), Destination(5, 55))
+    journey = Journey(PR2, Trail(), Destination(5, 55))
     costmap, ticks = Costmap(PR2.guard, StaticLayer(DEPOT)), 0
     while journey.route is None and ticks < 100:
         now = Situation(ticks * TICK, Pose(5, 2, 0), speed, costmap, turn_rate)
         journey.update(now, TICK, State(Status.FOLLOWING))
         ticks += 1
     assert 10 < ticks < 30
-    assert (journey.patience.waited, journey.recoveries) == (0, 0)
+    assert (journey.state.status, journey.recoveries) == ("following", 0)
 
 
 FAR_TRIP = """

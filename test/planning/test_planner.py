@@ -6,6 +6,8 @@ from floor_plans import CORRIDOR, HALL, PR2, RING, drawn
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Cause, Odometry, State, Status
+from kernel_sarsa_nav.estimation.learned_base import LearnedBase
+from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc
@@ -18,10 +20,12 @@ LASER = Pose(*PR2.interface.laser_pose)
 class Standing:
     """A planner on a robot that never moves."""
 
+    upside_down = False
+
     def __init__(self, grid, pose, *obstacles):
         self.planner, self.pose = Planner(PR2, grid), Pose(*pose)
         self.world, self.time = World(Walls(grid=grid), obstacles), 0.0
-        self._laser = PlanarLaser(PR2.laser, 0)
+        self._laser, self.perception = PlanarLaser(PR2.laser, 0), Perception(PR2, LearnedBase(PR2))
 
     def wait(self, seconds, driving=None, believed=None):
         """The distinct routes given meanwhile."""
@@ -29,7 +33,9 @@ class Standing:
         for _ in range(round(seconds * 10)):
             self.time += 0.1
             scan = self._laser.scan(self.world, self.pose.compose(LASER), self.time)
-            self.planner.see(scan, LASER, pose)
+            self.perception.see(scan, LASER, self.upside_down)
+            self.perception.update(Odometry(self.time, *self.pose, 0, 0))
+            self.planner.see(self.perception.marks(), pose)
             before = self.planner.route
             self.planner.update(Odometry(self.time, *pose, 0, 0), driving)
             if self.planner.route is not before:
@@ -49,7 +55,9 @@ def test_the_laser_marks_a_box_but_not_the_walls_and_clears_it_again():
 def test_what_is_out_of_sight_is_remembered_but_not_for_ever():
     robot = Standing(HALL, (3, 4, 0), Box(5, 4))
     robot.wait(1.5)
-    robot.pose = Pose(3, 4, math.pi)
+    for yaw in np.linspace(0, math.pi, 30):
+        robot.pose = Pose(3, 4, yaw)
+        robot.wait(0.1)
     robot.wait(5)
     robot.planner.go_to(8, 4)
     assert len(robot.planner.obstacles) > 0
@@ -107,8 +115,8 @@ def test_a_route_or_goal_absurdly_far_is_refused():
 
 def test_an_upside_down_laser_marks_the_other_side():
     robot = Standing(None, (0, 0, 0), Box(3, 1))
-    scan = PlanarLaser(PR2.laser, 0).scan(robot.world, LASER, 0.0)
-    robot.planner.see(scan, LASER, Pose(), upside_down=True)
+    robot.upside_down = True
+    robot.wait(0.1)
     assert np.abs(robot.planner.obstacles - (3, -1)).max() < 0.3
 
 

@@ -6,7 +6,8 @@ import pytest
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
 
 def enable(rig):

@@ -11,7 +11,7 @@ def after(seconds, command, base):
     for _ in range(round(seconds / 0.1)):
         base.command(*command)
         base.advance(0.1)
-    return base.odometry()
+    return base.true_state()
 
 
 def quiet(**response):
@@ -35,7 +35,7 @@ def test_it_stops_two_tenths_of_a_second_after_the_last_command():
     base = quiet(delay=0, lag=0)
     base.command(0.5, 0)
     base.advance(1)
-    assert (base.odometry().x, base.odometry().v) == pytest.approx((0.1, 0))
+    assert (base.true_state().x, base.true_state().v) == pytest.approx((0.1, 0))
 
 
 def test_noise_has_the_stated_size():

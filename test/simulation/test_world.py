@@ -150,6 +150,8 @@ def test_an_offset_pivot_stays_put_in_a_turn():
 
 def test_the_localisers_error_has_the_stated_size_and_holds_for_a_second():
     localiser = Localiser()
-    errors = np.array([localiser.estimate(Odometry(k / 10, *[0] * 5))[1:4] for k in range(10_000)])
+    errors = np.array(
+        [localiser.map_to_odom(Odometry(k / 10, *[0] * 5), Pose()) for k in range(10_000)]
+    )
     assert not np.ptp(errors.reshape(-1, 10, 3), axis=1).any()
     assert errors.std(axis=0) == pytest.approx([0.02, 0.02, math.radians(1)], rel=0.1)

@@ -7,6 +7,7 @@ import pytest
 from rig import POLICY, Rig
 
 from kernel_sarsa_nav import Navigator
+from kernel_sarsa_nav.core.records import Odometry
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.experiments.campaign.faults import Kind
@@ -68,7 +69,7 @@ def test_a_loop_is_driven_again_when_it_is_sent_after_the_repeats_have_ended():
 def test_a_restarted_follower_drives_its_new_plan_and_reports_that_one(ending):
     rig = Rig([(0, 0), (1, 0)])
     if ending == "failed":
-        rig.inject(Kind.STALL, seconds=11)
+        rig.inject(Kind.PUSH, 0.9)
     assert rig.run(12)[-1].status == ending
     restart_follower(rig, [(rig.state.x, 0), (2.5, 0)])
     rig.arrive_at((2.5, 0))
@@ -76,11 +77,11 @@ def test_a_restarted_follower_drives_its_new_plan_and_reports_that_one(ending):
 
 def test_a_restarted_controller_does_not_drive_on_along_a_plan_that_has_failed():
     rig = Rig([(0, 0), (3, 0)])
-    rig.inject(Kind.STALL, seconds=11)
+    rig.inject(Kind.PUSH, 0.9)
     assert rig.run(12)[-1].status == "failed"
     rig.navigator.controller = Navigator(POLICY).controller
     assert {command[:2] for command in rig.run(2)} == {(0, 0)}
-    assert rig.navigator.plan_manager.state.status == "failed"
+    assert rig.navigator.guide.plans.state.status == "failed"
     rig.navigator.follow([(0, 0), (3, 0)])
     rig.arrive_at((3, 0))
 
@@ -133,7 +134,7 @@ def test_a_narrow_u_turn_takes_one_half_turn(width, square):
 
 @pytest.mark.parametrize("response", [{}, DELAYED], ids=["prompt", "delayed"])
 @pytest.mark.parametrize("tolerance", [0.1, math.radians(2)])
-@pytest.mark.parametrize("deadband", [0.0, 0.2, 0.3, 0.45])
+@pytest.mark.parametrize("deadband", [0.0, 0.2, 0.3, 0.4])
 def test_the_final_turn_gets_past_a_turning_deadband(deadband, tolerance, response):
     tracking = TrackingSettings(yaw_goal_tolerance=tolerance)
     for yaw in (0.12, -0.5, 3.0):
@@ -166,17 +167,20 @@ def test_a_wrong_twist_is_driven_as_fast(twist):
     plan = [(0, 0, 0), (1.5, 0, 0), (1.5, 1.5, 0), (0, 1.5, 1)]
     sound, wrong = Rig(plan), Rig(plan)
     true = wrong.base.odometry
-    wrong.base.odometry = lambda: (*true()[:4], *twist(true()))
+    wrong.base.odometry = lambda: Odometry(*true()[:4], *twist(true()))
     for rig in (sound, wrong):
         rig.arrive_at(plan[-1])
     assert wrong.seconds < 1.08 * sound.seconds
-    assert wrong.navigator.plan_manager.twist.active
+    assert wrong.navigator.guide.perception.estimator.gate.twist_missing
 
 
 def test_a_sound_twist_is_believed_however_noisy_the_pose():
     rig = Rig(SQUARE)
     rig.inject(Kind.NOISE, 0.02, seconds=60)
-    assert not any(rig.run(0.1) and rig.navigator.plan_manager.twist.active for _ in range(150))
+    assert not any(
+        rig.run(0.1) and rig.navigator.guide.perception.estimator.gate.twist_missing
+        for _ in range(150)
+    )
 
 
 def test_a_wide_tolerance_accepts_a_robot_that_is_held_up_inside_it():

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rig import paper_follower
 
 from kernel_sarsa_nav.core.records import Odometry, Phase
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
 CORNER = [(0, 0), (2, 0), (2, 2)]
 
@@ -15,7 +15,7 @@ class Walk:
     """A follower, shown poses by hand."""
 
     def __init__(self, plan):
-        self.follower, self.time = WaypointFollower(0.5), 0.0
+        self.follower, self.time = paper_follower(), 0.0
         self.follower.follow(plan)
 
     def at(self, x, y, yaw=0.0, v=0.0, ticks=1):

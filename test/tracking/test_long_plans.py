@@ -20,7 +20,7 @@ def test_joining_driving_and_repeating_a_long_plan_allocate_little():
     tracemalloc.start()
     for _ in range(20):
         rig.run(0.1)
-        rig.navigator.plan_manager.submit(copy)
+        rig.navigator.guide.follow(copy)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert rig.state.x > 0.5
@@ -31,7 +31,7 @@ def test_an_array_that_is_sent_again_is_not_made_into_a_plan_again():
     poses = slalom(100)
     rig = Rig(poses)
     rig.run(0.1)
-    manager = rig.navigator.plan_manager
+    manager = rig.navigator.guide.plans
     assert manager.as_plan(poses.copy()) is manager.follower.plan
     poses[70, 1] += 0.01
     assert manager.as_plan(poses) is not manager.follower.plan

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 import pytest
-from rig import Rig
+from rig import Rig, paper_follower
 
 from kernel_sarsa_nav.core.records import Odometry, Route
-from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
 
 def line(start, end):
@@ -20,13 +19,13 @@ def test_a_route_that_replaces_the_present_one_is_taken_up_without_a_stop():
     for swerve in (0.15, 0.3, 0.15, 0.0):
         x, y = rig.state.x - 0.1, rig.state.y  # planned from where the robot was a moment ago
         poses = np.vstack([line((x, y), (x + 2, swerve)), line((x + 2, swerve), (9, 0))])
-        rig.navigator.plan_manager.submit(Route(poses), repeats=False)
+        rig.navigator.guide.follow(Route(poses), repeats=False)
         assert min(command.linear for command in rig.run(1.5)) > 0.3
     rig.arrive_at((9, 0))
 
 
 def test_a_speed_limit_is_passed_on_before_its_zone_begins():
-    poses, follower = line((0, 0), (4, 0)), WaypointFollower(0.5)
+    poses, follower = line((0, 0), (4, 0)), paper_follower()
     follower.follow(Route(poses, speed_limits=np.where(abs(poses[:, 0] - 2.5) < 0.5, 0.2, np.inf)))
     xs = np.arange(0, 4, 0.05)
     limits = np.array([follower.update(Odometry(2 * x, x, 0, 0, 0.5, 0)).speed_limit for x in xs])
@@ -35,7 +34,7 @@ def test_a_speed_limit_is_passed_on_before_its_zone_begins():
 
 
 def test_in_reverse_the_goal_is_placed_for_the_mirrored_robot():
-    follower = WaypointFollower(0.5)
+    follower = paper_follower()
     follower.follow(Route(np.array([(0, 0), (-0.3, -0.1)]), reverse=True))
     state = follower.update(Odometry(0, 0, 0, 0, 0, 0))
     assert state.reverse

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.experiments.campaign.faults import FaultyBase, InjectedFault, Kind
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.task.following import follower_for
+from kernel_sarsa_nav.tracking.guide import Guide
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
@@ -43,12 +45,13 @@ def test_each_of_a_thousand_episodes_starts_at_rest_with_an_empty_trace():
 def test_a_bad_sample_is_not_learned_from_and_clears_the_trace(kind, size):
     agent = SarsaAgent.new(Limits())
     controller = Controller(agent, Limits(), trusting=True)
-    follower = follower_for(agent.task)
-    follower.follow([(0, 0), (10, 0)])
+    guide = Guide(follower_for(agent.task), TransformTree())
+    guide.follow([(0, 0), (10, 0)])
     base = FaultyBase([InjectedFault(kind, tick=25, size=size)])
 
     def tick():
-        command = controller.step(base.odometry(), follower.update(base.odometry()))
+        command = controller.step(guide.tick(base.odometry()))
+        guide.hear(controller.decision)
         base.command(command.linear, command.angular)
         base.advance(TICK)
 

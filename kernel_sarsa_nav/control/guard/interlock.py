@@ -3,9 +3,8 @@
 import math
 from dataclasses import replace
 
-from kernel_sarsa_nav.control.guard.states import Fault
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.records import TICK, Cause
+from kernel_sarsa_nav.core.records import TICK, Cause, Fault
 
 UNHEARD = Fault(Cause.RUN_STOP, "the run-stop has not reported yet")
 SILENT = Fault(Cause.RUN_STOP, "the run-stop has stopped reporting")

@@ -112,15 +112,15 @@ def replay(
         surroundings = Surroundings(bag, streamed, recording, interface)
         task = policy.navigation_task() if policy else NavigationTask()
         footage = Footage(recording, surroundings, robot) if watch else None
-        follower = partial(follower_for, task, robot)
+        follower = partial(follower_for, task, unattended(robot, laser is not None))
         tracker = Tracker(plans, surroundings.tree, follower, map_frame, recording.visits)
-        runs = _play(recording, tracker, surroundings, shadow, footage)
+        runs = _play(recording, tracker, surroundings, shadow, footage, laser is not None)
         problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
         if not runs:  # no plan or frame could be used, so report what needs none
             shadow, tracker = None, Tracker([], surroundings.tree, follower)
-            runs = _play(recording, tracker, surroundings, None, None)
+            runs = _play(recording, tracker, surroundings, None, None, False)
         if others := sorted(tracker.frames - {map_frame}):
             grid = None
             if on_map:
@@ -163,6 +163,7 @@ def _play(
     surroundings: Surroundings,
     shadow: Shadow | None,
     footage: Footage | None,
+    checks_laser: bool,
 ) -> list[Run]:
     for tick in ticks_of(recording):
         surroundings.catch_up(tick.received)
@@ -171,12 +172,12 @@ def _play(
         if shadow is not None and shadow.was_overruled(tick):
             tracker.retry()
         begun = tracker.begun
-        odometry, tracking = tracker.step(tick)
+        guidance = tracker.step(tick, surroundings.scan() if checks_laser else None)
         if shadow is not None:
             if tracker.begun > begun:
                 shadow.restart()
                 tick = tick._replace(missed=0)
-            shadow.step(tick._replace(odometry=odometry), tracking, surroundings)
+            shadow.step(tick._replace(odometry=guidance.odometry), guidance, surroundings)
     runs = tracker.runs(recording.commands)
     if shadow is not None:
         runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import least_squares
-from scipy.signal import lfilter
+from scipy.signal import fftconvolve
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.estimation.base_model import speed_weights
 from kernel_sarsa_nav.evaluation.replay.commands import commands_at
 from kernel_sarsa_nav.evaluation.replay.ticks import breaks
 from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 
 MAX_DURATION = 600.0  # s; of a longer recording, the liveliest stretch is fitted
+LAGS_KEPT = 20  # time constants, after which a command is forgotten
 MAX_SAMPLES = 12_000
 MEMORY = 2.0  # s for which an unknown command, or a reset, still shows in the speeds
 NOISE_FLOOR = 0.002  # m/s and rad/s; no odometry is believed to be better than this
@@ -42,7 +44,7 @@ class Fit(NamedTuple):
 
 
 class _Model:
-    """speed′ = (command(t − delay) − speed) / lag, as in `BuiltinBase`, at the sample times."""
+    """The base model's speeds, at the sample times."""
 
     def __init__(self, commands: Array, times: Array) -> None:
         self._times = times
@@ -56,8 +58,9 @@ class _Model:
         ]
 
     def speeds(self, delay: float, lag: float) -> Array:
-        left = math.exp(-SUBSTEP / lag) if lag > 0 else 0.0
-        lagged = (lfilter([1 - left], [1, -left], np.nan_to_num(u)) for u in self._inputs)
+        count = math.ceil(LAGS_KEPT * lag / SUBSTEP) + 1
+        weights = speed_weights(np.zeros(1), np.array([lag]), SUBSTEP, count)[0]
+        lagged = (fftconvolve(np.nan_to_num(u), weights)[: len(u)] for u in self._inputs)
         return np.column_stack([np.interp(self._times - delay, self._grid, y) for y in lagged])
 
 

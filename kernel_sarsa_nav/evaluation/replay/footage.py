@@ -19,8 +19,8 @@ from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.formats.messages import read_grid
+from kernel_sarsa_nav.missions.executor import ARRIVED
 from kernel_sarsa_nav.planning.grid import OccupancyGrid
-from kernel_sarsa_nav.planning.mission_executor import ARRIVED
 
 MAX_SCANS = 8000  # past which every other is dropped, so that memory stays flat
 

@@ -10,7 +10,7 @@ from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, TrackingState
 from kernel_sarsa_nav.core.run import PlannedRoute, Run, Visit
 from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
-from kernel_sarsa_nav.planning.mission_executor import ARRIVED
+from kernel_sarsa_nav.missions.executor import ARRIVED
 from kernel_sarsa_nav.tracking.goal_checker import at_rest
 from kernel_sarsa_nav.tracking.plan import Plan
 

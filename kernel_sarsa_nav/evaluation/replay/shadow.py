@@ -9,6 +9,7 @@ import numpy as np
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import (
     Cause,
@@ -17,17 +18,16 @@ from kernel_sarsa_nav.core.records import (
     Phase,
     Status,
     TrackingState,
+    Velocities,
 )
 from kernel_sarsa_nav.core.run import Stop
-from kernel_sarsa_nav.evaluation.replay.surroundings import MountedScan, Surroundings
-from kernel_sarsa_nav.evaluation.replay.ticks import Tick
+from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
+from kernel_sarsa_nav.evaluation.replay.ticks import MAX_MISSES, Tick
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
-from kernel_sarsa_nav.task.navigation_task import Velocities
 from kernel_sarsa_nav.task.policy import Policy
 
 AGREEING = 0.02  # m/s and rad/s; a fifth of what one tick may change at the default limits
 IDENTICAL = 1e-6
-MAX_MISSES = 30  # ticks of a gap that are played out; the base has long stopped by then
 DRIVING = (Phase.TRACK, Phase.SETTLE, Phase.TURN, Phase.UNLOCATED)
 
 
@@ -57,12 +57,11 @@ class _WatchedDriver(GreedyAgent):
 
 
 class Shadow:
-    """The nodes' own controller, fed a recording. It checks the laser if `guard` requires one."""
+    """The nodes' own controller, fed a recording."""
 
     def __init__(self, policy: Policy, limits: Limits, guard: GuardSettings) -> None:
         self._driver = _WatchedDriver(policy)
         self._controller = Controller(self._driver, limits, guard)
-        self._scan: MountedScan | None = None
         self._halted = False
         self._rows: list[tuple[float, float, float, float]] = []  # time, Δv, Δω, coverage
         self._stops: list[Stop] = []
@@ -73,25 +72,20 @@ class Shadow:
         last = self._controller
         self._controller = Controller(self._driver, last.limits, last.settings)
         self._run_stop(self._halted)
-        if self._scan is not None:
-            self._controller.see(*self._scan)
 
-    def step(self, tick: Tick, guidance: TrackingState, surroundings: Surroundings) -> None:
+    def step(self, tick: Tick, guidance: Guidance, surroundings: Surroundings) -> None:
         """Decide on one tick, and note how that differs from the recorded answer."""
         for halted in surroundings.halts:
             self._run_stop(halted)
-        if self._controller.settings.require_scan and (scan := surroundings.scan()):
-            self._scan = scan
-            self._controller.see(*scan)
         for _ in range(min(tick.missed, MAX_MISSES)):
             self._note(self._controller.miss("odometry"), tick.time)
         applied = tick.sent
         if math.isnan(tick.applied[0]) and max(map(abs, applied)) < AGREEING:
             applied = 0.0, 0.0
         self._driver.last_coverage = math.nan
-        command = self._controller.step(tick.odometry, guidance, applied)
+        command = self._controller.step(guidance, applied)
         self._note(command, tick.time)
-        if guidance.phase in DRIVING:
+        if guidance.tracking.phase in DRIVING:
             standing = not any((*command[:2], *tick.answer))  # agreeing on that proves nothing
             dv, domega = np.subtract(command[:2], math.nan if standing else tick.answer)
             self._rows.append((tick.time, dv, domega, self._driver.last_coverage))
@@ -119,8 +113,9 @@ class Shadow:
         )
 
     def was_overruled(self, tick: Tick) -> bool:
-        """Whether the recorded robot drives on in this tick, though the shadow has failed."""
-        if self._controller.command.status is not Status.FAILED:
+        """Whether the recorded robot drives on in this tick, though the shadow waits for help."""
+        command = self._controller.command
+        if command.status is not Status.FAILED and command.cause is not Cause.ODOMETRY_FROZEN:
             return False
         if math.isnan(tick.answer[0]):
             return abs(tick.odometry.v) > 5 * AGREEING

@@ -13,7 +13,7 @@ from kernel_sarsa_nav.formats.messages import read_scan
 
 
 class MountedScan(NamedTuple):
-    """A scan, and how its laser is mounted: the arguments of `Controller.see`."""
+    """A scan, and how its laser is mounted: the arguments of `Perception.see`."""
 
     scan: Scan
     laser: Pose  # in the base frame

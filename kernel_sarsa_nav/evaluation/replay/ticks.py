@@ -13,6 +13,7 @@ from kernel_sarsa_nav.evaluation.replay.commands import commands_at
 from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 
+MAX_MISSES = 30  # ticks of a gap that are played out; the base has long stopped by then
 LONG_GAP = 5.0  # s without odometry, across which nothing is known
 
 

@@ -9,16 +9,18 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
-from kernel_sarsa_nav.core.records import Odometry, TrackingState
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.records import Odometry
 from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.replay.leg import NEAR_GOAL, Leg
-from kernel_sarsa_nav.evaluation.replay.ticks import Tick
+from kernel_sarsa_nav.evaluation.replay.surroundings import MountedScan
+from kernel_sarsa_nav.evaluation.replay.ticks import MAX_MISSES, Tick
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.goal_checker import at_rest
+from kernel_sarsa_nav.tracking.guide import Guide
 from kernel_sarsa_nav.tracking.plan import Plan
-from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 BAD_TWIST = "the odometry's twist does not match its pose, so the runs take speeds from the pose"
 RESET_TO_PLAN = 2.0  # s; a plan this soon after a jump means that the robot was put back
@@ -46,7 +48,7 @@ class Tracker:
         self._planned = bool(plans)
         self._upcoming, self._tree = deque(plans), tree
         self._new_follower = new_follower
-        self._manager = PlanManager(new_follower(), tree)
+        self._start_afresh()
         self._manager.frame = "" if plans else frame
         self._leg: Leg | None = None
         self._waiting: PlanMessage | None = None  # has come, but its frame is not known yet
@@ -65,11 +67,13 @@ class Tracker:
     def retry(self) -> None:
         """Begin a new attempt at the rest of the plan, as the robot's operator must have."""
         self._manager.retry()
+        self._guide.perception.reassure()
 
-    def step(self, tick: Tick) -> tuple[Odometry, TrackingState]:
-        """Take up the plans that are due. Returns the two arguments of `Controller.step`."""
+    def step(self, tick: Tick, scan: MountedScan | None = None) -> Guidance:
+        """Take up the plans that are due, and any new scan. Returns the controller's guidance."""
         if all(map(math.isfinite, tick.sent)):
-            self._manager.follower.note_command(*tick.sent)
+            for _ in range(1 + min(tick.missed, MAX_MISSES)):
+                self._guide.perception.estimator.note_command(*tick.sent)
         while self._upcoming and self._upcoming[0].time <= tick.time + INSTANT:
             self._give_up_waiting()
             self._waiting = self._upcoming.popleft()
@@ -79,18 +83,21 @@ class Tracker:
             self._after_break(tick)
         episode = self._manager.follower.attempts.episode
         submitted = self._waiting is not None and self._submit(self._waiting, tick)
-        odometry, tracking = self._manager.tick(tick.odometry)
-        if self._manager.twist.active:
+        if scan is not None:
+            self._guide.perception.see(*scan)
+        guidance = self._guide.tick(tick.odometry)
+        odometry, tracking = guidance.odometry, guidance.tracking
+        if self._guide.perception.estimator.gate.twist_missing:
             self.problems[BAD_TWIST] = None
         if submitted and (plan := self._manager.follower.plan):
             self._adopt(plan, tracking.episode != episode, tick.time, odometry)
         if self._leg is None:
-            return odometry, tracking
+            return guidance
         if located := self._manager.located:
             self._leg.add(tick.time, located, tracking)
         elif self._planned or self._leg.begun:  # else TF has merely not come yet
             self.problems[f"part of a run is not scored: {self._manager.frame_error}"] = None
-        return odometry, tracking
+        return guidance
 
     def runs(self, commands: Array) -> list[Run]:
         """Call it after the last tick."""
@@ -104,13 +111,18 @@ class Tracker:
                 runs.append(run)
         return runs
 
+    def _start_afresh(self) -> None:
+        self._guide = Guide(self._new_follower(), self._tree)
+        self._manager = self._guide.plans
+
     def _after_break(self, tick: Tick) -> None:
         leg = self._leg
         soon = self._upcoming and self._upcoming[0].time < tick.time + RESET_TO_PLAN
         if leg is None or leg.plan is None or not (self._waiting or soon or leg.at_goal):
             return  # a fault within the run
         # Afresh, as in an evaluation: the follower forgets what it had learned of the base.
-        self._manager, self._leg = PlanManager(self._new_follower(), self._tree), None
+        self._start_afresh()
+        self._leg = None
         if not (self._waiting or soon):  # put back, to drive the same plan again
             self._waiting = PlanMessage(tick.time, leg.frame, leg.plan.poses)
 

@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.estimation.base_model import BaseModel
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.obstacles import Disc
 from kernel_sarsa_nav.simulation.world import World
@@ -83,6 +84,7 @@ class FaultyBase(WorldBase):
     Attributes:
         active: The size of each kind of fault that is in force in this tick.
         pressing: Whether the base has just driven into something.
+        shown: The true state and the wheels' sound report, of the tick that the odometry shows.
     """
 
     def __init__(
@@ -103,7 +105,8 @@ class FaultyBase(WorldBase):
         self.tick, self._tick_shown, self.pressing = 0, 0, False
         self.active: dict[Kind, float] = {}
         self._clock_offset = 0.0
-        self._history = deque([self.true_state()], maxlen=MAX_DELAY_TICKS + 1)
+        self._history = deque([(self.true_state(), self.true_state())], maxlen=MAX_DELAY_TICKS + 1)
+        self.shown = self._history[0]
         self._reported = self._before_freeze = self.true_state()
         self._last_scan: Scan | None = None
         self._legs: list[tuple[float, Disc]] = []  # each with the time at which it was put down
@@ -114,7 +117,7 @@ class FaultyBase(WorldBase):
         due = [fault for fault in self.faults if fault.tick <= self.tick < fault.end]
         self.active = active = {fault.kind: fault.size for fault in due}
         if Kind.STALL in active:
-            BuiltinBase.reset(self, self.true_state().pose)
+            self._model = BaseModel(self.response)
         advance = BuiltinBase.advance if self._open_floor else WorldBase.advance
         advance(self, seconds + active.get(Kind.PAUSE, 0.0))
         if Kind.PUSH in active or Kind.SPIN in active:
@@ -124,12 +127,12 @@ class FaultyBase(WorldBase):
             if fault.kind is Kind.LEG and fault.tick == self.tick:
                 self._stand_leg(fault)
         self._clock_offset += active.get(Kind.TIME_JUMP, 0.0)
-        self._history.append(self.true_state())
+        self._history.append((self.true_state(), super().odometry()))
         if Kind.DROPOUT not in active:
             self._reported = self._report(active)
 
     def odometry(self) -> Odometry:
-        """The state as the faults make it seem."""
+        """The wheels' report, as the faults leave it."""
         return self._reported
 
     def unseen(self, shove: Kind) -> float:
@@ -153,10 +156,6 @@ class FaultyBase(WorldBase):
         """Where the legs stood that have been taken away, in m."""
         return [complex(leg.x, leg.y) for _, leg in self._legs if leg.until <= self.world.time]
 
-    def true_state(self) -> Odometry:
-        """The state as it is."""
-        return super().odometry()
-
     def scan(self) -> Scan | None:  # type: ignore[override]
         """This tick's sweep, as the faults leave it."""
         active, last = self.active, self._last_scan
@@ -172,8 +171,8 @@ class FaultyBase(WorldBase):
         self._last_scan = scan._replace(time=self.true_state().time + self._clock_offset)
         return self._last_scan
 
-    def _note_touch(self, at_fault: bool) -> None:
-        super()._note_touch(at_fault)
+    def _note_touch(self, speed: float, at_fault: bool) -> None:
+        super()._note_touch(speed, at_fault)
         self.pressing |= at_fault
 
     def _stand_leg(self, fault: InjectedFault) -> None:
@@ -189,10 +188,11 @@ class FaultyBase(WorldBase):
 
     def _report(self, active: dict[Kind, float]) -> Odometry:
         age = min(round(active.get(Kind.DELAY, 0.0) / TICK), len(self._history) - 1)
-        sample = list(self._history[-1 - age])
+        sample = list(self._history[-1 - age][1])
         noise = max(active.get(kind, 0.0) for kind in (Kind.NOISE, *FREEZES))
         if FREEZES.isdisjoint(active):
             self._before_freeze, self._tick_shown = Odometry(*sample), self.tick - age
+            self.shown = self._history[-1 - age]
         else:
             end = 6 if Kind.FREEZE in active else 4
             sample[1:end] = self._before_freeze[1:end]

@@ -34,13 +34,14 @@ class Scenario:
     shape: str
     plans: tuple[Array, ...]  # a second is given to a restarted follower after the first arrival
     start: Pose
-    robot: Robot  # what the follower and the controller are told
+    robot: Robot  # its file, which is all that the navigator is told
     response: BaseResponse  # how the base really answers
     faults: tuple[InjectedFault, ...]
     period: int  # ticks after which the plan is sent again and again; 0 for never
     localiser: bool  # whether the pose is off by 2 cm and 1°, drawn anew each second
     walls: Walls | None  # None for open floor and no laser
     way_is_free: bool  # of the walls and posts
+    one_pose: bool = True  # the navigator gets only the pose on the map, and no map → odom
 
     @property
     def kinds(self) -> set[Kind]:
@@ -48,10 +49,14 @@ class Scenario:
         return {fault.kind for fault in self.faults}
 
     @property
+    def faults_clear(self) -> bool:
+        """Whether every fault that has to stop the robot ends."""
+        return {fault.kind for fault in self.faults if fault.ticks == FOR_EVER} <= {Kind.NO_TWIST}
+
+    @property
     def must_arrive(self) -> bool:
-        """Whether the way is free and every fault that has to stop the robot clears."""
-        lasting = {fault.kind for fault in self.faults if fault.ticks == FOR_EVER}
-        return self.way_is_free and lasting <= {Kind.NO_TWIST}
+        """Whether the way is free and the faults clear."""
+        return self.way_is_free and self.faults_clear
 
 
 def scenario(seed: int) -> Scenario:
@@ -72,9 +77,7 @@ def scenario(seed: int) -> Scenario:
     if random.random() < 0.3 or not way_is_free:
         plans[0] = np.column_stack([plans[0], np.full(len(points), random.uniform(-3.14, 3.14))])
     response = _response(random)
-    guard = replace(
-        Robot().guard, require_scan=walled, reaction_time=max(0.4, response.slowness + 0.15)
-    )
+    guard = replace(Robot().guard, require_scan=walled)
     walls = None
     if walled:
         way = way if sequel is None else np.append(way, sequel)
@@ -92,6 +95,7 @@ def scenario(seed: int) -> Scenario:
         localiser=random.random() < 0.3,
         walls=walls,
         way_is_free=way_is_free,
+        one_pose=seed // WALLED_EVERY % 2 == 0,
     )
     if not run.localiser and random.random() < 0.1:  # its error alone would exceed these
         return replace(run, robot=replace(run.robot, tracking=TIGHT))

@@ -1,22 +1,20 @@
-"""One run of the fault campaign: a follower and a controller, wired as the two nodes are."""
+"""One run of the fault campaign: a `Navigator`, whose parts restart as their nodes would."""
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.core.records import TICK, Command, Decision, Odometry, State, Status
+from kernel_sarsa_nav.core.records import TICK, Command, Odometry, State, Status
 from kernel_sarsa_nav.experiments.campaign.faults import FREEZES, LASER_FAILURES, FaultyBase, Kind
 from kernel_sarsa_nav.experiments.campaign.judge import Judge, Violation
 from kernel_sarsa_nav.experiments.campaign.scenario import FOR_EVER, Scenario
+from kernel_sarsa_nav.navigator import Navigator
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.world import World
-from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.tracking.blind_way import BlindWay
-from kernel_sarsa_nav.tracking.plan import Plan
-from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 
 RESTARTS = frozenset({Kind.FOLLOWER_RESTART, Kind.CONTROLLER_RESTART})
 NO_VALID_INPUT = FREEZES | LASER_FAILURES | RESTARTS | {Kind.DROPOUT, Kind.GARBAGE, Kind.GLITCH}
@@ -27,6 +25,8 @@ STANDING_TO_END = 25  # ticks of standing that end a run which need not arrive
 LONG_WATCH_EVERY, LONG_WATCH = 10, 300  # seeds, and the ticks for which those are watched instead
 WATCH_AFTER_ARRIVAL = 12  # ticks, if the plan is still being sent
 RESENDS = 2  # by the operator, after failures
+OPERATOR_WAIT = 30  # ticks of standing after the faults have cleared, before it is enabled once
+DECIDING = 0.15  # s from a scan to a command
 
 
 class CampaignTrial(NamedTuple):
@@ -36,6 +36,7 @@ class CampaignTrial(NamedTuple):
     state: State  # the follower's last
     violations: dict[Violation, str]  # empty if all is well
     resends: int  # that the operator had to make
+    enabled: bool  # whether the operator had to enable it
     farthest_blind: float  # m
     touched: bool  # anything at all, even with no time to brake
     ticks: int
@@ -59,26 +60,26 @@ class _TrialLoop:
         self._base = FaultyBase(scenario.faults, scenario.response, scenario.seed, world)
         self._base.reset(scenario.start)
         self._localiser = Localiser(scenario.seed, scale=float(scenario.localiser))
-        self._judge = Judge(self._robot)
-        self._plans = [Plan(poses) for poses in scenario.plans]  # the first is in force
-        self._controller: Controller | None = None
-        self._manager: PlanManager | None = None
-        self._blind_way = BlindWay()  # in the nodes, a file
+        reaction = max(self._robot.guard.reaction_time, scenario.response.slowness + DECIDING)
+        guard = replace(self._robot.guard, reaction_time=reaction)  # only the judge knows the base
+        self._judge = Judge(replace(self._robot, guard=guard))
+        self._plans = scenario.plans  # the first is in force
+        self._navigator = Navigator(policy, self._robot)
+        self._navigator.follow(self._plans[0])
+        self._follower_down = self._controller_down = self._enabled = False
         self._state = State()
-        self._decision: Decision | None = None  # the controller's last
-        self._heard_by: PlanManager | None = None
         self._errors = [Pose()] * 3  # the localiser's, behind the last verdict
         self._arrived_at: int | None = None
         self._resends = self._standing = 0
-        self._begun = max(fault.tick for fault in scenario.faults)
-        self._cleared = max(f.tick + f.ticks % FOR_EVER for f in scenario.faults)
+        self._begun = max((fault.tick for fault in scenario.faults), default=0)
+        self._cleared = max((f.tick + f.ticks % FOR_EVER for f in scenario.faults), default=0)
 
     def run(self) -> CampaignTrial:
         base, judge = self._base, self._judge
         judge.see_motion(base.true_state(), valid_input=True)
         while not self._is_over():
             self._restart()
-            self._send_plan()
+            self._operate()
             self._control()
             self._check_status()
             base.advance(TICK)
@@ -96,6 +97,7 @@ class _TrialLoop:
             self._state,
             judge.violations,
             self._resends,
+            self._enabled,
             judge.farthest_blind,
             judge.touches,
             base.tick,
@@ -112,70 +114,70 @@ class _TrialLoop:
 
     def _restart(self) -> None:
         """Take down the parts that are to be down, and start those that are to be up."""
-        robot, active = self._robot, self._base.active
-        if Kind.CONTROLLER_RESTART in active:
-            self._controller = None
-        elif self._controller is None:
-            self._controller = Controller(self._policy, robot.limits, robot.guard)
+        robot, active, navigator = self._robot, self._base.active, self._navigator
+        was_down, self._controller_down = self._controller_down, Kind.CONTROLLER_RESTART in active
+        if was_down and not self._controller_down:
+            navigator.controller = Controller(self._policy, robot.limits, robot.guard)
             self._judge.restart_controller()
-        if Kind.FOLLOWER_RESTART in active and self._arrived_at is None:
-            self._manager = None
-        elif self._manager is None:
-            follower = follower_for(self._policy.navigation_task(), robot)
-            self._manager = PlanManager(follower, blind_way=self._blind_way)
-            self._manager.submit(self._plans[0], patient=True)
+        was_down = self._follower_down
+        self._follower_down = Kind.FOLLOWER_RESTART in active and self._arrived_at is None
+        if was_down and not self._follower_down:
+            self._navigator = Navigator(self._policy, robot)
+            self._navigator.controller = navigator.controller
+            self._navigator.follow(self._plans[0])
+            self._navigator.guide.hear(navigator.controller.decision)  # it was on its way
 
-    def _send_plan(self) -> None:
-        tick, period = self._base.tick, self._scenario.period
-        if self._manager is None:
+    def _operate(self) -> None:
+        scenario, tick, status = self._scenario, self._base.tick, self._state.status
+        if self._follower_down:
             return
-        if period and tick % period == 0:
-            self._manager.submit(self._plans[0])
-        elif self._state.status is Status.FAILED and self._operator_helps():
+        cleared = tick > self._cleared and self._standing > 0
+        if scenario.period and tick % scenario.period == 0:
+            self._navigator.follow(self._plans[0])
+        elif (
+            status is Status.FAILED and cleared and not scenario.period and self._resends < RESENDS
+        ):
             self._resends += 1
-            self._manager.submit(self._plans[0])
-
-    def _operator_helps(self) -> bool:
-        cleared = self._base.tick > self._cleared and self._standing > 0
-        return cleared and not self._scenario.period and self._resends < RESENDS
+            self._navigator.follow(self._plans[0])
+        waited = tick > self._cleared + OPERATOR_WAIT and self._standing > OPERATOR_WAIT
+        if status is Status.STOPPED and scenario.faults_clear and waited and not self._enabled:
+            self._enabled = self._navigator.enable()
 
     def _control(self) -> None:
-        base, manager, controller = self._base, self._manager, self._controller
-        truth, scan = base.true_state(), base.scan()
-        record = manager.tick(self._localise(base.odometry(), truth)) if manager else None
-        if controller is None:
-            if manager:
-                manager.hear_nothing("the controller is down")
-                self._state = manager.state
+        base, navigator = self._base, self._navigator
+        truth, scan, (odometry, map_to_odom) = base.true_state(), base.scan(), self._localise()
+        if self._controller_down:
+            if not self._follower_down:
+                navigator.sense(odometry, scan, map_to_odom)
+                navigator.guide.plans.hear_nothing("the controller is down")
+                self._state = navigator.guide.state
             return
-        if scan is not None:
-            controller.see(scan, Pose(*self._robot.interface.laser_pose))
-            if LASER_FAILURES.isdisjoint(base.active):
-                self._judge.see_scan(scan, truth)
-        command = controller.step(*record) if record else controller.miss("waypoint")
-        if manager and record:
-            if self._decision and manager is not self._heard_by:
-                manager.hear(self._decision)  # it was still on its way to the old follower
-            self._decision = controller.decision(*record)
-            self._heard_by = manager
-            manager.hear(self._decision)
-            self._state = manager.state
+        if self._follower_down:
+            command = navigator.controller.miss("waypoint")
+        else:
+            command = navigator.step(*odometry, scan, map_to_odom)
+            self._state = navigator.state
+        if scan is not None and LASER_FAILURES.isdisjoint(base.active):
+            self._judge.see_scan(scan, truth)
         self._judge.see_command(command, truth)
         if self._watcher:
             self._watcher(base, command)
         base.command(command.linear, command.angular)
         self._standing = 0 if command.linear or command.angular else self._standing + 1
 
-    def _localise(self, odometry: Odometry, truth: Odometry) -> Odometry:
-        """As in `Navigator`, the localiser's error is in the only pose that the robot has."""
-        if not self._scenario.localiser:
-            return odometry
-        _, x, y, yaw, _, _ = self._localiser.estimate(truth)
-        error = Pose(x - truth.x, y - truth.y, wrap_angle(yaw - truth.yaw))
-        self._errors = [*self._errors[1:], error]
-        return odometry._replace(
-            x=odometry.x + error.x, y=odometry.y + error.y, yaw=odometry.yaw + error.yaw
-        )
+    def _localise(self) -> tuple[Odometry, Pose | None]:
+        """The arguments of `step`. A localiser learns of motion only as the odometry shows it."""
+        odometry, (truth, wheels) = self._base.odometry(), self._base.shown
+        now = truth._replace(time=self._base.true_state().time)
+        map_to_odom = self._localiser.map_to_odom(now, wheels.pose)
+        x, y, yaw = map_to_odom.compose(wheels.pose)
+        self._errors = [
+            *self._errors[1:],
+            Pose(x - truth.x, y - truth.y, wrap_angle(yaw - truth.yaw)),
+        ]
+        if not (self._scenario.one_pose and odometry.finite):
+            return odometry, None if self._scenario.one_pose else map_to_odom
+        return odometry._replace(**map_to_odom.compose(odometry.pose)._asdict()), None
 
     def _check_status(self) -> None:
         truth, arrived = self._base.true_state(), self._state.status is Status.ARRIVED
@@ -189,9 +191,9 @@ class _TrialLoop:
         error = Pose(
             shift + self._base.unseen(Kind.PUSH), 0.0, twist + self._base.unseen(Kind.SPIN)
         )
-        self._judge.see_arrival(self._plans[0].poses, truth, error, leeway)
+        self._judge.see_arrival(self._plans[0], truth, error, leeway)
         if len(self._plans) > 1:
-            self._plans, self._manager, self._state = self._plans[1:], None, State()
+            self._plans, self._follower_down, self._state = self._plans[1:], True, State()
             self._cleared = max(self._cleared, self._base.tick)
         else:
             self._arrived_at = self._base.tick

@@ -3,7 +3,7 @@
 import re
 
 from kernel_sarsa_nav.formats.plans.columns import names_a_place, words_of
-from kernel_sarsa_nav.planning.mission_executor import MissionSettings
+from kernel_sarsa_nav.missions.executor import MissionSettings
 
 WAIT = re.compile(r"(?:wait(?:ing)?|pause|dwell)(?:_?time|_duration|_for)?(?:_in)?(?:_([^_]+))?")
 WHOLE_MISSION = ("laps", *MissionSettings.declarations())

@@ -44,8 +44,8 @@ def describe(launch_file: str, nav2: str = "", **defaults: str) -> LaunchDescrip
         DeclareLaunchArgument(
             name,
             default_value=defaults.get(name, as_text(declaration.default)),
-            description=declaration.description,
-            choices=list(declaration.choices) or None,
+            # Launch's own `choices` would insist on the letter case.
+            description=f"{declaration.description} {'|'.join(declaration.choices)}".strip(),
         )
         for name, declaration in DECLARATIONS.items()
     ]

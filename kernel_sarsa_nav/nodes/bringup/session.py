@@ -21,9 +21,10 @@ from kernel_sarsa_nav.core.run import ObstacleTrack, Run
 from kernel_sarsa_nav.evaluation.drive import TIMEOUT, mission_status, time_limit
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
+from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
 from kernel_sarsa_nav.nodes.bringup.watcher import Watcher
-from kernel_sarsa_nav.nodes.bringup.wiring import LaunchArguments, wire
+from kernel_sarsa_nav.nodes.bringup.wiring import wire
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.scene import start_pose
 

@@ -6,22 +6,23 @@ from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus
+from nav_msgs.msg import Odometry as OdometryMessage
 from nav_msgs.msg import Path
 from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, Int32
 
-from kernel_sarsa_nav.core.records import Command, Odometry, Phase, Scan, TrackingState
+from kernel_sarsa_nav.core.records import Command, Odometry, Phase, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop, Visit
-from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes import link_messages, messages, topics
 from kernel_sarsa_nav.nodes.paths import read_path
 
 QUEUE = 1000
 
 
 class Watcher(Node):
-    """Collects each tick's odometry, guidance and command, and a mission's routes and visits.
+    """Collects each tick's true state, guidance and command, and a mission's routes and visits.
 
     Attributes:
         commands: By the stamps of their ticks.
@@ -33,7 +34,8 @@ class Watcher(Node):
     def __init__(self, namespace: str, robot: Robot, mission: bool) -> None:
         super().__init__("watcher", namespace=namespace)
         self._robot = robot
-        self._records: dict[float, tuple[Odometry, TrackingState]] = {}
+        self._states: dict[float, Odometry] = {}
+        self._phases: dict[float, Phase] = {}
         self._latest: Odometry | None = None
         self._routes: list[PlannedRoute] = []
         self._scans: list[Scan] = []
@@ -46,6 +48,7 @@ class Watcher(Node):
             listen(Float64MultiArray, topics.GUIDANCE, self._on_guidance, QUEUE),
             listen(DiagnosticStatus, topics.DECISION, self._on_decision, QUEUE),
         ]
+        listen(OdometryMessage, topics.GROUND_TRUTH, self._on_truth, QUEUE)
         listen(Int32, topics.CONTACTS, self._on_contacts, topics.LATCHED)
         listen(LaserScan, robot.interface.scan_topic, self._on_scan, topics.RELIABLE)
         if mission:
@@ -60,14 +63,18 @@ class Watcher(Node):
         return all(self.count_publishers(each.topic_name) for each in self._awaited)
 
     def result(self, name: str, status: str, **fields: Any) -> Run:
-        """What it has heard, with the states as the follower saw them, and further `fields`."""
-        ticks = [(*self._records[t], c) for t, c in self.commands.items() if t in self._records]
+        """What it has heard, with the true states, and further `fields`."""
+        ticks = [
+            (self._states[t], self._phases.get(t), c)
+            for t, c in self.commands.items()
+            if t in self._states
+        ]
         stops, before = [], Command()
         for odometry, _, command in ticks:
             if command.reason and command.cause is not before.cause:
                 stops.append(Stop(odometry.time, command.reason))
             before = command
-        learned = [command.learned for _, state, command in ticks if state.phase is Phase.TRACK]
+        learned = [command.learned for _, phase, command in ticks if phase is Phase.TRACK]
         return Run(
             name,
             "kernel_sarsa",
@@ -86,8 +93,12 @@ class Watcher(Node):
         )
 
     def _on_guidance(self, message: Float64MultiArray) -> None:
-        odometry, guidance = messages.read_guidance(message)
-        self._records[odometry.time] = odometry, guidance
+        guidance = link_messages.read_guidance(message)
+        self._phases[guidance.odometry.time] = guidance.tracking.phase
+
+    def _on_truth(self, message: OdometryMessage) -> None:
+        odometry = messages.read_odometry(message)
+        self._states[odometry.time] = odometry
         self.distance += math.dist(odometry[1:3], (self._latest or odometry)[1:3])
         self._latest = odometry
 

@@ -63,6 +63,8 @@ class _Launch:
         self._ours = robot.simulator in OUR_SIMULATORS
         self._lockstep = self._ours and (lockstep or self._training)
         self._planned = arguments.plans_routes and not nav2
+        # Among things that stand in the world, drifting wheels need a localiser.
+        self._placed = bool(arguments.world or arguments.has_obstacles or arguments.localiser_error)
         if arguments.map_file:
             image_of_map(Path(arguments.map_file).expanduser())  # refuses what is no map
 
@@ -72,7 +74,7 @@ class _Launch:
         self.start = list(arguments.start or (start_pose(plan.poses) if plan else ()))
         mission_frame = read_mission(arguments.mission).frame if arguments.mission else ""
         self._map_frame = self._choose_map_frame(mission_frame or self._plan_frame)
-        if plan and arguments.map:
+        if plan and (arguments.map or (self._ours and self._placed)):
             self._plan_frame = self._plan_frame or self._map_frame
 
         sees = robot.guard.require_scan and robot.simulator != "builtin" and not self._lockstep
@@ -113,7 +115,7 @@ class _Launch:
             return MAP_FRAME
         if named not in local:
             return named
-        wanted = arguments.map or arguments.rviz or arguments.localiser_error
+        wanted = arguments.map or arguments.rviz or self._placed
         return MAP_FRAME if self._ours and (wanted or (self._planned and not named)) else ""
 
     def _node(self, executable: str, **parameters: Any) -> NodeSpec:
@@ -134,6 +136,7 @@ class _Launch:
             "mode": self._arguments.mode,
             "policy": self._files()[0],
             "seed": self._arguments.seed,
+            "require_scan": self._laser,
         }
 
     def _plan(self) -> dict[str, Any]:
@@ -148,7 +151,6 @@ class _Launch:
             out=self._files()[1],
             steps=arguments.steps,
             learn_on_robot=arguments.learn_on_robot,
-            require_scan=self._laser,
             **({"start_enabled": True} if harmless else {}),
             # The simulator repeats the run-stop by the wall clock, which lockstep may outrun.
             **({"run_stop_timeout": 0.0} if self._lockstep else {}),
@@ -186,6 +188,8 @@ class _Launch:
     def _simulator(self) -> NodeSpec:
         arguments = self._arguments
         scene = {name: arguments.as_dict()[name] for name in SceneSettings.declarations()}
+        if self._training:  # a practice goal lies in the wheels' frame, where drift teaches nothing
+            scene |= {"scale_drift": 0.0, "heading_drift": 0.0}
         return self._node(
             "simulator",
             lockstep=self._lockstep,

@@ -57,18 +57,18 @@ class NavigationEnv(gymnasium.Env):
         self._follower = follower_for(self.task, self._robot, practice=True)
         self._follower.follow([(options or {}).get("goal", goal)])
         self._command, self._steps = (0.0, 0.0), 0
-        self._state = self._follower.update(self._base.odometry())
+        self._state = self._follower.update(self._base.true_state())
         return self._observation(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """One tick of the action, as Gymnasium defines it."""
-        observation = self.task.observe(self._state, self._base.odometry(), self._command)
+        observation = self.task.observe(self._state, self._base.true_state(), self._command)
         self._command = self.task.apply(self._command, action)
         self._follower.note_command(*self._command)
         self._base.command(*self._command)
         self._base.advance(TICK)
         self._steps += 1
-        odometry = self._base.odometry()
+        odometry = self._base.true_state()
         before, after = self._state, self._with_ending(self._follower.update(odometry))
         self._state = after
         reward = self.task.reward(
@@ -89,5 +89,5 @@ class NavigationEnv(gymnasium.Env):
         return state
 
     def _observation(self) -> Array:
-        observation = self.task.observe(self._state, self._base.odometry(), self._command)
+        observation = self.task.observe(self._state, self._base.true_state(), self._command)
         return np.minimum(np.maximum(observation[:4], self._low), self._high)

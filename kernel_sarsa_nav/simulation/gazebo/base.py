@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, Odometry, Scan
+from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT, TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.base import SUBSTEP
@@ -33,6 +33,7 @@ from kernel_sarsa_nav.simulation.gazebo.world import (
     complete_world,
     read_world,
 )
+from kernel_sarsa_nav.simulation.wheel_odometry import WheelOdometry
 from kernel_sarsa_nav.simulation.world import World
 
 AT_REST = 1e-4  # m/s and rad/s
@@ -46,11 +47,11 @@ class GazeboBase:
     """command → delay, lag and noise → the PR2's ramp and timeout → twelve motors → physics.
 
     Gazebo's motors are nearly ideal, so `response` is applied first, by the built-in model.
-    Odometry is the body's true pose and velocity, as if localisation were perfect.
+    Odometry is the body's true motion, miscounted by `WheelOdometry`, so it drifts.
 
     Args:
         response: By default, that of the built-in base.
-        seed: Of the response's and the laser's noise.
+        seed: Of the response's and the laser's noise, and of the drift.
         world: A bundled world's name, or an SDF file. By default, the open floor.
         physics_step: In s. It must divide 0.01.
         laser, gui: Whether to render the laser, and to show Gazebo's window.
@@ -79,6 +80,7 @@ class GazeboBase:
         if laser:
             require_renderer()
         self._model = BuiltinBase(response, seed)
+        self._wheels = WheelOdometry(self._model.response, seed)
         self._random = Random(f"floor {seed}")
         self._open_floor = world in (None, OPEN_FLOOR) and scene is None
         self.world = scene
@@ -124,7 +126,7 @@ class GazeboBase:
         return len(self.contact_log)
 
     def reset(self, pose: Pose) -> None:
-        """Stand at rest at `pose`, with no command pending. Time goes on."""
+        """Stand at rest at `pose`, with no command pending and no drift. Time goes on."""
         server = self._server
         for _ in range(BRAKING_SUBSTEPS):  # moving a model does not stop it
             if max(map(abs, server.state()[3:])) < AT_REST:
@@ -136,6 +138,7 @@ class GazeboBase:
         if self._touches:
             self._touches.restart()
         self._halt()
+        self._wheels.reset(self._truth(server.state()).pose)
         self._read_state()
 
     def vary(self) -> None:
@@ -173,7 +176,9 @@ class GazeboBase:
         server, model = self._server, self._model
         if self._window:
             self._window.open_once(Pose(*server.state()[:3]))
-        for _ in range(round(seconds / SUBSTEP)):
+        for done in range(round(seconds / SUBSTEP)):
+            if done and done % round(TICK / SUBSTEP) == 0:
+                self._read_state()  # the wheels are counted at least once a tick
             if self._substeps == self._timeout_at:
                 self._halt()
             if self._props and self._substeps % PROP_SUBSTEPS == 0:
@@ -188,11 +193,11 @@ class GazeboBase:
         self._read_state()
 
     def odometry(self) -> Odometry:
-        """The state, stamped with the seconds for which the base has run."""
-        return self._state
+        """What the wheels report, stamped with the seconds for which the base has run."""
+        return self._odometry
 
     def true_state(self) -> Odometry:
-        """The same as the odometry."""
+        """The body's pose and velocity in the world, with the same stamp."""
         return self._state
 
     def scan(self) -> Scan | None:
@@ -219,6 +224,7 @@ class GazeboBase:
     def _read_state(self) -> None:
         state = self._server.state()
         self._state = self._truth(state)
+        self._odometry = self._wheels.measure(self._state)
         if self._open_floor and max(map(abs, state[:2])) > FLOOR_REACH:
             self._place(self._state.pose)
 

@@ -90,7 +90,7 @@ def test_a_turn_does_not_swing_a_rear_corner_into_a_leg_that_has_left_the_view(
 def test_what_is_out_of_view_is_not_forgotten_with_time_or_moved_by_corrections():
     scene = Scene([(0, 0), (1.2, 0)], [Disc(1.0, 0.42, LEG)], localiser=Localiser(2, scale=2))
     scene.run(40)
-    known = scene.navigator.controller.guard.laser.obstacles()
+    known = scene.remembered()
     truth = complex(*scene.state.pose.to_local(1.0, 0.42))
     assert len(known) > 0
     assert np.abs(known - truth).max() < LEG + 0.015
@@ -105,7 +105,7 @@ def test_late_scans_are_placed_where_they_were_taken(twist):
     assert scene.run(5, lambda: scene.state.omega > 0.6)
     truth = complex(*scene.state.pose.to_local(0, 0.9))
     scene.tick()
-    known = scene.navigator.controller.guard.laser.obstacles()
+    known = scene.remembered()
     assert np.abs(known - truth).max() < LEG + 0.03
 
 
@@ -123,9 +123,9 @@ def test_a_part_that_rides_along_becomes_body():
     scene.set_ranges(0.1, slice(200, 240))
     scene.run(1)
     assert scene.stands(2)
-    scene.base.command, obey = lambda *_: obey(0.3, 0), scene.base.command  # by joystick
-    scene.run(1.2)
-    scene.base.command = obey
+    scene.drive_by_joystick(0.3, 0, 1.2)
+    scene.run(2)
+    scene.navigator.follow([(0, 0), (2, 0), (0.5, 0.01)])
     scene.arrives()
 
 
@@ -146,8 +146,8 @@ def test_what_it_has_run_over_holds_it_until_it_is_enabled_again():
     scene.scan = lambda scan: laser.scan(ghost, scene.state.pose.compose(mount), scan.time)
     scene.run(1)
     assert scene.stands(5)
-    scene.navigator.controller.enable(False)
-    scene.navigator.controller.enable(True)
+    scene.navigator.disable()
+    scene.navigator.enable()
     scene.arrives()
 
 
@@ -248,7 +248,7 @@ def test_it_arrives_at_a_goal_just_short_of_a_wall():
 
 
 def backing(scene, *poses):
-    scene.navigator.plan_manager.submit(Route(np.array(poses, float), reverse=True), repeats=False)
+    scene.navigator.guide.follow(Route(np.array(poses, float), reverse=True), repeats=False)
     scene.tick()
 
 
@@ -304,25 +304,23 @@ def beside_the_tail(obstacles=(), walls=()):
     return scene
 
 
-def test_it_edges_past_what_only_its_tail_would_swing_into():
+def test_with_the_planner_it_moves_on_from_what_only_its_tail_would_swing_into():
     scene = beside_the_tail([Disc(1.0, 0.39, LEG)])
+    assert scene.run(3, lambda: scene.command.cause == "obstacle")
+    scene.navigator.go_to(scene.state.x + 0.1, -1.5)
     scene.arrives()
-    assert scene.stops >= 1
 
 
-def test_it_does_not_edge_on_where_there_is_no_room_to_turn():
+def test_it_waits_where_there_is_no_room_to_turn():
     scene = beside_the_tail(walls=corridor(0.8))
     scene.run(8)
     assert scene.stands(3)
     assert (scene.state.x < 1.25, scene.base.contacts) == (True, 0)
 
 
-@pytest.mark.parametrize("gone", [True, False])
-def test_a_final_turn_that_its_tail_blocks_looks_back_once(gone):
-    leg = Disc(1.0, 0.39, LEG, until=7 if gone else math.inf)
-    scene = Scene([(0, 0), (1.2, 0)], [leg])
+def test_a_final_turn_that_its_tail_blocks_waits():
+    scene = Scene([(0, 0), (1.2, 0)], [Disc(1.0, 0.39, LEG)])
     scene.run(8)
     scene.navigator.follow([(scene.state.x, 0, -1.5)])
-    scene.run(14)
-    assert scene.base.contacts == 0
-    assert scene.command.status == "arrived" if gone else scene.stands(10)
+    scene.run(6)
+    assert (scene.stands(10), scene.base.contacts) == (True, 0)

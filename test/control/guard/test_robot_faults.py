@@ -5,14 +5,10 @@ from random import Random
 
 import numpy as np
 import pytest
-from scene import Scene, corridor, pr2, shipped
+from scene import ROOM, Scene, corridor, pr2, shipped
 
-from kernel_sarsa_nav import Scan
+from kernel_sarsa_nav import Navigator, Scan
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.control.guard.frozen import FrozenPoseWatch
-from kernel_sarsa_nav.control.guard.response import ResponseWatch
-from kernel_sarsa_nav.core.records import Odometry
-from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 
 LINE = [(0, 0), (6, 0)]
@@ -78,16 +74,45 @@ def test_a_frozen_heading_stops_a_turn():
     assert abs(scene.state.yaw) < 2
 
 
-def test_a_base_that_was_held_for_long_drives_the_next_plan():
+def test_without_a_laser_a_base_that_was_held_waits_to_be_enabled():
     scene = without_laser()
-    scene.base.command, obey = lambda *_: None, scene.base.command
-    insist(scene, 40)
-    assert scene.command.cause == "odometry_frozen"
-    scene.base.command = obey
-    scene.run(6)
-    scene.navigator.follow([(0, 0), (2, 0)])
-    scene.tick()
+    scene.hold(4)
+    insist(scene, 6, replanning=True)
+    assert (scene.stands(5), scene.command.cause, scene.distance) == (True, "odometry_frozen", 0)
+    assert scene.navigator.enable()
     scene.arrives()
+
+
+@pytest.mark.parametrize("period", [1, 3])
+@pytest.mark.parametrize("seconds", [2, 8])
+def test_with_a_laser_a_base_that_was_held_drives_on_without_a_lurch(seconds, period):
+    scene = Scene([(0, 0), (2.2, 0)], walls=ROOM)
+    scene.scan = lambda scan: None if len(scene.commands) % period else scan
+    scene.run(1.5)
+    scene.hold(seconds)
+    assert scene.command.linear <= 0.35
+    scene.arrives()
+    assert scene.stops == 0
+
+
+@pytest.mark.parametrize("speeds", ["", "v omega"])
+def test_with_a_laser_frozen_odometry_is_noticed(speeds):
+    scene = Scene([(0, 0), (2.4, 0)], walls=ROOM)
+    scene.run(1.5)
+    before = freeze(scene, f"x y yaw {speeds}")
+    scene.run(6)
+    assert (scene.stands(3), scene.command.cause) == (True, "odometry_frozen")
+    assert scene.distance - before < 0.9
+
+
+def test_a_stuck_laser_does_not_pass_frozen_odometry_off_as_a_held_base():
+    scene = Scene([(0, 0), (2.4, 0)], walls=ROOM)
+    scene.run(1.5)
+    before, last = freeze(scene, "x y yaw v omega"), scene.base.scan()
+    scene.scan = lambda scan: last._replace(time=scan.time)
+    scene.run(6)
+    assert scene.stands(3)
+    assert scene.distance - before < 0.9
 
 
 @pytest.mark.parametrize("base", [{"delay": 0.5, "lag": 0.3}, {"linear_gain": 0.5}])
@@ -203,21 +228,15 @@ def test_a_localiser_that_jitters_is_no_answer():
     scene, localiser = without_laser(), Localiser(0)
     freeze(scene, "x y yaw v omega")
     frozen = scene.odometry
-    scene.odometry = lambda odometry: localiser.estimate(frozen(odometry))
+    scene.odometry = lambda odometry: localiser.estimate(frozen(odometry), frozen(odometry))
     insist(scene, 40)
     assert scene.distance < 1
 
 
 def test_going_to_and_fro_in_a_small_space_is_no_frozen_pose():
-    base, response = BuiltinBase(), ResponseWatch(pr2().guard, pr2().limits)
-    frozen = FrozenPoseWatch(response.answer)
-    there_and_round = [(0.1, 0.0)] * 8 + [(0.0, math.pi / 4)] * 40
-    for command in there_and_round * 8:
-        base.command(*command)
-        base.advance(0.1)
-        response.update(base.odometry(), command)
-        assert frozen.check(base.odometry(), command) is None
-        assert response.limit(command) == command
+    scene = without_laser([(0.0, 0.0), (0.25, 0.0)] * 6)
+    scene.arrives(90)
+    assert scene.stops == 0
 
 
 @pytest.mark.parametrize("twist", ["live", "zero"])
@@ -233,18 +252,6 @@ def test_a_passing_glitch_of_a_frozen_pose_is_no_sign_of_life(twist):
     scene.odometry = glitching
     insist(scene, 30)
     assert scene.distance - before < 1
-
-
-def test_a_speed_that_comes_unstuck_is_evidence_even_if_the_pose_has_not_moved():
-    scene = without_laser()
-    scene.run(2)
-    freeze(scene, "x y yaw v omega")
-    frozen_at = scene.state.pose
-    scene.run(1.5)
-    assert scene.command.cause == "odometry_frozen"
-    scene.base.reset(frozen_at)
-    scene.odometry = lambda odometry: odometry
-    scene.arrives()
 
 
 @pytest.mark.parametrize("fields", ["x y yaw", "x y yaw v omega"])
@@ -277,36 +284,32 @@ def test_plans_that_come_now_and_then_do_not_add_up_to_a_blind_metre(after):
     assert scene.distance - before < 1
 
 
-def test_a_base_that_was_held_through_many_plans_drives_once_it_has_been_moved_by_hand():
+def test_a_restart_of_the_follower_buys_no_blind_metre():
     scene = without_laser()
-    scene.base.command, obey = lambda *_: None, scene.base.command
-    send_now_and_then(scene, 20)
-    assert "by hand" in scene.command.reason
-    scene.base.command = lambda *_: obey(0.1, 0.0)
-    scene.run(3)
-    scene.base.command = obey
     scene.run(2)
-    scene.navigator.follow([(0, 0), (2, 0)])
-    scene.tick()
-    scene.arrives()
+    before = freeze(scene, "x y yaw v omega")
+    for _ in range(5):
+        scene.run(3)
+        controller, scene.navigator = scene.navigator.controller, Navigator(shipped())
+        scene.navigator.controller = controller
+        scene.navigator.follow(LINE)
+    assert scene.distance - before < 1
 
 
 def test_a_base_without_an_answer_cannot_be_swung_to_and_fro_for_ever():
-    response, sent, turned = ResponseWatch(pr2().guard, pr2().limits), (0.0, 0.0), 0.0
-    for tick in range(2000):
-        response.update(Odometry(tick / 10, 0, 0, 0, 0, 0), sent)
-        sent = response.limit((0.0, 0.8 if tick // 50 % 2 else -0.8))
-        turned += abs(sent[1]) / 10
-    assert response.spent
-    assert turned < 3
+    scene = without_laser([(0, 0)])
+    freeze(scene, "x y yaw v omega")
+    for turn in range(20):
+        scene.navigator.follow([(0, 0, (-1) ** turn)])
+        scene.run(2)
+    assert scene.command.cause == "odometry_frozen"
+    assert sum(abs(command.angular) for command in scene.commands) / 10 < 2.2
 
 
 @pytest.mark.parametrize("seconds", [2, 5])
 @pytest.mark.parametrize("base", [{"linear_gain": 0.5}, {"delay": 0.5, "lag": 0.3}, {"lag": 0.0}])
 def test_an_awkward_base_that_was_held_drives_on_by_itself(base, seconds):
-    scene = without_laser([(0, 0), (3, 0)], robot=pr2(base=base))
+    scene = Scene([(0, 0), (2.2, 0)], walls=ROOM, robot=pr2(base=base), told=pr2())
     scene.run(2)
-    scene.base.command, obey = lambda *_: None, scene.base.command
-    scene.run(seconds)
-    scene.base.command = obey
+    scene.hold(seconds)
     scene.arrives()

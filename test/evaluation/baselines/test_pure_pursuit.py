@@ -6,10 +6,11 @@ import pytest
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
-from kernel_sarsa_nav.evaluation.drive import drive, start_pose
+from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.routes import mixed_routes
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.scene import start_pose
 
 LIMITS = Limits()
 

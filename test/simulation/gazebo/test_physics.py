@@ -44,7 +44,7 @@ def test_it_stops_when_commands_do(make_base, afterwards):
         if afterwards:
             base.command(*afterwards)
         base.advance(0.1)
-        speeds.append(base.odometry().v)
+        speeds.append(base.true_state().v)
     assert speeds[0] == pytest.approx(0.5, abs=0.01)
     assert speeds[1] < 0.28  # harder than the ramp would brake
     assert speeds[-1] == pytest.approx(0.0, abs=1e-3)
@@ -61,6 +61,24 @@ def test_it_skids_on_a_slippery_floor(make_base):
     torque_limited, grip_limited = 8 * 7 / 0.074792 / 257.1, 0.2 * 9.8  # m/s²
     expected = [0.5 / torque_limited, 0.5 / grip_limited, 0.5 / torque_limited]
     assert distances == pytest.approx(expected, abs=0.025)
+
+
+def test_odometry_drifts_by_default_until_a_reset(make_base):
+    exact = make_base(BaseResponse(scale_drift=0.0, heading_drift=0.0))
+    truth = hold(exact, 0.5, 0.0, 10.0)
+    assert exact.odometry() == truth
+    base = make_base(BaseResponse())
+    assert hold(base, 0.5, 0.0, 10.0) == truth
+    seen = base.odometry()
+    assert abs(math.hypot(seen.x, seen.y) / truth.x - 1) == pytest.approx(0.02, abs=0.01)
+    assert abs(seen.yaw / truth.x) == pytest.approx(0.0175, abs=0.002)
+
+    base.advance(2.0)
+    at_rest = base.odometry().pose
+    base.advance(10.0)
+    assert base.odometry().pose == pytest.approx(at_rest, abs=1e-4)
+    base.reset(Pose(3.0, -2.0, 1.0))
+    assert base.odometry().pose == base.true_state().pose
 
 
 def test_equal_seeds_give_equal_runs_and_episodes_vary(make_base):

@@ -1,0 +1,135 @@
+"""Applies the stopping rule to each command, with a wait before the robot sets off again."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
+from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
+from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.limits import Limits
+from kernel_sarsa_nav.core.records import TICK, Cause, Fault, Velocities
+from kernel_sarsa_nav.core.robot import BaseResponse
+from kernel_sarsa_nav.core.trail import Trail
+from kernel_sarsa_nav.estimation.base_model import BaseModel
+from kernel_sarsa_nav.perception.laser import SILENT
+
+UNKNOWN_REACTION = 0.9  # s, until the base has shown how quickly it answers
+AGREEING = 0.15  # m/s or rad/s between the speeds of the model and of the odometry
+# After a stop the way must be this much freer, for this long, so that noise cannot restart it.
+RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
+
+IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
+INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
+UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not been driven over")
+
+
+class ObstacleCheck:
+    """Call `update` once a tick, and then `limit` before a motion.
+
+    Attributes:
+        speed_cap: The top forward speed that is worth proposing in the next tick, in m/s.
+    """
+
+    def __init__(self, settings: GuardSettings, limits: Limits) -> None:
+        self._settings, self._limits = settings, limits
+        self._footprint, self._trail = Footprint(settings.footprint), Trail()
+        self._base = BaseModel(BaseResponse())
+        self._guidance: Guidance | None = None
+        self._waiting = 0  # ticks for which the way has yet to be free
+        self.speed_cap = math.inf
+
+    def update(self, guidance: Guidance | None, sent: Velocities) -> None:
+        """Take a tick's guidance if it came, and the command that was sent before it."""
+        base = self._base
+        base.command(*sent)
+        base.advance(TICK)
+        if guidance is not None:
+            self._guidance, odometry = guidance, guidance.odometry
+            base.response = _without_deadbands(guidance.response)
+            if self._settings.max_reverse_velocity and odometry.finite:
+                self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
+
+    def limit(self, previous: Velocities, wanted: Velocities) -> Velocities | Fault:
+        """The speeds to ramp to from the `previous` command, in place of `wanted`."""
+        guidance, (v, omega) = self._guidance, wanted
+        if guidance is None:
+            return wanted
+        if guidance.laser_fault is not None:
+            return guidance.laser_fault
+        if guidance.obstacles is None and self._settings.require_scan:  # the follower's may differ
+            return SILENT
+        if guidance.obstacles is None and v >= 0:
+            return wanted
+        rules = self._rules(guidance, previous)
+        share = self._share(rules, guidance, wanted)
+        if isinstance(share, Fault) and v > 0 and abs(omega) > CRAWL:
+            turning = self._share(rules, guidance, (0.0, omega))  # it may face a way out
+            v, share = (v, share) if isinstance(turning, Fault) else (0.0, turning)
+        if isinstance(share, Fault):
+            self._waiting, self.speed_cap = RESTART_TICKS, 2 * CRAWL
+            return share
+
+        # The cap stays a little above what was allowed, so that it finds out when more is.
+        step = self._limits.max_linear_acceleration * TICK
+        slowed = share < 1 or v != wanted[0]
+        cap = max(share * abs(v) + step / 2, 2 * CRAWL) if slowed else self.speed_cap + step
+        self.speed_cap = cap if cap < self._limits.max_linear_velocity else math.inf
+        if self._waiting and any(wanted):
+            self._waiting -= 1
+        if self._waiting:
+            return IN_THE_WAY
+        return (share * v, share * omega) if slowed else wanted
+
+    def _rules(self, guidance: Guidance, previous: Velocities) -> list[StoppingRule]:
+        """The model or the odometry may be wrong. If they disagree, it must be safe by both."""
+        pairs = list(zip(self._base.speeds, guidance.odometry[4:], strict=True))
+        v, omega = (max(pair, key=abs) for pair in pairs)
+        beliefs = [(v, omega)]
+        if any(abs(modelled - measured) > AGREEING for modelled, measured in pairs):
+            beliefs = [self._base.speeds, (guidance.odometry.v, guidance.odometry.omega)]
+        reaction = max(
+            self._settings.reaction_time, 0.0 if guidance.identified else UNKNOWN_REACTION
+        )
+        hold = max(reaction - guidance.response.slowness, TICK)
+        rules = []
+        for speeds in beliefs:
+            base = self._base.copy()
+            base.speeds = speeds
+            rules.append(StoppingRule(base, previous, hold, self._limits, self._footprint.radius))
+        return rules
+
+    def _share(
+        self, rules: list[StoppingRule], guidance: Guidance, wanted: Velocities
+    ) -> float | Fault:
+        shares = [self._share_by(rule, guidance, wanted) for rule in rules]
+        return min(shares, key=lambda share: -1.0 if isinstance(share, Fault) else share)
+
+    def _share_by(
+        self, rule: StoppingRule, guidance: Guidance, wanted: Velocities
+    ) -> float | Fault:
+        settings, footprint, share = self._settings, self._footprint, 1.0
+        if wanted[0] < 0:
+            on_trail = partial(
+                ends_on_trail, footprint, guidance.odometry.pose, self._trail.poses()
+            )
+            if (found := rule.largest_share(wanted, on_trail)) is None:
+                return UNKNOWN_FLOOR
+            share = found
+        if guidance.obstacles is None or len(guidance.obstacles) == 0:
+            return share
+        extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
+        obstacles = Obstacles(footprint, guidance.obstacles, settings.obstacle_margin, extra)
+        if wanted[0] >= 0 and obstacles.intruded:
+            return INTRUDER
+        gap, end = gap + settings.obstacle_gap, guidance.tracking.remaining
+        found = rule.largest_share(wanted, obstacles.are_clear_of, gap, end)
+        return IN_THE_WAY if found is None else min(share, found)
+
+
+@lru_cache(maxsize=1)
+def _without_deadbands(response: BaseResponse) -> BaseResponse:
+    """A stated deadband may be too wide, and the base would then move after all."""
+    return replace(response, deadband=0.0, turn_deadband=0.0)

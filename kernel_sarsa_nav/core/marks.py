@@ -1,0 +1,18 @@
+"""The obstacle memory, as the planner is handed it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.geometry import Pose
+
+MARKING_RANGE = 8.0  # m from the laser, within which a return leaves a mark
+
+
+class Marks(NamedTuple):
+    """All that the laser has seen and has not seen go, the newest first."""
+
+    points: Points = np.empty(0, complex)  # m, in odom
+    serials: Array = np.empty(0)  # a number for each that no other has, higher for a newer one
+    base: Pose = Pose()  # the base frame in odom

@@ -1,0 +1,1 @@
+"""Where the robot is and how it moves: the base model, the motion estimator, scan matching."""

@@ -1,0 +1,95 @@
+"""How far the base may have moved since its odometry last showed that it is alive.
+
+A held base and frozen odometry report the same thing. Scans can tell them apart, as they measure
+the true motion. Without scans, the base is taken to have done all that it was told.
+"""
+
+from typing import NamedTuple
+
+from kernel_sarsa_nav.core.limits import clamp
+
+NOISE_MARGIN = 4.0  # times its largest unexplained step, by which a pose must move to be alive
+
+
+class AxisScale(NamedTuple):
+    """The sizes for one axis, in m or in rad."""
+
+    least: float  # motion of a clean pose that shows it to be alive
+    most: float  # the same for any pose, however noisy
+    carried: float  # of the motion through an outage, what still counts once that is over
+
+
+FORWARD = AxisScale(least=0.01, most=0.15, carried=0.6)
+TURNING = AxisScale(least=0.015, most=0.15, carried=1.0)
+
+
+class Confirmation:
+    """One axis, since a position may freeze while a gyro keeps the heading alive.
+
+    Attributes:
+        blind: The motion that was expected where no scan could measure it, without its sign.
+        confirmed: Whether the odometry has ever shown this axis to move.
+    """
+
+    def __init__(self, scale: AxisScale) -> None:
+        self._scale, self.confirmed = scale, False
+        self.reset()
+
+    @property
+    def unconfirmed(self) -> float:
+        """How far the base may have moved since the odometry last showed it moving."""
+        return self.blind + abs(self._measured)
+
+    @property
+    def doubt(self) -> float:
+        """The expected motion that neither the odometry nor a scan has shown, with a sign."""
+        return _less(self._expected, self._shown - self._measured)
+
+    @property
+    def unshown(self) -> float:
+        """How far the base may be beyond its reported pose, with a sign."""
+        return _less(self._expected + self._measured, self._shown)
+
+    def reset(self, blind: float = 0.0) -> None:
+        """Take the reported pose to be right, with `blind` still to be confirmed."""
+        self.blind = blind
+        self._expected = self._measured = self._shown = self._noise = 0.0
+        self._since_scan = (0.0, 0.0, 0.0)  # blind, expected, and estimated
+
+    def expect(self, expected: float, estimated: float, possible: float = 0.0) -> None:
+        """Take a tick's motion: by the base model, by the estimator, and any more that may be."""
+        possible += abs(expected)
+        self.blind += possible
+        self._expected += expected
+        blind, before, estimate = self._since_scan
+        self._since_scan = blind + possible, before + expected, estimate + estimated
+
+    def scanned(self, measured: bool) -> None:
+        """Take a scan. If it `measured` this axis, the estimate replaces what was expected."""
+        (blind, expected, estimated), self._since_scan = self._since_scan, (0.0, 0.0, 0.0)
+        if measured:
+            self.blind -= blind
+            self._expected -= expected
+            self._measured += estimated
+
+    def report(self, shown: float, unexplained: float, valid: bool) -> None:
+        """Take a step of the reported pose, and the part of it that its speed does not explain.
+
+        Motion that is shown after an outage may be as old as the outage. So unless all input is
+        `valid`, it only limits the unconfirmed motion, and leaves room to show more.
+        """
+        scale = self._scale
+        self._shown += shown
+        self._noise = max(self._noise, abs(unexplained))
+        if abs(self._shown) > min(scale.least + NOISE_MARGIN * self._noise, scale.most):
+            self.confirmed |= valid
+            self.reset(0.0 if valid else min(self.unconfirmed, scale.carried))
+
+    def makes_up(self, jump: float) -> bool:
+        """Whether a jump of the pose is just the motion that it had failed to show."""
+        return abs(jump - self.unshown) < abs(self.unshown) / 2
+
+
+def _less(motion: float, shown: float) -> float:
+    """A step of the pose that was not expected is a correction, and hides no motion."""
+    return motion - clamp(shown, min(motion, 0.0), max(motion, 0.0))

@@ -1,0 +1,1 @@
+"""What the robot is asked to do: goals, taught routes and missions."""

@@ -1,0 +1,1 @@
+"""What is round the robot: the laser, and the one memory of obstacles."""
