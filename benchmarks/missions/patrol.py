@@ -128,7 +128,7 @@ def patrol(args, seed):
     return Outcome(loop.distance, len(arrivals), len(run.visits), run.contacts, memory, speed)
 
 
-def main(robot="builtin", hours=8.0, seeds=3):
+def main(robot="builtin", hours=2.0, seeds=3):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")

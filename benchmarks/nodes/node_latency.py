@@ -40,7 +40,7 @@ from nodes.rig import Rig
 PERIOD = 0.01  # s between odometry samples
 LENGTH = 1000.0  # m of plan, which at 5 cm is 20,000 poses
 ANGLES = np.linspace(-2.2689, 2.2689, 1040)
-CORRIDOR = np.minimum(0.8 / np.maximum(np.abs(np.sin(ANGLES)), 1e-3), 9.0)  # walls 0.8 m off
+CORRIDOR = np.minimum(0.8 / np.maximum(np.abs(np.sin(ANGLES)), 1e-3), 10.0)  # walls 0.8 m off
 
 
 class Pr2:
@@ -51,7 +51,7 @@ class Pr2:
         self.latencies = []
         self._odometry = rig.publisher(Odometry, "base_odometry/odom", listeners=2)
         self._scans, self._tf = (
-            rig.publisher(LaserScan, "base_scan", listeners=2),
+            rig.publisher(LaserScan, "base_scan"),
             rig.publisher(TFMessage, "tf"),
         )
         rig.node.create_subscription(Twist, "base_controller/command", self._obey, 1)
@@ -68,7 +68,7 @@ class Pr2:
 
     def _report(self):
         self._base.advance(PERIOD)
-        state = self._base.odometry()
+        state = self._base.true_state()
         if round(state.time / PERIOD) % 3 == 0:
             links = [(Pose(), "map", "odom_combined")]
             links.append((state.pose, "odom_combined", "base_footprint"))

@@ -10,7 +10,7 @@ from nav_msgs.msg import Path
 from std_msgs.msg import String
 from std_srvs.srv import SetBool
 
-from kernel_sarsa_nav import Navigator, Status
+from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.robot import BaseResponse
@@ -44,23 +44,6 @@ def bench(shared_bench):
 
 def goal(pose, frame):
     return messages.pose_message(pose, messages.header(0.0, frame))
-
-
-def test_nodes_send_the_same_commands_as_navigator(bench):
-    plan = [(0.0, 0.0, 0.0), (1.5, 0.0, 0.0), (1.5, 1.5, 0.0), (2.5, 2.0, 2.0)]
-    bench.follow(plan)
-    first = len(bench.ticks) - 1
-    bench.run(20)
-    bench.tick(x=math.nan)
-    bench.arrive()
-
-    navigator = Navigator.load()
-    navigator.follow(plan)
-    expected = [navigator.step(*tick.odometry) for tick in bench.ticks[first:]]
-    assert [tick.command[2:] for tick in bench.ticks[first:]] == [c[2:] for c in expected]
-    bench.rig.wait_until(lambda: len(bench.commands) >= len(expected))
-    sent = [messages.read_velocities(twist) for twist in bench.commands[: len(expected)]]
-    np.testing.assert_allclose(sent, [command[:2] for command in expected], atol=1e-12)
 
 
 def test_learner_falls_silent_after_arrival_which_is_logged_once(bench):

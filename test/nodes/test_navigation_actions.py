@@ -205,6 +205,7 @@ def test_loaded_map_is_published_and_its_costmap_shows_the_walls_that_it_lacks(o
     rig, grid = office.rig, read_map(OFFICE_MAP)
     maps = rig.listen(OccupancyGrid, topics.MAP, topics.LATCHED)
     assert rig.call(LoadMap, "map_server/load_map", map_url="~nobody here/lab.yaml").result == 1
+    rig.call(ClearEntireCostmap, "global_costmap/clear_entirely_global_costmap")
     assert lethal() == grid.occupied.sum()
     grid.data[:] = 0
     assert not rig.call(

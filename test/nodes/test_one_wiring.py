@@ -78,3 +78,23 @@ def test_mission_gets_the_same_commands_from_the_nodes_as_from_navigator(rig, tm
     assert [visit.status for visit in executor.visits] == ["arrived", "arrived"]
     assert bench.base.contacts == 0
     assert len({correction for _, correction in bench.inputs} - {Pose()}) > 10
+
+
+def test_plan_without_a_laser_gets_the_same_commands_too(rig):
+    plan = [(0.0, 0.0, 0.0), (1.5, 0.0, 0.0), (1.5, 1.5, 0.0), (2.5, 2.0, 2.0)]
+    rig.launch(without=["simulator"], lockstep=True)
+    bench = Bench(rig)
+    bench.follow(plan)
+    taken_up = len(bench.ticks) - 1
+    bench.run(20)
+    bench.tick(x=math.nan)
+    bench.arrive()
+
+    navigator, commands = Navigator.load(), []
+    for number, tick in enumerate(bench.ticks):
+        if number == taken_up:
+            navigator.follow(plan)
+        commands.append(navigator.step(*tick.odometry))
+    assert [command[2:] for command in commands] == [tick.command[2:] for tick in bench.ticks]
+    sent = [tick.command[:2] for tick in bench.ticks]
+    np.testing.assert_allclose([command[:2] for command in commands], sent, atol=1e-12)

@@ -15,7 +15,7 @@ from std_msgs.msg import Float64MultiArray
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.records import Cause
-from kernel_sarsa_nav.nodes import LAUNCHER, messages, topics
+from kernel_sarsa_nav.nodes import LAUNCHER, link_messages, messages, topics
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 
 from nodes.bench import path
@@ -109,11 +109,15 @@ def test_steps_in_wall_time(rig, straight, pace):
     decisions = rig.listen(DiagnosticStatus, topics.DECISION)
     simulator = {"real_time_factor": pace}
     rig.launch(plan=straight, lockstep=True, parameters={"simulator": simulator})
-    rig.wait_until(lambda: len(records) > 1 and records[-1].data[0] > 0 and decisions)
-    began, first = time.monotonic(), records[-1].data[0]
-    rig.wait_until(lambda: records[-1].data[0] > first + 2 * pace)
+
+    def stamp(record):
+        return link_messages.read_guidance(record).odometry.time
+
+    rig.wait_until(lambda: len(records) > 1 and stamp(records[-1]) > 0 and decisions)
+    began, first = time.monotonic(), stamp(records[-1])
+    rig.wait_until(lambda: stamp(records[-1]) > first + 2 * pace)
     assert time.monotonic() - began > 1.5
-    stamps = [stamp for stamp, _ in itertools.groupby(record.data[0] for record in records)]
+    stamps = [each for each, _ in itertools.groupby(map(stamp, records))]
     np.testing.assert_allclose(np.diff(stamps), 0.1, atol=1e-6)
     commands = [messages.read_decision(decision).command for decision in decisions]
     assert {command[2::2] for command in commands} == {(Status.FOLLOWING, Cause.NONE)}
