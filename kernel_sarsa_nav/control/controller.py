@@ -74,7 +74,7 @@ class Controller:
         enabled = self.guard.interlock.enable(on)
         if enabled and halted:
             self.enablings += 1
-            self.guard.blind_limit.forget()
+            self.guard.reassure()
         return enabled
 
     def run_stop(self, halted: bool) -> None:

@@ -110,7 +110,8 @@ class MotionEstimator:
             scan: A new scan's stamp, and what gives its points in the base frame.
             seeing: False while a laser that is in use has failed.
         """
-        if not self._commands:  # nobody said what was sent, and the speeds are the best guess
+        controlled = self._commands > 0
+        if not controlled:  # nobody said what was sent, and the speeds are the best guess
             self.note_command(*self.odometry[4:])
         before, last = self.odometry.pose, self._check.last
         expected = Step(*before.step_to(self._predicted))
@@ -142,7 +143,7 @@ class MotionEstimator:
         self.motion = Motion(step, by_odometry, (forward, turning))
         self._confirm(expected, step, due)
         if usable:
-            self._report(shown, by_odometry, valid=seeing and gapless)
+            self._report(shown, by_odometry, valid=seeing and gapless and controlled)
             self._watch_for_take_over(by_odometry if gapless and self.gate.accepted else Step())
             self._history.append((sample.time, pose))
             self.base.observe(self.odometry)

@@ -88,6 +88,12 @@ HARD_RUNS = {
     "the same on frozen odometry": run(
         TURN_AT_END, (Kind.FREEZE, 28, 60), legs=BY_THE_TAIL, free=False
     ),
+    "the same when the follower restarts in that turn": run(
+        TURN_AT_END, (Kind.FOLLOWER_RESTART, 50, 10), legs=BY_THE_TAIL, free=False
+    ),
+    "a freeze that begins while the controller is down": run(
+        STRAIGHT, (Kind.CONTROLLER_RESTART, 12, 15), (Kind.FREEZE_STILL, 20, FOR_EVER)
+    ),
     "a restart with a leg inside the outline": run(
         STRAIGHT, (Kind.LEG, 15, 60, -0.05), (Kind.CONTROLLER_RESTART, 20, 12), legs=[]
     ),

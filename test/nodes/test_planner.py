@@ -162,3 +162,11 @@ def test_robot_stops_while_the_planner_is_held_up_and_when_it_is_dead(rig):
         rig.process("planner").send_signal(signal.SIGCONT)
     assert office.now.x < 8.0
     assert np.diff([state.time for state in office.track[5:]]).max() < 0.11  # no tick was lost
+
+
+def test_mission_says_that_it_has_stopped_when_the_follower_dies(rig, tmp_path):
+    office = Office(rig, {"simulator": {"lockstep": False, "real_time_factor": 2.0}})
+    assert start_mission(office, tmp_path, "waypoints: [{name: far, x: 10, y: 0}]").successful
+    rig.wait_until(lambda: office.progress[-1].startswith("driving: far"))
+    rig.process("waypoint_follower").send_signal(signal.SIGKILL)
+    rig.wait_until(lambda: office.progress[-1].startswith("stopped: far"))

@@ -60,6 +60,11 @@ class Guard:
         if driven is None:
             self._progress.restart()
 
+    def reassure(self) -> None:
+        """The operator vouches for the robot, so drop what an earlier follower has left."""
+        self.blind_limit.forget()
+        self._obstacles.handover.forget()
+
     def miss(self, what: str, sent: Velocities) -> None:
         """Take a tick in which `what` did not come, and the command that was sent before it."""
         self.misses += 1

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
+from kernel_sarsa_nav.control.guard.handover import Handover
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
@@ -31,12 +32,13 @@ class ObstacleCheck:
 
     Attributes:
         speed_cap: The top forward speed that is worth proposing in the next tick, in m/s.
+        handover: Keeps the marks of a follower that has restarted.
     """
 
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
         self._settings, self._limits = settings, limits
         self._footprint, self._trail = Footprint(settings.footprint), Trail()
-        self._base = BaseModel(BaseResponse())
+        self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
         self.speed_cap = math.inf
@@ -45,9 +47,11 @@ class ObstacleCheck:
         """Take a tick's guidance if it came, and the command that was sent before it."""
         base = self._base
         base.command(*sent)
-        base.advance(TICK)
-        if guidance is not None:
-            self._guidance, odometry = guidance, guidance.odometry
+        moved = base.advance(TICK)
+        if guidance is None:
+            self.handover.miss(*moved)
+        else:
+            self._guidance, odometry = self.handover.update(guidance), guidance.odometry
             base.response = _without_deadbands(guidance.response)
             if self._settings.max_reverse_velocity and odometry.finite:
                 self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
