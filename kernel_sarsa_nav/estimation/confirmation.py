@@ -75,15 +75,23 @@ class Confirmation:
     def report(self, shown: float, unexplained: float, valid: bool) -> None:
         """Take a step of the reported pose, and the part of it that its speed does not explain.
 
-        Motion that is shown after an outage may be as old as the outage. So unless all input is
-        `valid`, it only limits the unconfirmed motion, and leaves room to show more.
+        Motion that is shown after an outage may be as old as the outage, and one step of a pose
+        that has fallen behind may be a localiser's. Either only leaves room to show more.
+        `valid` says that all input is sound.
         """
         scale = self._scale
         self._shown += shown
         self._noise = max(self._noise, abs(unexplained))
         if abs(self._shown) > min(scale.least + NOISE_MARGIN * self._noise, scale.most):
             self.confirmed |= valid
-            self.reset(0.0 if valid else min(self.unconfirmed, scale.carried))
+            if valid and abs(self.unshown) < scale.most:
+                self.reset()
+            else:
+                self.carry_over()
+
+    def carry_over(self) -> None:
+        """Take a first sign of life, which further motion has yet to bear out."""
+        self.reset(min(self.unconfirmed, self._scale.carried))
 
     def makes_up(self, jump: float) -> bool:
         """Whether a jump of the pose is just the motion that it had failed to show."""

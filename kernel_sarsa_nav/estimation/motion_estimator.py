@@ -91,8 +91,13 @@ class MotionEstimator:
     def note_command(self, linear: float, angular: float) -> None:
         """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
         expected = self.base.note_command(linear, angular)
-        if not self.base.model.steady_speeds(linear, angular)[0]:  # the deadband may be wrong
+        # A deadband may be wrong, so what the model ignores is still motion for scans to look for.
+        v, omega = self.base.model.steady_speeds(linear, angular)
+        if not v:
             self.forward.expect(0.0, 0.0, abs(linear) * TICK)
+            self._deviations[0] += abs(linear) * TICK
+        if not omega:
+            self._deviations[2] += abs(angular) * TICK
         self._predicted = self.base.model.moved(self._predicted, *expected)
         self._commands += 1
         self._ticks += 1
@@ -126,7 +131,7 @@ class MotionEstimator:
             if gapless:
                 pose = before.stepped(*self.gate.step(last, sample, expected))
                 self.base.pivot.update(*shown)
-            elif not jumped:  # only the pose knows what happened in the gap
+            elif not self._check.displaced:  # only the pose knows what happened in the gap
                 pose = self._history[-1][1].stepped(*shown)
         by_odometry = Step(*before.step_to(pose))
         self._spread(by_odometry, expected, trusted=usable and not jumped)
@@ -200,7 +205,7 @@ class MotionEstimator:
             if not self._check.jumped:
                 axis.report(shown[i], shown[i] - believed[i], valid)
             elif axis.makes_up(shown[i]):
-                axis.reset()
+                axis.carry_over()
 
     def _watch_for_take_over(self, step: Step) -> None:
         speeds: Velocities = step.ahead / TICK, step.turn / TICK

@@ -22,12 +22,13 @@ class OdometryCheck:
         last: The last usable sample.
         usable: Whether the latest sample was finite and had a new stamp.
         jumped: Whether its pose, or its time, was out of line with the one before.
+        displaced: Whether its pose was.
     """
 
     def __init__(self, settings: GuardSettings) -> None:
         self._settings = settings
         self.last: Odometry | None = None
-        self.usable = self.jumped = False
+        self.usable = self.jumped = self.displaced = False
         self._jump: Fault | None = None
         self._hasty = self._hold = 0
 
@@ -35,6 +36,7 @@ class OdometryCheck:
         """Take a tick's sample, `missed` ticks after the one that should have followed `last`."""
         time, x, y, yaw, v, omega = odometry
         last, self.usable, self.jumped = self.last, False, False
+        self.displaced = False
         sane = isfinite(time) and abs(x) + abs(y) + abs(yaw) < FARTHEST
         if not (sane and abs(v) <= MAX_SPEED and abs(omega) <= MAX_SPEED):
             return NOT_FINITE
@@ -43,6 +45,7 @@ class OdometryCheck:
         self.last, self.usable = odometry, True
         if last is not None and (jump := self._find_jump(last, odometry, missed)):
             self._jump, self._hold, self.jumped = jump, HOLD_TICKS + 1, True
+            self.displaced = pose_jump(last, odometry, self._settings, missed) is not None
         if not self._hold:
             return None
         self._hold -= 1

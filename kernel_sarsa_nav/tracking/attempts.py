@@ -12,6 +12,7 @@ from kernel_sarsa_nav.tracking.joining import join, way_back
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
 
+DOUBTED_TURN = 3  # two final turns have missed, so their least speed may be too high
 MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
 OVERSHOOT = 1.2  # times its model's motion, which a base may have made unseen
 
@@ -150,8 +151,10 @@ class Attempts:
 
     def _check_goal(self, distance: float, odometry: Odometry, doubtful: bool) -> None:
         checker = self.goal_checker
-        was_there = checker.phase is not Phase.TRACK
+        was_there, turns = checker.phase is not Phase.TRACK, checker.turns
         checker.update(distance, odometry, self._base.commands[0], doubtful)
+        if turns < checker.turns == DOUBTED_TURN:
+            self._base.forget_deadbands()
         # Coming back takes two more turns, for which the guard's progress timer must start anew.
         if was_there and checker.phase is Phase.TRACK and self._comebacks < MAX_COMEBACKS:
             self._comebacks += 1

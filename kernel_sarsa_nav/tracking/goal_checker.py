@@ -41,6 +41,7 @@ class GoalChecker:
 
     Attributes:
         held: Whether only doubt about the odometry keeps it from arriving.
+        turns: How many final turns it has begun.
     """
 
     def __init__(self, final_yaw: float | None, tracking: TrackingSettings) -> None:
@@ -48,7 +49,7 @@ class GoalChecker:
         self.yaw_error = 0.0  # rad
         self.final_yaw = final_yaw
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
-        self.held = False
+        self.held, self.turns = False, 0
         self._ticks = 0  # of standing; while settling, of crawling
         self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
 
@@ -127,3 +128,4 @@ class GoalChecker:
 
     def _enter(self, phase: Phase) -> None:
         self.phase, self._ticks = phase, 0
+        self.turns += phase is Phase.TURN

@@ -94,6 +94,15 @@ HARD_RUNS = {
     "a freeze that begins while the controller is down": run(
         STRAIGHT, (Kind.CONTROLLER_RESTART, 12, 15), (Kind.FREEZE_STILL, 20, FOR_EVER)
     ),
+    "the same when the controller pauses in that turn": run(
+        TURN_AT_END, (Kind.PAUSE, 40, 1, 1.6), legs=BY_THE_TAIL, free=False
+    ),
+    "held in a turn, with a final turn to come": run(
+        [(0, 0, 0), (1, 0, 0), (0.4, 0, 3.6)], (Kind.STALL, 44, 120)
+    ),
+    "a glitch on a frozen pose that seems to catch up": run(
+        [(0, 0), (4, 0)], (Kind.FREEZE, 10, FOR_EVER), (Kind.GLITCH, 20, 2, 0.6)
+    ),
     "a restart with a leg inside the outline": run(
         STRAIGHT, (Kind.LEG, 15, 60, -0.05), (Kind.CONTROLLER_RESTART, 20, 12), legs=[]
     ),
