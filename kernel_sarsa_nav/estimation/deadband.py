@@ -26,7 +26,6 @@ class Deadband:
     def __init__(self, stated: float, standing: float, step: float, widest: float) -> None:
         self._stated, self._standing, self._step, self._widest = stated, standing, step, widest
         self._peak = 0.0  # the fastest command since the base last stood
-        self._held = False  # it has ignored more than any deadband, and has not moved since
         self.forget()
 
     def forget(self) -> None:
@@ -41,14 +40,13 @@ class Deadband:
         slowest = min(map(abs, commands[-STALL_TICKS:]))
         if at_rest:
             self._peak = max(map(abs, commands))
-            self._held |= slowest >= self._widest
-            if self._held:
+            if slowest >= self._widest:
                 self.forget()
             elif slowest > 2 * self._standing:
                 self.ignored = max(self.ignored, slowest + 1e-6)
                 self.least = min(max(self.least, slowest + self._step), self._widest)
         self._peak = max(self._peak, abs(commands[0]))
         if abs(speed) > 2 * self._standing:
-            self.proven, self._held = self.ignored, False
+            self.proven = self.ignored
             if 0 < self._peak < self.ignored:  # it obeys them after all, so it was only held
                 self.forget()
