@@ -105,11 +105,12 @@ def test_a_missions_visits_are_judged_from_the_true_pose(short, visit, status):
 def test_memory_is_flat_when_nothing_is_kept():
     driver = AlongX()
     driver.go_to(math.inf, 0)
+    gc.collect()  # or objects would be taken from the free lists, and not be traced
     tracemalloc.start()
     loop, sizes = ClosedLoop(driver, base_in(Box(1, 2)), keep=False), []
     for _ in range(2):
         loop.run(70)
-        gc.collect()  # empties the free lists, which grow for a while
+        gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[1] - sizes[0] < 20_000

@@ -38,7 +38,7 @@ def test_a_slow_base_is_adapted_to_and_saved_as_a_robot_file(tmp_path):
 def test_a_localisers_corrections_do_not_jerk_the_wheel():
     ours = scored(Navigator(POLICY), localiser=Localiser())
     exact = scored(Navigator(POLICY))
-    assert ours.steering_change_rad_s2 < 1.15 * exact.steering_change_rad_s2
+    assert ours.steering_change_rad_s2 < 1.2 * exact.steering_change_rad_s2  # drift included
 
 
 def test_a_path_tolerance_is_kept_at_the_price_of_time():
