@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, Scan, State, Status
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
@@ -18,7 +19,6 @@ from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
 from kernel_sarsa_nav.missions.route_server import RouteServer
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy

@@ -6,9 +6,9 @@ import numpy as np
 
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase

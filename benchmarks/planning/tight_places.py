@@ -10,8 +10,8 @@ from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
@@ -16,7 +17,6 @@ from kernel_sarsa_nav.evaluation.drive import PathController, drive, drive_missi
 from kernel_sarsa_nav.missions.executor import MissionSettings, check_mission
 from kernel_sarsa_nav.missions.mission import Mission
 from kernel_sarsa_nav.navigator import Navigator
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.gazebo.world import OPEN_FLOOR
 from kernel_sarsa_nav.simulation.localiser import Localiser

@@ -7,7 +7,7 @@ from scipy import ndimage, sparse
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
+from kernel_sarsa_nav.core.grid import OCCUPIED, OccupancyGrid
 
 FIRST_TEST_SEED = 10_000  # lower seeds are for tuning; published figures start here
 

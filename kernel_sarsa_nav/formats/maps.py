@@ -19,8 +19,7 @@ from PIL import Image
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import read_yaml_mapping
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.settings import Settings, setting
-from kernel_sarsa_nav.planning.grid import (
+from kernel_sarsa_nav.core.grid import (
     FREE,
     MAX_CELLS,
     OCCUPIED,
@@ -28,6 +27,7 @@ from kernel_sarsa_nav.planning.grid import (
     OccupancyGrid,
     check_size,
 )
+from kernel_sarsa_nav.core.settings import Settings, setting
 
 REQUIRED = ("image", "resolution", "origin")
 IMAGE_SUFFIXES = (".pgm", ".png", ".bmp", ".jpg", ".jpeg")

@@ -6,9 +6,9 @@ import numpy as np
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.run import Visit
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 
 def read_scan(message: Any) -> Scan:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import frame_name
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.marks import Marks
 from kernel_sarsa_nav.core.records import UNDER_WAY, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
@@ -20,7 +21,6 @@ from kernel_sarsa_nav.missions.executor import (
     check_mission,
 )
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 from kernel_sarsa_nav.tracking.plan_manager import FRAME_PATIENCE

@@ -13,12 +13,12 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.task import Future
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.grid import FREE, UNKNOWN, OccupancyGrid
 from kernel_sarsa_nav.formats.maps import read_map, rescaled_speed_mask, upright
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import PlannerOptions
 from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.planning.grid import FREE, UNKNOWN, OccupancyGrid
 
 TOPICS = {"map": topics.MAP, "keepout": "keepout_filter_mask", "speed_mask": "speed_filter_mask"}
 INFO_TOPICS = ("costmap_filter_info", "keepout_costmap_filter_info", "speed_costmap_filter_info")

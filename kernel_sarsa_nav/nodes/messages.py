@@ -14,6 +14,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Header
 
 from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.records import (
     Cause,
     Command,
@@ -26,7 +27,6 @@ from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.formats.messages import read_grid as read_grid
 from kernel_sarsa_nav.formats.messages import read_scan as read_scan
 from kernel_sarsa_nav.formats.messages import read_visit as read_visit
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LEVELS = {Status.STOPPED: DiagnosticStatus.WARN, Status.FAILED: DiagnosticStatus.ERROR}
 

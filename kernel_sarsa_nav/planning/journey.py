@@ -3,6 +3,7 @@
 import math
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.progress_checker import ProgressChecker
 from kernel_sarsa_nav.core.records import Cause, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
@@ -16,7 +17,6 @@ from kernel_sarsa_nav.planning.course_keeper import (
     OutOfReachError,
     Situation,
 )
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.recovery import advance_to_turn, back_out, trail_behind
 from kernel_sarsa_nav.planning.route_finder import Destination

@@ -8,13 +8,13 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.marks import Marks
 from kernel_sarsa_nav.core.records import TICK, UNDER_WAY, Odometry, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course_keeper import Situation
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.journey import SECOND_LOOK, Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
 from kernel_sarsa_nav.planning.route_finder import (

@@ -8,7 +8,7 @@ from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 
 MAX_AREA = 160_000.0  # m² of the rectangle round the free floor: 400 m square
 MAX_OUTLINE_POINTS = 5_000_000  # 250 km of wall at 5 cm

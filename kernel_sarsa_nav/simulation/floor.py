@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import ndimage
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 
 CELL = 0.1  # m; finer maps are coarsened to about this
 NEIGHBOURS = np.ones((3, 3))

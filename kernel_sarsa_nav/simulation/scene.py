@@ -12,10 +12,10 @@ from scipy.spatial import cKDTree
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.planning.polyline import SPACING, resample
 from kernel_sarsa_nav.planning.search import search
 from kernel_sarsa_nav.planning.static_layer import StaticLayer

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
+from kernel_sarsa_nav.core.grid import OCCUPIED, OccupancyGrid
 
 Points = NDArray[np.complex128]
 

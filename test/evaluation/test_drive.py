@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import Command, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.evaluation.drive import drive, drive_mission, drive_to
 from kernel_sarsa_nav.missions.mission import Mission, Waypoint
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc

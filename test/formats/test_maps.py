@@ -4,8 +4,8 @@ from PIL import Image
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.formats.maps import read_map, rescaled_speed_mask, upright, write_map
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 METADATA = "image: floor.png\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
 

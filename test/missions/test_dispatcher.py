@@ -7,13 +7,13 @@ import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.core.marks import Marks
 from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
-from kernel_sarsa_nav.planning.grid import OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.tracking.planner_link import FrameFix, Whereabouts
 
 IN_MAP = Pose(2.0, 1.0, math.pi / 2)  # the robot, which stands at the odometry's origin

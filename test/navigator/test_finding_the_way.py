@@ -17,9 +17,9 @@ from floor_plans import (
 )
 
 from kernel_sarsa_nav import Navigator, Scan, Status
+from kernel_sarsa_nav.core.grid import FREE
 from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
-from kernel_sarsa_nav.planning.grid import FREE
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.obstacles import Box
 

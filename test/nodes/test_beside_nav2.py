@@ -8,11 +8,11 @@ from PIL import Image
 from rclpy.action import ActionClient
 
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.resources import CONFIG, OFFICE_MAP
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.wiring import wire
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 from nodes.office import Office, stamped
 

@@ -12,6 +12,7 @@ from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import TICK, State, Status
 from kernel_sarsa_nav.core.trail import Trail
@@ -20,7 +21,6 @@ from kernel_sarsa_nav.planning import static_layer
 from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course_keeper import Situation
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, OccupancyGrid
 from kernel_sarsa_nav.planning.journey import Journey
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.route_finder import Destination, find_way
@@ -201,7 +201,7 @@ def test_speeds_that_never_read_zero_delay_the_search_only_as_long_as_braking(sp
 FAR_TRIP = """
 import numpy as np
 from kernel_sarsa_nav import Navigator
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 cells = np.zeros((4000, 4000), dtype=np.int8)
 cells.reshape(50, 80, 8, 500)[:, 56:, :, 60:] = 100
 navigator = Navigator.load(map=OccupancyGrid(cells, 0.05))

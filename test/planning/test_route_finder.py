@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
-from kernel_sarsa_nav.planning.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.route_finder import Destination, find_way
 from kernel_sarsa_nav.planning.search import NoRouteError

@@ -5,11 +5,11 @@ import pytest
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.scene import Scene
 
 OFFICE = read_map(OFFICE_MAP)

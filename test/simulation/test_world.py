@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.records import Odometry
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.localiser import Localiser

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import frame_name
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
@@ -19,7 +20,6 @@ from kernel_sarsa_nav.formats.bags import topics
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage, Recording, read_recording
 from kernel_sarsa_nav.formats.bags.storage import Bag, Topic, open_bag
 from kernel_sarsa_nav.formats.plans import PlanFile
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy

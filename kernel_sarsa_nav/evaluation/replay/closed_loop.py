@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
@@ -12,7 +13,6 @@ from kernel_sarsa_nav.evaluation.replay.analysis import unattended
 from kernel_sarsa_nav.evaluation.replay.fit import Fit
 from kernel_sarsa_nav.formats.bags.recording import route_of
 from kernel_sarsa_nav.navigator import Navigator
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World

@@ -9,6 +9,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, frame_name
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run
@@ -20,7 +21,6 @@ from kernel_sarsa_nav.formats.bags.storage import Bag, Topic
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
 from kernel_sarsa_nav.formats.messages import read_grid
 from kernel_sarsa_nav.missions.executor import ARRIVED
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 MAX_SCANS = 8000  # past which every other is dropped, so that memory stays flat
 

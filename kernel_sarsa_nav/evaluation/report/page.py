@@ -15,6 +15,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from kernel_sarsa_nav.core.files import atomic_write
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import Score, score
@@ -29,7 +30,6 @@ from kernel_sarsa_nav.evaluation.report.run_figures import (
 )
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 

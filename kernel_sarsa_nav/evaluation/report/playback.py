@@ -17,11 +17,11 @@ from PIL import Image
 from scipy.ndimage import minimum_filter
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.run import PlannedRoute, Run
 from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS, label, shades_of
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 # The most that one report holds, shared among its runs. Together they come to about 7 MB.
 MAX_STATES = 40_000

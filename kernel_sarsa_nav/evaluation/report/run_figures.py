@@ -9,9 +9,9 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import cross_track
-from kernel_sarsa_nav.planning.grid import OccupancyGrid
 
 LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
 LABELS |= {"dwpp": "DWPP", "dwpp_tuned": "DWPP, tuned"}
