@@ -19,7 +19,10 @@ def summary(policy: Policy) -> dict[str, Any]:
     """What `--json` prints of a policy."""
     return {
         "samples": len(policy.expansion.samples),
-        "kernel": {"kind": "gaussian", "widths": policy.expansion.widths.tolist()},
+        "kernel": {
+            "kind": policy.expansion.kernel_kind,
+            "widths": policy.expansion.widths.tolist(),
+        },
         "task": {"kind": policy.task.kind, **policy.task.describe()},
         "training": policy.training,
     }

@@ -1,7 +1,7 @@
-"""The stored samples of a Gaussian kernel machine, with the Cholesky factor of their Gram matrix.
+"""The stored samples of a kernel machine, with the Cholesky factor of their Gram matrix.
 
-k(x, y) = exp(−‖(x − y) / widths‖²) and K = L Lᵀ. Both papers update K⁻¹ instead, which on
-trajectory data soon loses so many digits that residuals turn negative.
+k(x, y) = exp(−‖(x − y) / widths‖²), or a user's profile, and K = L Lᵀ. Both papers update K⁻¹
+instead, which on trajectory data soon loses so many digits that residuals turn negative.
 """
 
 import math
@@ -27,6 +27,7 @@ class Dictionary(NamedTuple):
     factor: Array  # the rows of L end to end, with the diagonal inverted to spare divisions
     size: NDArray[np.int64]  # (1,): how many samples are stored
     budget: int
+    profile: Array | None  # the kernel's table; None for the Gaussian
 
 
 def as_widths(widths: ArrayLike) -> Array:
@@ -37,11 +38,13 @@ def as_widths(widths: ArrayLike) -> Array:
     return checked
 
 
-def new_dictionary(widths: Array, budget: int, spare: int = 0) -> Dictionary:
+def new_dictionary(
+    widths: Array, budget: int, spare: int = 0, profile: Array | None = None
+) -> Dictionary:
     """An empty dictionary. `spare` more slots can hold points that are not part of the factor."""
     samples = np.zeros((len(widths), budget + spare))
     factor = np.zeros(budget * (budget + 1) // 2)
-    return Dictionary(1 / widths, samples, factor, np.zeros(1, np.int64), budget)
+    return Dictionary(1 / widths, samples, factor, np.zeros(1, np.int64), budget, profile)
 
 
 def stored_samples(dictionary: Dictionary) -> Array:
@@ -69,7 +72,19 @@ def kernel_row(dictionary: Dictionary, point: Array, count: int, out: Array) -> 
             offset = (dictionary.samples[axis, i] - centre) * scale
             out[i] += offset * offset
     for i in range(count):
-        out[i] = exp_minus(out[i])
+        out[i] = _kernel_value(dictionary.profile, out[i])
+
+
+@inner
+def _kernel_value(profile: Array | None, squared_distance: float) -> float:
+    if profile is None:  # decided when it is compiled, so the Gaussian pays nothing for the choice
+        return exp_minus(squared_distance)
+    last = len(profile) - 1
+    place = last - last / (1.0 + math.sqrt(squared_distance))
+    if not place < last:  # nor may NaN become an index
+        return 0.0
+    below = int(place)
+    return profile[below] + (place - below) * (profile[below + 1] - profile[below])
 
 
 @compiled

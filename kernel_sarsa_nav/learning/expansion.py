@@ -6,15 +6,17 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.learning.kernel_profile import check_profile, kernel_values
 
 
 @dataclass(frozen=True, eq=False)
 class KernelExpansion:
-    """f_c(x) = Σᵢ weights[i, c] · k(samples[i], x), with k(x, y) = exp(−‖(x − y) / widths‖²)."""
+    """f_c(x) = Σᵢ weights[i, c] · k(samples[i], x), where k depends on ‖(x − y) / widths‖."""
 
     samples: Array  # (m, n)
     weights: Array  # (m, columns)
     widths: Array  # (n,)
+    profile: Array | None = None  # the kernel's table; None for the Gaussian
 
     def __post_init__(self) -> None:
         shapes = (self.samples.shape, self.weights.shape, self.widths.shape)
@@ -29,11 +31,18 @@ class KernelExpansion:
                 raise InputError(f"the {name} are not all finite")
         if not (self.widths > 0).all():
             raise InputError("every kernel width must be above zero")
+        check_profile(self.profile)
+
+    @property
+    def kernel_kind(self) -> str:
+        """As a policy file names it: "gaussian", or "tabulated" for a user's kernel."""
+        return "gaussian" if self.profile is None else "tabulated"
 
     def kernel(self, points: Array) -> Array:
         """k(point, sample), (p, m), for points (p, n)."""
         x, y = points / self.widths, self.samples / self.widths
-        return np.exp(-sum((x[:, i, None] - y[:, i]) ** 2 for i in range(len(self.widths))))
+        squares = ((x[:, i, None] - y[:, i]) ** 2 for i in range(len(self.widths)))
+        return kernel_values(self.profile, np.asarray(sum(squares)))
 
     def values(self, points: Array) -> Array:
         """(p, columns), for points (p, n)."""

@@ -43,12 +43,17 @@ class SarsaSettings(TraceSettings):
 
 
 class KernelSarsa(Learner):
-    """Q(x, column) = Σᵢ α[i, column] k(xᵢ, x). Compiled by the time the constructor returns."""
+    """Q(x, column) = Σᵢ α[i, column] k(xᵢ, x). Compiled by the time the constructor returns.
+
+    `profile` is a table from `kernel_profile.profile_of`, for another kernel than the Gaussian.
+    """
 
     state: projectron.KernelState
 
-    def __init__(self, widths: ArrayLike, columns: int, settings: SarsaSettings) -> None:
-        self.widths, self.settings = as_widths(widths), settings
+    def __init__(
+        self, widths: ArrayLike, columns: int, settings: SarsaSettings, profile: Array | None = None
+    ) -> None:
+        self.widths, self.settings, self.profile = as_widths(widths), settings, profile
         super().__init__(len(self.widths), columns, settings.discount, settings.learning_rate)
         self.state = self._new_state()
         self._plain = projectron.plain(self.state)
@@ -63,7 +68,7 @@ class KernelSarsa(Learner):
     @classmethod
     def resume(cls, expansion: KernelExpansion, settings: SarsaSettings) -> "KernelSarsa":
         """A learner that starts from stored values. Raises InputError if they exceed the budget."""
-        learner = cls(expansion.widths, expansion.weights.shape[1], settings)
+        learner = cls(expansion.widths, expansion.weights.shape[1], settings, expansion.profile)
         restore(learner.state.dictionary, expansion.samples)
         learner.weights = expansion.weights
         return learner
@@ -101,7 +106,7 @@ class KernelSarsa(Learner):
     def expansion(self) -> KernelExpansion:
         """A frozen copy of Q."""
         samples = stored_samples(self.state.dictionary)
-        return KernelExpansion(samples, self.weights, self.widths.copy())
+        return KernelExpansion(samples, self.weights, self.widths.copy(), self.profile)
 
     def _values(self, points: Array) -> Array:
         return projectron.values(self._plain, points)
@@ -113,7 +118,9 @@ class KernelSarsa(Learner):
         settings = self.settings
         slots = settings.budget + settings.projection_interval
         return projectron.KernelState(
-            dictionary=new_dictionary(self.widths, settings.budget, settings.projection_interval),
+            dictionary=new_dictionary(
+                self.widths, settings.budget, settings.projection_interval, self.profile
+            ),
             alpha=np.zeros((self.columns, slots)),
             beta=np.zeros((self.columns, slots)),
             k=np.zeros(slots),

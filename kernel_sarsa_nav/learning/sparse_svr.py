@@ -23,6 +23,7 @@ from kernel_sarsa_nav.learning.dictionary import (
     residual,
     stored_samples,
 )
+from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.learner import MAX_ERROR, Learner
 from kernel_sarsa_nav.learning.svr_programme import Programme, new_programme, solve_programme
 
@@ -151,15 +152,17 @@ def update(state: SvrState, x: Array, column: int, target: float, alpha: float) 
 class SparseSvr:
     """A regressor whose cost depends on its dictionary, not on how many samples it has seen."""
 
-    def __init__(self, widths: ArrayLike, settings: SvrSettings | None = None) -> None:
+    def __init__(
+        self, widths: ArrayLike, settings: SvrSettings | None = None, profile: Array | None = None
+    ) -> None:
         self.widths, self.settings = as_widths(widths), settings or SvrSettings()
         budget, instances = self.settings.budget, self.settings.max_instances
         self.state = SvrState(
-            dictionary=new_dictionary(self.widths, budget),
+            dictionary=new_dictionary(self.widths, budget, 0, profile),
             programme=new_programme(
                 budget, self.settings.cost, self.settings.tube, self.settings.bias
             ),
-            instances=new_dictionary(self.widths, 0, instances),
+            instances=new_dictionary(self.widths, 0, instances, profile),
             seen=np.zeros(1, np.int64),
             y=np.zeros(instances),
             a=np.zeros((instances, budget)),
@@ -214,10 +217,40 @@ class SvrSarsa(Learner):
 
     state: SvrState
 
-    def __init__(self, widths: ArrayLike, settings: SvrSarsaSettings) -> None:
-        self.regressor, self.settings = SparseSvr(widths, settings), settings
+    def __init__(
+        self, widths: ArrayLike, settings: SvrSarsaSettings, profile: Array | None = None
+    ) -> None:
+        self.regressor, self.settings = SparseSvr(widths, settings, profile), settings
         super().__init__(len(self.regressor.widths), 1, settings.discount, settings.learning_rate)
         self.state = self.regressor.state._replace(additive=settings.additive)
+        # Compile now, and not in the first tick. A target of NaN teaches nothing.
+        origin = np.zeros((1, self.dimensions))
+        self._update(origin[0], 0, np.nan, 0.0)
+        self.values(origin)
+
+    @classmethod
+    def resume(cls, expansion: KernelExpansion, settings: SvrSarsaSettings) -> "SvrSarsa":
+        """A learner that starts from stored values, with its samples as its only instances."""
+        if (count := len(expansion.samples)) > settings.budget:
+            raise InputError(
+                f"{count} stored samples exceed the budget of {settings.budget}; raise it"
+            )
+        learner = cls(expansion.widths, settings, expansion.profile)
+        # A support vector's target lies on the edge of the tube, on the side of its weight.
+        targets = expansion.values(expansion.samples) + settings.tube * np.sign(expansion.weights)
+        learner.regressor.partial_fit(expansion.samples, targets[:, 0])
+        return learner
+
+    def kernel(self, points: ArrayLike) -> Array:
+        """k(point, stored sample), (p, m)."""
+        return kernel_matrix(tuple(self.state.dictionary), as_points(points, self.dimensions))
+
+    def expansion(self) -> KernelExpansion:
+        """A frozen copy of V, less its bias."""
+        regressor, weights = self.regressor, self.state.programme.beta[: self.size, None].copy()
+        return KernelExpansion(
+            regressor.samples, weights, regressor.widths, self.state.dictionary.profile
+        )
 
     def end_episode(self) -> None:
         """TD(0) has no trace."""

@@ -13,16 +13,21 @@ from kernel_sarsa_nav.core.files import atomic_write
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 FORMAT = "kernel_sarsa_nav.policy"
-VERSION = 2  # format 1 lacks the settings of the reference placement, which then default to off
-KERNEL = "gaussian"
-ARRAYS = ("samples", "weights", "widths")
+# Format 1 lacks the settings of the reference placement, which then default to off.
+# Formats 1 and 2 have only the Gaussian kernel, and lack the features `goal_afterstate`.
+VERSION = 3
+ARRAYS = {  # by the kind of kernel
+    "gaussian": ("samples", "weights", "widths"),
+    "tabulated": ("samples", "weights", "widths", "profile"),
+}
 MAX_BYTES = 256_000_000  # unpacked; the shipped policy takes about 50 kB
 
 
 def write_policy_file(path: Path, expansion: KernelExpansion, header: dict[str, Any]) -> None:
     """Write atomically. `header` is JSON, to which the format's name and version are added."""
-    text = json.dumps({"format": FORMAT, "version": VERSION, "kernel": KERNEL, **header})
-    arrays = {name: getattr(expansion, name) for name in ARRAYS}
+    kernel = expansion.kernel_kind
+    text = json.dumps({"format": FORMAT, "version": VERSION, "kernel": kernel, **header})
+    arrays = {name: getattr(expansion, name) for name in ARRAYS[kernel]}
     with atomic_write(path) as stream:
         np.savez_compressed(stream, header=np.array(text), **arrays)
 
@@ -36,7 +41,8 @@ def read_policy_file(path: Path) -> tuple[KernelExpansion, dict[str, Any]]:
         with np.load(path, allow_pickle=False) as content:
             header = json.loads(str(content["header"]))
             _check_format(header)
-            return KernelExpansion(*(content[name].astype(float) for name in ARRAYS)), header
+            arrays = {name: content[name].astype(float) for name in ARRAYS[header["kernel"]]}
+        return KernelExpansion(**arrays), header
     except InputError:
         raise
     except OSError as error:
@@ -62,5 +68,5 @@ def _check_format(header: Any) -> None:
             f"its format {header['version']} is newer than this release's {VERSION}; "
             "upgrade kernel_sarsa_nav"
         )
-    if header["kernel"] != KERNEL:
+    if header["kernel"] not in ARRAYS:
         raise InputError(f"its kernel {header['kernel']!r} is unknown")

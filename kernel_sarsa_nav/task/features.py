@@ -95,4 +95,16 @@ class Afterstate:
         return states
 
 
-FEATURES: dict[str, type[Afterstate | UnitCube]] = {"afterstate": Afterstate, "unit_cube": UnitCube}
+class GoalAfterstate(Afterstate):
+    """Afterstates of a policy that, like the paper's, takes a moving goal for a place to reach."""
+
+    def points(self, observation: Observation, top: Velocities) -> Array:
+        """See `Afterstate.points`."""
+        return super().points(observation._replace(moving=False), top)
+
+
+FEATURES: dict[str, type[Afterstate | UnitCube]] = {
+    "afterstate": Afterstate,
+    "goal_afterstate": GoalAfterstate,
+    "unit_cube": UnitCube,
+}

@@ -10,6 +10,7 @@ from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.settings import Settings, as_listed, setting
 from kernel_sarsa_nav.learning.kernel_sarsa import SarsaSettings
+from kernel_sarsa_nav.learning.sparse_svr import SvrSarsaSettings
 from kernel_sarsa_nav.task.settings import TaskSettings
 
 REACTION = (0.25, 1.0)  # s; the least and most delay and lag that a braking distance allows for
@@ -52,7 +53,7 @@ class TrainingConfig:
     """All the settings of one training."""
 
     task: TaskSettings = field(default_factory=TaskSettings)
-    learner: SarsaSettings = field(default_factory=SarsaSettings)
+    learner: SarsaSettings | SvrSarsaSettings = field(default_factory=SarsaSettings)
     schedule: Schedule = field(default_factory=Schedule)
 
     def updated(self, changes: Mapping[str, Any]) -> "TrainingConfig":

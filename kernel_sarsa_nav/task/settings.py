@@ -33,7 +33,9 @@ class TaskSettings(Settings):
         (0.0, -0.1, 0.1, -0.25, 0.25, -0.55, 0.55, -1.0, 1.0), "Angular ones, likewise", "", SHARES
     )
     features: str = setting(
-        "afterstate", "What the kernel compares", choices=("afterstate", "unit_cube")
+        "afterstate",
+        "What the kernel compares",
+        choices=("afterstate", "goal_afterstate", "unit_cube"),
     )
     steering_cost: float = setting(0.012, "Cost of full angular acceleration", "", (0.0, 100.0))
     stray_cost: float = setting(20.0, "Cost of leaving the goal or the plan", "", REWARDS)

@@ -11,13 +11,18 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import TICK, Odometry, TrackingState, Velocities
-from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa, SarsaSettings
+from kernel_sarsa_nav.learning.expansion import KernelExpansion
+from kernel_sarsa_nav.learning.kernel_profile import KernelFunction, profile_of
+from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa
 from kernel_sarsa_nav.learning.least_squares import LstdRefinement
+from kernel_sarsa_nav.learning.user_function import number_from
 from kernel_sarsa_nav.task import presets
 from kernel_sarsa_nav.task.navigation_task import ARRIVING, NavigationTask
 from kernel_sarsa_nav.task.observation import Observation, Transition
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.task.presets import Schedule, TrainingConfig
+from kernel_sarsa_nav.task.user_reward import RewardFunction, reward_step
+from kernel_sarsa_nav.training.learners import DrivingLearner, learner_for
 from kernel_sarsa_nav.training.learning_curve import LearningCurve
 
 
@@ -37,14 +42,18 @@ class SarsaAgent(GreedyAgent):
     """Drives, explores and learns. Make one with `new` or `resume`; it is compiled by then."""
 
     def __init__(
-        self, task: NavigationTask, learner: KernelSarsa, schedule: Schedule, record: dict[str, Any]
+        self,
+        task: NavigationTask,
+        learner: DrivingLearner,
+        schedule: Schedule,
+        record: dict[str, Any],
+        reward: RewardFunction | None = None,
     ) -> None:
-        if schedule.finish_start < schedule.steps and learner.columns != 1:
-            raise InputError(
-                "only afterstate features can be refined by least squares; set finish_share to 0"
-            )
         self.task, self.learner, self.schedule = task, learner, schedule
         self.record = record  # what the policy file says of this training, beyond its progress
+        if reward is not None:
+            record["reward"] = getattr(reward, "__name__", type(reward).__name__)
+        self._user_reward = reward
         self.steps: int = record.get("steps", 0)
         self.curve = LearningCurve(record.get("curve"), record.get("episodes", 0))
         self._random = Random(f"trainee {record['seed']} {self.steps}")
@@ -64,6 +73,8 @@ class SarsaAgent(GreedyAgent):
         steps: int | None = None,
         changes: Mapping[str, Any] | None = None,
         slowness: float = 0.0,
+        reward: RewardFunction | None = None,
+        kernel: KernelFunction | None = None,
     ) -> "SarsaAgent":
         """Begin from nothing.
 
@@ -72,16 +83,21 @@ class SarsaAgent(GreedyAgent):
             preset: The name of the settings to start from, and `changes` are made to them.
             steps: The budget in ticks, if not the preset's.
             slowness: The base's delay and lag in s, which only a fixed lookahead depends on.
+            reward, kernel: The user's own, in place of the preset's reward and the Gaussian.
 
         Raises:
-            InputError: A setting is unknown or out of range.
+            InputError: A setting is unknown or out of range, or `kernel` is no kernel.
         """
         config = _changed(presets.preset(preset, limits), changes, steps)
         if config.task.placement == "lookahead":
             limits = presets.braking_in_sight(limits, config.task.lookahead, slowness)
         task = NavigationTask(limits, config.task)
-        learner = KernelSarsa(task.widths, task.columns, config.learner)
-        return cls(task, learner, config.schedule, {"preset": preset, "seed": seed})
+        size = len(task.widths)
+        nothing = KernelExpansion(
+            np.empty((0, size)), np.empty((0, task.columns)), task.widths, profile_of(kernel, size)
+        )
+        record = {"preset": preset, "seed": seed}
+        return cls(task, learner_for(config, nothing), config.schedule, record, reward)
 
     @classmethod
     def resume(
@@ -90,12 +106,22 @@ class SarsaAgent(GreedyAgent):
         seed: int | None = None,
         steps: int | None = None,
         changes: Mapping[str, Any] | None = None,
+        reward: RewardFunction | None = None,
     ) -> "SarsaAgent":
-        """Finish an interrupted training, or add a gentler stage to a finished one."""
+        """Finish an interrupted training, or add a gentler stage to a finished one.
+
+        The policy keeps its kernel. Its file holds no code, so a user's `reward` is needed again.
+        """
         task, record = policy.navigation_task(), dict(policy.training)
+        if reward is None and "reward" in record:
+            raise InputError(
+                f"the policy was trained with your own function {record['reward']!r}, which its "
+                "file does not hold; name it again, with `ksnav train --resume FILE --reward FILE`"
+            )
         try:
+            settings_class = type(presets.preset(record["preset"]).learner)
             config = TrainingConfig(
-                task.settings, SarsaSettings(**record["learner"]), Schedule(**record["schedule"])
+                task.settings, settings_class(**record["learner"]), Schedule(**record["schedule"])
             )
             finished = record["steps"] >= config.schedule.steps > 0
         except (KeyError, TypeError) as error:
@@ -110,8 +136,7 @@ class SarsaAgent(GreedyAgent):
             raise InputError("a policy's task cannot change; train a new policy")
         if seed is not None:
             record["seed"] = seed
-        learner = KernelSarsa.resume(policy.expansion, config.learner)
-        return cls(task, learner, config.schedule, record)
+        return cls(task, learner_for(config, policy.expansion), config.schedule, record, reward)
 
     @property
     def finished(self) -> bool:
@@ -201,7 +226,9 @@ class SarsaAgent(GreedyAgent):
         if self._refinement is not None:
             if (schedule.steps - self.steps) % schedule.finish_round == 0:
                 self._refinement.solve()
-        elif schedule.finish_start <= self.steps < schedule.steps:
+        elif schedule.finish_start <= self.steps < schedule.steps and isinstance(
+            self.learner, KernelSarsa
+        ):
             self._refinement = LstdRefinement(
                 self.learner, schedule.finish_memory, schedule.finish_anchor
             )
@@ -228,7 +255,10 @@ class SarsaAgent(GreedyAgent):
         transition = Transition(
             pending.observation, pending.top, pending.command, pending.state, state, odometry
         )
-        reward = self.task.reward(transition)
+        if self._user_reward is None:
+            reward = self.task.reward(transition)
+        else:
+            reward = number_from(self._user_reward, reward_step(self.task, transition), "reward")
         discount = learner.discount * self.task.continuation(pending.observation)
         if self._refinement is None:
             spent = self.steps / max(schedule.finish_start, 1)

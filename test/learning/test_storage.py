@@ -25,7 +25,7 @@ def test_saving_writes_what_version_1_holds(tmp_path):
     Policy.load(SAMPLE).save(tmp_path / "copy.npz")
     with np.load(SAMPLE) as old, np.load(tmp_path / "copy.npz") as new:
         assert sorted(old) == sorted(new)
-        assert all(np.array_equal(old[name], new[name]) for name in storage.ARRAYS)
+        assert all(np.array_equal(old[name], new[name]) for name in storage.ARRAYS["gaussian"])
         headers = [
             json.loads(str(file["header"])) | {"release": "", "version": 0} for file in (old, new)
         ]
@@ -35,7 +35,7 @@ def test_saving_writes_what_version_1_holds(tmp_path):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 3}, {}, "newer than this release"),
+        ({"version": 4}, {}, "newer than this release"),
         ({"format": "other"}, {}, "no policy file"),
         ({"kernel": "laplace"}, {}, "kernel 'laplace' is unknown"),
         ({"task": {"kind": "box"}}, {}, "description is damaged"),

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 
@@ -26,11 +27,29 @@ def test_saving_and_loading_loses_nothing(tmp_path):
     assert np.array_equal(copy.values((1, 0.3, 0.2, 0)), policy.values((1, 0.3, 0.2, 0)))
 
 
-@pytest.mark.parametrize("name", ["format_1_default", "format_1_paper"])
+@pytest.mark.parametrize(
+    "name", ["format_1_default", "format_1_paper", "format_2_default", "format_3_own_kernel"]
+)
 def test_a_policy_of_each_released_format_has_the_values_that_it_had(name):
     policy = Policy.load(SAMPLES / f"{name}.npz")
     for observation, values in json.loads((SAMPLES / f"{name}.json").read_text()):
         assert policy.values(observation) == pytest.approx(values, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["format_2_default", "format_3_own_kernel"])
+def test_a_policy_of_a_later_format_drives(name):
+    assert (
+        main(["evaluate", f"--policy={SAMPLES / name}.npz", "--routes=1", "--require-arrival"]) == 0
+    )
+
+
+@pytest.mark.parametrize("profile", [[], [1.0], [2.0, 0.0], [1.0, np.nan, 0.0], [[1.0, 0.0]], 1.0])
+def test_a_damaged_kernel_is_refused(tmp_path, profile):
+    def tabulated(header):
+        return header | {"kernel": "tabulated"}
+
+    with pytest.raises(ValueError, match="profile is damaged"):
+        Policy.load(rewritten(tmp_path / "changed.npz", tabulated, profile=profile))
 
 
 @pytest.mark.parametrize("kept", [0, 0.001, 0.5, 0.999])
@@ -52,7 +71,7 @@ def test_a_flipped_bit_is_refused(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda header: header | {"version": 3}, "newer.*upgrade"),
+        (lambda header: header | {"version": 4}, "newer.*upgrade"),
         (lambda header: header | {"format": "other"}, "no policy file"),
         (lambda header: header | {"task": {}}, "header is damaged"),
         (lambda header: header | {"task": header["task"] | {"time_step": 0.05}}, "every 0.05 s"),
