@@ -45,6 +45,13 @@ class BaseResponse(Settings):
     pivot_offset: float = setting(0.0, "It turns about a point this far behind", "m", (-0.5, 0.5))
     scale_drift: float = setting(0.02, "Share by which simulated wheels miscount", "", (0.0, 0.2))
     heading_drift: float = setting(0.0175, "Their error of heading", "rad/m", (0.0, 0.2))
+    veer: float = setting(0.0, "Simulated pull to the left, unseen by wheels", "rad/m", (-0.3, 0.3))
+    slide: float = setting(0.0, "Simulated slide to the left, likewise", "m/m", (-0.2, 0.2))
+    skid: float = setting(0.0, "Simulated turns shrink by 1 + skid × speed", "s/m", (0.0, 5.0))
+    wheel_limit: float = setting(0.0, "A simulated wheel's top speed; 0: none", "m/s", (0.0, 5.0))
+    ringing: float = setting(0.0, "Simulated speeds ring at this; 0: never", "rad/s", (0.0, 30.0))
+    damping: float = setting(0.3, "The damping ratio of that ringing", "", (0.05, 1.0))
+    caster_drag: float = setting(0.0, "Simulated turn lost as casters swivel", "rad/rad", (0.0, 0.2))
 
     @property
     def slowness(self) -> float:

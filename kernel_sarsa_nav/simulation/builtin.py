@@ -6,9 +6,9 @@ from random import Random
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse
-from kernel_sarsa_nav.estimation.base_model import BaseModel
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.contacts import ContactLog
+from kernel_sarsa_nav.simulation.drivetrain import Drivetrain
 from kernel_sarsa_nav.simulation.wheel_odometry import WheelOdometry
 
 SLIP_SUBSTEPS = round(TICK / SUBSTEP)  # slip is drawn anew this often
@@ -28,11 +28,11 @@ def varied(response: BaseResponse, random: Random) -> BaseResponse:
 
 
 class BuiltinBase:
-    """The base model on open floor. It slips at random, and its wheels' odometry drifts."""
+    """A `Drivetrain` on open floor. It slips at random, and its wheels' odometry drifts."""
 
     def __init__(self, response: BaseResponse | None = None, seed: int = 0) -> None:
         self._nominal = response or BaseResponse()
-        self._model, self._wheels = BaseModel(self._nominal), WheelOdometry(self._nominal, seed)
+        self._model, self._wheels = Drivetrain(self._nominal), WheelOdometry(self._nominal, seed)
         self._random = Random(seed)
         self._substeps = 0
         self.reset(Pose())
@@ -50,7 +50,7 @@ class BuiltinBase:
     def reset(self, pose: Pose) -> None:
         """Stand at rest at `pose`, with no command pending. Time goes on."""
         self._pose, self._slip = Pose(*pose), (1.0, 1.0)
-        self._model, self.contact_log = BaseModel(self.response), ContactLog()
+        self._model, self.contact_log = Drivetrain(self.response), ContactLog()
         self._wheels.reset(self._pose)
 
     def vary(self) -> None:
@@ -82,7 +82,8 @@ class BuiltinBase:
     def true_state(self) -> Odometry:
         """The state, stamped with the seconds since the base was made."""
         (v, omega), (slip_v, slip_omega) = self._model.speeds, self._slip
-        return Odometry(self._substeps * SUBSTEP, *self._pose, v * slip_v, omega * slip_omega)
+        v, omega = v * slip_v, omega * slip_omega
+        return Odometry(self._substeps * SUBSTEP, *self._pose, v, omega + self.response.veer * v)
 
     def scan(self) -> Scan | None:
         """None, as there is nothing to see."""

@@ -14,14 +14,16 @@ class WheelOdometry:
     """Integrates the true steps with a bias and with random slip, so the pose drifts for ever.
 
     Distances and turns are each too long or too short by `scale_drift`, and the heading gains or
-    loses `heading_drift` a metre. The seed chooses the three signs.
+    loses `heading_drift` a metre. The seed chooses the three signs. Wheels cannot show the base's
+    own `veer` and `slide`.
     """
 
     def __init__(self, response: BaseResponse, seed: int = 0) -> None:
         self._random = random = Random(f"wheels {seed}")
         self._distance_scale = 1 + random.choice((-1, 1)) * response.scale_drift
         self._turn_scale = 1 + random.choice((-1, 1)) * response.scale_drift
-        self._veer = random.choice((-1, 1)) * response.heading_drift
+        self._veer = random.choice((-1, 1)) * response.heading_drift - response.veer
+        self._slide = response.slide
         self._slip = response.scale_drift * math.sqrt(SLIP_LENGTH)
         self.reset(Pose())
 
@@ -31,7 +33,7 @@ class WheelOdometry:
 
     def measure(self, truth: Odometry) -> Odometry:
         """The report for a true state. Call it at least once a tick; a repeat changes nothing."""
-        if not (self._slip or self._veer):
+        if not (self._slip or self._veer or self._slide):
             return truth
         if truth.pose != self._true:
             turn = wrap_angle(truth.yaw - self._true.yaw)
@@ -39,7 +41,7 @@ class WheelOdometry:
             veer = self._veer * ahead
             step = Pose(
                 self._miscounted(ahead, self._distance_scale),
-                self._distance_scale * left + ahead * veer / 2,
+                self._distance_scale * (left - self._slide * ahead) + ahead * veer / 2,
                 self._miscounted(turn, self._turn_scale) + veer,
             )
             self._true, self._pose = truth.pose, self._pose.compose(step)

@@ -13,7 +13,7 @@ from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
-from kernel_sarsa_nav.estimation.base_model import BaseModel
+from kernel_sarsa_nav.simulation.drivetrain import Drivetrain
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.obstacles import Disc
 from kernel_sarsa_nav.simulation.world import World
@@ -117,7 +117,7 @@ class FaultyBase(WorldBase):
         due = [fault for fault in self.faults if fault.tick <= self.tick < fault.end]
         self.active = active = {fault.kind: fault.size for fault in due}
         if Kind.STALL in active:
-            self._model = BaseModel(self.response)
+            self._model = Drivetrain(self.response)
         advance = BuiltinBase.advance if self._open_floor else WorldBase.advance
         advance(self, seconds + active.get(Kind.PAUSE, 0.0))
         if Kind.PUSH in active or Kind.SPIN in active:
