@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, Scan, State, Status
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
+from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
@@ -96,6 +97,14 @@ class Navigator:
             InputError: The file cannot be written.
         """
         save_robot(self.guide.follower.estimated_robot(), path)
+
+    def save_base(self, path: str | Path) -> None:
+        """Write all that has been learned of the base. InputError if the file cannot be written."""
+        write_base_file(path, self.guide.follower.base.memory())
+
+    def load_base(self, path: str | Path) -> None:
+        """Go on from a file of `save_base` or of the nodes. InputError if it cannot be used."""
+        self.guide.follower.base.recall(read_base_file(path))
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Find the way to a place, on the map if there is one, and round what the laser shows.

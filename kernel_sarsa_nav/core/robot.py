@@ -51,7 +51,9 @@ class BaseResponse(Settings):
     wheel_limit: float = setting(0.0, "A simulated wheel's top speed; 0: none", "m/s", (0.0, 5.0))
     ringing: float = setting(0.0, "Simulated speeds ring at this; 0: never", "rad/s", (0.0, 30.0))
     damping: float = setting(0.3, "The damping ratio of that ringing", "", (0.05, 1.0))
-    caster_drag: float = setting(0.0, "Simulated turn lost as casters swivel", "rad/rad", (0.0, 0.2))
+    caster_drag: float = setting(
+        0.0, "Simulated turn lost as casters swivel", "rad/rad", (0.0, 0.2)
+    )
 
     @property
     def slowness(self) -> float:

@@ -29,6 +29,7 @@ USUAL_DOUBT = 0.1  # m by which sound odometry may trail the base model
 TRIM = 0.15  # rad/s; in motion, a slower turn may only be making up for a pull to one side
 FOREIGN = (0.05, 0.15)  # m/s and rad/s beyond every recent command
 FOREIGN_TICKS = 6  # of such motion in a row, which show that something else drives the base
+REBOUND = 0.15  # share of a recent speed at which a heavy base may swing back as it stops
 COMMAND_TICKS = 15  # within which a command has had its effect
 
 
@@ -50,6 +51,7 @@ class MotionEstimator:
         odometry: The estimated pose and speeds, with the latest sample's stamp.
         motion: What led to it in the last tick.
         fault: What is wrong with that sample, if anything.
+        sound: Whether the step to it was an ordinary one, under the commands that were noted.
         uncertainty: The metres by which the pose may have drifted in all. It only grows, so the
             difference between two times says how well their poses are known to each other.
         forward, turning: The motion that the odometry has not confirmed.
@@ -59,7 +61,7 @@ class MotionEstimator:
         self.base = base
         self.odometry = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
         self.fault: Fault | None = None
-        self.motion, self.uncertainty = Motion(), 0.0
+        self.motion, self.uncertainty, self.sound = Motion(), 0.0, False
         self.forward, self.turning = Confirmation(FORWARD), Confirmation(TURNING)
         self.gate = OdometryGate()
         self._check, self._matcher = OdometryCheck(settings), ScanMatcher()
@@ -153,6 +155,7 @@ class MotionEstimator:
             self._history.append((sample.time, pose))
             self.base.observe(self.odometry)
             self._ticks = 0
+        self.sound = gapless and controlled and self.fault is None and not self.taken_over
         self._commands = 0
 
     def pose_at(self, time: float) -> Pose:
@@ -211,7 +214,9 @@ class MotionEstimator:
         speeds: Velocities = step.ahead / TICK, step.turn / TICK
         recent = [self.base.model.speeds, (0.0, 0.0), *islice(self.base.commands, COMMAND_TICKS)]
         foreign = any(
-            not 2 * min(commands) - slack <= speed <= 2 * max(commands) + slack
+            not 2 * min(commands) - REBOUND * max(commands) - slack
+            <= speed
+            <= 2 * max(commands) - REBOUND * min(commands) + slack
             for speed, commands, slack in zip(
                 speeds, zip(*recent, strict=True), FOREIGN, strict=True
             )

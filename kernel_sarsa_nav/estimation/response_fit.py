@@ -1,10 +1,10 @@
 """Estimating the base's delay, lag and gains from how it answers commands while it drives."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse
@@ -17,6 +17,7 @@ GAINS = (0.6, 1.4)
 GAIN_STEP = 0.045  # the least change of a gain that is taken up; wheels miscount by half of it
 HISTORY = 32  # ticks of commands that a speed depends on; the slowest base has answered 99%
 LEAST_SAMPLES = 4  # before the robot file is doubted
+SETTLED, STRIDE = 100, 4  # samples from which it changes slowly, and then between two choices
 MEMORY = 300  # informative samples, roughly, that the estimate rests on
 # The next three are in shares of the top speeds.
 NOISE = 0.05  # of a reported speed
@@ -44,12 +45,12 @@ class ResponseFit:
         self._squares, self._products = np.zeros((2, 2, len(self._delays)))
         self._last = (0.0, 0.0)
 
-    def update(self, commands: Sequence[tuple[float, float]], v: float, omega: float) -> None:
-        """Take the measured speeds, in m/s and rad/s, after HISTORY commands, newest first."""
+    def update(self, commands: Array, v: float, omega: float) -> None:
+        """Take the measured speeds, in m/s and rad/s, after (HISTORY, 2) commands, newest first."""
         repeated, self._last = (v, omega) == self._last, (v, omega)
         if repeated:  # frozen, missing or held still: real speeds are never the same twice
             return
-        predicted = (np.array(commands).T / self._scale) @ self._weights
+        predicted = (commands.T / self._scale) @ self._weights
         measured = np.array([[v], [omega]]) / self._scale
         low, high = predicted.min(axis=1).tolist(), predicted.max(axis=1).tolist()
         if max(high[0] - low[0], high[1] - low[1]) < INFORMATIVE:
@@ -60,7 +61,7 @@ class ResponseFit:
         self._squares = kept * self._squares + predicted * predicted
         self._products = kept * self._products + predicted * measured
         self.samples += 1
-        if self.samples >= LEAST_SAMPLES:
+        if LEAST_SAMPLES <= self.samples < SETTLED or self.samples % STRIDE == 0:
             self._choose()
 
     def _choose(self) -> None:

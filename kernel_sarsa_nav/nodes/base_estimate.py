@@ -11,9 +11,8 @@ from std_srvs.srv import Trigger
 from kernel_sarsa_nav.core.errors import KsnavError
 from kernel_sarsa_nav.core.files import spare_name
 from kernel_sarsa_nav.core.robot import save_robot
+from kernel_sarsa_nav.estimation.learned_base import ESTIMATED
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
-
-ESTIMATED = ("delay", "lag", "linear_gain", "angular_gain")
 
 
 class BaseEstimateService:
@@ -26,9 +25,12 @@ class BaseEstimateService:
         node.create_service(Trigger, "~/save_robot", self._on_save, callback_group=group)
 
     def details(self) -> dict[str, float]:
-        """Delay and lag in s, and the two gains."""
-        estimate = self._follower.base_estimate
-        return {name: round(getattr(estimate, name), 3) for name in ESTIMATED}
+        """The estimate, as in a robot file's `base` section, with a straight's veer and slide."""
+        estimate, top = self._follower.base_estimate, self._follower.robot.limits
+        straight = self._follower.base.near(top.max_linear_velocity, 0.0)
+        found = {name: getattr(estimate, name) for name in ESTIMATED}
+        found |= {"veer": straight.veer, "slide": straight.slide}
+        return {name: round(value, 3) for name, value in found.items()}
 
     async def _on_save(
         self, request: Trigger.Request, response: Trigger.Response

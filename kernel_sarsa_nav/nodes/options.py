@@ -56,6 +56,7 @@ class FollowerOptions(Settings):
     action_name: str = setting("follow_path", "Name of the Nav2 FollowPath action")
     under_nav2: bool = setting(False, "Answer for the servers that nav2.launch.py leaves out")
     patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
+    base_file: str = setting("", "Keeps the learned base; empty for a real robot's usual, or none")
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Statu
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import FOLLOWER_READY, link_messages, messages, topics
 from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
+from kernel_sarsa_nav.nodes.base_keeper import BaseKeeper, base_file_of
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
@@ -65,6 +66,8 @@ class PlanFollowing:
             self._load_plan(options)
         self._display = Display(node, follower, tree)
         self._estimate = BaseEstimateService(node, follower)
+        base_file = base_file_of(node, options.base_file)
+        self._keeper = BaseKeeper(node, follower.base, base_file) if base_file else None
         self._diagnostics = Diagnostics(node, self._details)
         self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
         self._status.publish(String(data=str(State())))
@@ -122,7 +125,9 @@ class PlanFollowing:
         self._report()
 
     def close(self) -> None:
-        """Abort any follow_path goal."""
+        """Abort any follow_path goal, and store what has been learned."""
+        if self._keeper is not None:
+            self._keeper.close()
         self._topics.close()
         if self._action is not None:
             self._action.close()

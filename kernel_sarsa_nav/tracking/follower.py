@@ -39,7 +39,7 @@ class WaypointFollower:
     @property
     def base_estimate(self) -> BaseResponse:
         """The base's delay, lag, gains and pivot as found so far."""
-        return self.base.response
+        return self.base.estimate
 
     def estimated_robot(self) -> Robot:
         """The robot with that estimate as its base, for `save_robot`."""
@@ -66,7 +66,7 @@ class WaypointFollower:
         unshown: tuple[float, float] = (0.0, 0.0),
         hemmed_in: bool = False,
     ) -> TrackingState:
-        """One tick.
+        """One tick, after `base` has observed it.
 
         Args:
             odometry: With its pose in the plan's frame.
@@ -84,7 +84,6 @@ class WaypointFollower:
             phase = checker.phase if over else Phase.UNLOCATED
             return TrackingState(odometry.time, attempts.episode, phase, reverse=reverse)
 
-        self.base.observe(odometry)
         x, y, yaw = smoothed or odometry.pose
         ending = attempts.update(progress, odometry, unshown)
         if self._leg != (progress, progress.stop):

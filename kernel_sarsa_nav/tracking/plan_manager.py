@@ -21,7 +21,7 @@ from kernel_sarsa_nav.core.records import (
     TrackingState,
 )
 from kernel_sarsa_nav.estimation.map_to_odom import MapToOdom
-from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
+from kernel_sarsa_nav.estimation.motion_estimator import Motion, MotionEstimator
 from kernel_sarsa_nav.estimation.odometry_check import NOT_FINITE
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.plan import Plan
@@ -136,13 +136,16 @@ class PlanManager:
         if self._waiting is not None and usable:
             self._take_up(self._waiting, odometry)
         self.located, self.correction, self.frame_error, smoothed = None, Pose(), "", None
+        base, motion = self.follower.base, estimator.motion
         try:
             if usable:
                 self.located = self._tree.locate(self.frame, odometry)
-                smoothed = self._map_to_odom.update(self.located.pose, estimator.motion)
+                truer = Motion(base.residuals.with_unseen(motion.step), *motion[1:])
+                smoothed = self._map_to_odom.update(self.located.pose, truer)
                 self.correction = self.located.pose.inverse().compose(smoothed)
         except FrameError as error:
             self.frame_error = str(error)
+        base.locate(self.located.pose if self.located and estimator.sound else None, *motion[:2])
         unshown = estimator.forward.unshown, estimator.turning.unshown
         tracking = self.follower.update(
             self.located or odometry, bool(smoothed), smoothed, unshown, hemmed_in

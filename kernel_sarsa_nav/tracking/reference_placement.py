@@ -64,17 +64,18 @@ class ReferencePlacement:
         speed_limit = plan.speed_limit(progress.s, progress.s)
         if max(map(abs, odometry[1:])) > MAX_COORDINATE:  # garbage, for which the guard stops
             return Goal(*goal_for(0.0, 0.0), True, speed_limit)
-        pose = facing(self.base.predict(smoothed), plan)
+        local = self.base.near(*self.base.commands[0])
+        if progress.final:  # the pose is now the one after the final turn, which does not swing
+            local = local._replace(pivot=0.0)
+        pose = facing(self.base.predict(smoothed, local.pivot), plan)
         if plan.length == 0:
             ahead, left = pose.to_local(*plan.point_at(0.0))
             if hemmed_in:
                 self._time_near = math.inf
             if self._policy_finds(math.hypot(ahead, left)):
                 return Goal(ahead, left, False, speed_limit)
-        response = self.base.response
-        speed, turn = self._wanted(progress, pose)
-        x, y = goal_for(speed / response.linear_gain, turn / response.angular_gain)
-        return Goal(x, y, True, speed_limit)
+        self._steering.local = local = local.reversed() if plan.reverse else local
+        return Goal(*goal_for(*local.command(*self._wanted(progress, pose))), True, speed_limit)
 
     def _policy_finds(self, distance: float) -> bool:
         """Whether a point goal `distance` m away is still left to the policy."""
@@ -85,7 +86,7 @@ class ReferencePlacement:
     def _wanted(self, progress: Progress, pose: Pose) -> Velocities:
         plan, steering = progress.plan, self._steering
         steering.least = self.base.deadbands[0].least, self.base.deadbands[1].least
-        v = self.base.commands[0][0] * self.base.response.linear_gain * (-1 if plan.reverse else 1)
+        v = self.base.commands[0][0] * steering.local.linear_gain * (-1 if plan.reverse else 1)
         tolerance = GOAL_TOLERANCE
         if progress.stop == plan.length:
             tolerance = min(tolerance, self._tracking.xy_goal_tolerance)

@@ -5,6 +5,7 @@ import math
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK, Velocities
+from kernel_sarsa_nav.estimation.residual_model import LocalResponse
 from kernel_sarsa_nav.tracking.reference import Foot, Reference
 
 HEADING_GAIN = 2.15  # 1/s at 1 rad/s² of angular acceleration; a nimbler base gets more
@@ -18,6 +19,7 @@ ON_THE_SPOT = 0.6  # rad, from which the robot stops to turn
 CREEP = 0.06  # m/s; an error of heading within ON_THE_SPOT never asks for less
 TURN_BRAKING = 0.65  # share of the angular acceleration with which a turn is ended
 HOMING_BRAKING = 0.45  # likewise, of the linear acceleration
+LAGUERRE = (0.586, 0.854), (3.414, 0.146)  # nodes and weights of a mean under exp(−t)
 
 
 class Steering:
@@ -27,6 +29,7 @@ class Steering:
 
     Attributes:
         least: Speeds below which the base is known not to move, or not to turn on the spot.
+        local: How the base answers commands at present, in the direction that it drives.
     """
 
     def __init__(self, limits: Limits) -> None:
@@ -34,17 +37,21 @@ class Steering:
         gain = HEADING_GAIN * max(limits.max_angular_acceleration, 1.0) ** (1 / 3)
         self._gain = min(gain, MAX_HEADING_GAIN)
         self.least: Velocities = (0.0, 0.0)
+        self.local = LocalResponse()
 
     def along(self, reference: Reference, foot: Foot, pose: Pose, v: float) -> Velocities:
         """For the next tick of a robot at `pose` and speed `v`, whose nearest point is `foot`."""
         aim = DAMPING * max(v, LEAST_AIM) / self._gain
-        error = wrap_angle(foot.heading - math.atan2(foot.offset, aim) - pose.yaw)
+        askew = pose.yaw - self._yaw(reference, foot.arc)
+        # A frame behind its pivot first swings the wrong way, so the pivot's offset is steered by.
+        offset = foot.offset - min(self.local.pivot, 0.0) * math.sin(askew)
+        error = wrap_angle(-askew - math.atan2(offset, aim))
         # Until its heading is put right, the robot drifts by speed · error / gain.
         allowed = max(foot.tolerance * self._gain / (abs(error) + 1e-9), CREEP)
         allowed = min(allowed, reference.speed(foot.arc + v * TICK / 2))
         speed = self._speed(allowed, error, v, onward=foot.arc < reference.length)
         middle, half = foot.arc + speed * BEND_LEAD, speed * BEND_WINDOW / 2
-        bend = reference.heading(middle + half) - reference.heading(middle - half)
+        bend = self._yaw(reference, middle + half) - self._yaw(reference, middle - half)
         return speed, self._turn(bend / BEND_WINDOW, error)
 
     def home(self, ahead: float, left: float, v: float) -> Velocities:
@@ -58,6 +65,18 @@ class Steering:
         speed = self._speed(min(braking, max(turning, CREEP)), error, v, onward)
         return speed, self._turn(speed * math.sin(error) / distance, error)
 
+    def _yaw(self, reference: Reference, arc: float) -> float:
+        """The yaw at which the base frame moves along the reference, at `arc` m.
+
+        A frame p ahead of its pivot does so if yaw + p · d yaw / d arc is the reference's heading.
+        The bounded solution is the mean of the heading at arc − p t, under exp(−t). So a base
+        whose pivot is ahead turns before the bend.
+        """
+        pivot, crab = self.local.pivot, self.local.slide
+        if not pivot:
+            return reference.heading(arc) - crab
+        return sum(weight * reference.heading(arc - pivot * t) for t, weight in LAGUERRE) - crab
+
     def _speed(self, allowed: float, error: float, v: float, onward: bool) -> float:
         """With `onward`, a speed that the base would ignore is raised to one that moves it."""
         limits = self._limits
@@ -69,7 +88,8 @@ class Steering:
 
     def _turn(self, bend: float, error: float) -> float:
         limits, size = self._limits, abs(error)
-        stoppable = math.sqrt(2 * TURN_BRAKING * limits.max_angular_acceleration * size)
+        acceleration = limits.max_angular_acceleration * min(self.local.angular_gain, 1.0)
+        stoppable = math.sqrt(2 * TURN_BRAKING * acceleration * size)
         correction = min(self._gain * size, stoppable)
         # Against the bend, that step would flip the turn to and fro about ALIGNED.
         if size > ALIGNED and bend * error >= 0:

@@ -69,6 +69,8 @@ class EpisodeSampler:
         resting = at_rest(odometry) or self._ticks > REST_PATIENCE
         if self._ending is not None and resting and located and odometry.finite:
             self._place(odometry.pose)
+        if located and odometry.finite:
+            self._follower.base.observe(odometry)
         state = self._follower.update(odometry, located)
         self._ticks += 1
         if self._ending is None:

@@ -13,8 +13,8 @@ from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Scan
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
-from kernel_sarsa_nav.simulation.drivetrain import Drivetrain
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.drivetrain import Drivetrain
 from kernel_sarsa_nav.simulation.obstacles import Disc
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase

@@ -57,7 +57,8 @@ class NavigationEnv(gymnasium.Env):
         self._follower = follower_for(self.task, self._robot, practice=True)
         self._follower.follow([(options or {}).get("goal", goal)])
         self._command, self._steps = (0.0, 0.0), 0
-        self._state = self._follower.update(self._base.true_state())
+        self._follower.base.observe(odometry := self._base.true_state())
+        self._state = self._follower.update(odometry)
         return self._observation(), {}
 
     def step(self, action: int) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -69,6 +70,7 @@ class NavigationEnv(gymnasium.Env):
         self._base.advance(TICK)
         self._steps += 1
         odometry = self._base.true_state()
+        self._follower.base.observe(odometry)
         before, after = self._state, self._with_ending(self._follower.update(odometry))
         self._state = after
         reward = self.task.reward(

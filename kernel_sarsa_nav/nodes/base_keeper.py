@@ -1,0 +1,64 @@
+"""Keeps what the follower has learned of a real base in a file, from one start to the next."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.files import spare_name
+from kernel_sarsa_nav.estimation.learned_base import BaseMemory, LearnedBase
+from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
+from kernel_sarsa_nav.nodes.process import ConfiguredNode
+
+SAVE_PERIOD = 10.0  # s
+
+
+def base_file_of(node: ConfiguredNode, named: str) -> Path | None:
+    """The file that the `base_file` parameter means. By default only a real robot has one."""
+    if named.lower() == "none" or not (named or node.robot.simulator == "none"):
+        return None
+    home = Path(os.getenv("ROS_HOME") or "~/.ros")
+    usual = home / "learned_base" / node.get_namespace().strip("/") / f"{node.robot.name}.json"
+    return Path(named or usual).expanduser()
+
+
+class BaseKeeper:
+    """Reads `path` now, and writes it from another thread whenever there is more to keep.
+
+    A file that cannot be used is renamed, so that nothing is lost and the robot still drives.
+    """
+
+    def __init__(self, node: ConfiguredNode, base: LearnedBase, path: Path) -> None:
+        self._base, self._path, self._log = base, path, node.get_logger()
+        if path.is_file():
+            try:
+                base.recall(read_base_file(path))
+            except InputError as error:
+                self._set_aside(error)
+        self._log.info(f"What is learned of the base is kept in {path}")
+        self._saved, self._writer = base.revision, ThreadPoolExecutor(max_workers=1)
+        node.every(SAVE_PERIOD, self._save)
+
+    def close(self) -> None:
+        """Write what is new, and wait for that."""
+        self._save()
+        self._writer.shutdown()
+
+    def _set_aside(self, error: InputError) -> None:
+        spare = spare_name(self._path, "unused")
+        try:
+            self._path.rename(spare)
+        except OSError as failure:
+            raise InputError(f"{error}; nor can it be renamed: {failure.strerror}") from failure
+        self._log.warning(f"Learning the base anew, and keeping the old file as {spare}: {error}")
+
+    def _save(self) -> None:
+        if self._base.revision != self._saved:
+            self._saved = self._base.revision
+            self._writer.submit(self._write, self._base.memory())
+
+    def _write(self, memory: BaseMemory) -> None:
+        try:
+            write_base_file(self._path, memory)
+        except InputError as error:
+            self._log.warning(f"{error}; set base_file to another place", once=True)
