@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
-from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
+from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
+from kernel_sarsa_nav.cli.run_tables import print_mission, print_runs, run_name
 from kernel_sarsa_nav.cli.scene_flags import add_scene_flags, scene_settings, start_of
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
-from kernel_sarsa_nav.cli.visits import print_visits, visit_rows
+from kernel_sarsa_nav.cli.visits import visit_rows
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
@@ -25,16 +26,17 @@ from kernel_sarsa_nav.evaluation import comparison, routes
 from kernel_sarsa_nav.evaluation.baselines import BASELINES, PurePursuit, PursuitSettings
 from kernel_sarsa_nav.evaluation.comparison import BASELINE, LEARNED, Row
 from kernel_sarsa_nav.evaluation.conditions import Conditions
-from kernel_sarsa_nav.evaluation.drive import TIMEOUT, PathController, journey_length
+from kernel_sarsa_nav.evaluation.drive import PathController, journey_length
 from kernel_sarsa_nav.evaluation.report import write_report
 from kernel_sarsa_nav.formats.bags import check_new, write_bag
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.missions.executor import ARRIVED, MissionSettings
+from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.simulation.scene import start_pose
 from kernel_sarsa_nav.task.policy import Policy
 
+ROBOTS_POLICY = "default"
 MAX_GENERATED = 10_000
 MAX_LENGTH = 50_000.0  # m of one plan: a day's driving
 DETOUR = 1.5  # a mission's time over that along straight lines, as the progress bar guesses it
@@ -44,7 +46,12 @@ MAX_DURATION = 12 * 3600.0  # s of a mission, which is all held in memory
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     add = parser.add_argument
-    add("--policy", metavar="FILE", help="default: the shipped policy")
+    add(
+        "--policy",
+        action="append",
+        metavar="FILE",
+        help=f"may be repeated, to compare; `{ROBOTS_POLICY}` is the one used without this flag",
+    )
     add("--robot", default="builtin", help="builtin (default), gazebo, another robot, or its file")
     add("--plan", action="append", metavar="FILE", help="may be repeated; default: bundled plans")
     add("--routes", type=int, default=0, metavar="N", help="generated office routes and curves")
@@ -82,8 +89,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Drive, print the figures and write the files. Returns the exit status."""
     robot = load_robot(args.robot)
-    policy = Policy.load(args.policy or robot.policy)
-    policy.check_fits(robot.limits)
+    policies = _policies(args, robot)
     if args.seed < 0:
         raise InputError("--seed must be 0 or more")
     grid = None if args.map is None else read_map(args.map)
@@ -91,7 +97,13 @@ def run(args: argparse.Namespace) -> int:
         robot, grid, scene_settings(args), args.world, start_of(args), args.avoid, args.seed
     )
     _check_outputs(args)
-    runs = (_run_mission if args.mission else _drive_plans)(args, conditions, policy)
+    if args.mission:
+        runs = [
+            replace(_run_mission(args, conditions, policy), controller=name)
+            for name, policy in policies.items()
+        ]
+    else:
+        runs = _drive_plans(args, conditions, policies)
 
     rows = comparison.rows_of(runs, robot.limits)
     by_controller: dict[str, list[Row]] = {}
@@ -99,40 +111,73 @@ def run(args: argparse.Namespace) -> int:
         by_controller.setdefault(row["controller"], []).append(row)
     summary = {name: comparison.summarise(own) for name, own in by_controller.items()}
     result: dict[str, object] = {"robot": robot.name, "runs": rows, "summary": summary}
-    result["contacts"] = summary[LEARNED]["contacts"]
-    result["contacts_at_fault"] = sum(r.contacts_at_fault for r in runs if r.controller == LEARNED)
+    result["contacts"] = sum(summary[name]["contacts"] for name in policies)
+    result["contacts_at_fault"] = sum(r.contacts_at_fault for r in runs if r.controller in policies)
+    if args.mission:
+        result["visits"] = [
+            visit | {"controller": run.controller}
+            for run in runs
+            for visit in visit_rows(run.visits)
+        ]
     try:
         if args.json:
-            print_json(result | ({"visits": visit_rows(runs[0].visits)} if args.mission else {}))
+            print_json(result)
         elif args.mission:
-            _print_mission(runs[0], rows[0])
+            for mission, row in zip(runs, rows, strict=True):
+                print_mission(mission, row)
         else:
-            _print_tables(rows, summary)
+            print_runs(rows, summary)
     finally:  # a closed pipe, as after `| head`, must not lose the files
-        _write_outputs(args, runs, rows, policy, robot)
-    return check_thresholds(args, by_controller[LEARNED])
+        _write_outputs(args, runs, rows, policies.get(LEARNED), robot)
+    judged = [row | {"plan": run_name(row)} for row in rows if row["controller"] in policies]
+    return check_thresholds(args, judged)
 
 
-def _drive_plans(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> list[Run]:
-    """The runs plan by plan, with the policy's first."""
+def _policies(args: argparse.Namespace, robot: Robot) -> dict[str, Policy]:
+    """By the name that their runs get: `LEARNED` for a single one, or else as it was given."""
+    files, policies = args.policy or [""], {}
+    if len(files) > 1 and args.record is not None:
+        raise InputError("a recording holds one policy's runs; drop --record, or give one --policy")
+    for file in files:
+        if file in policies:
+            raise InputError(f"--policy {file} is given twice; keep one")
+        own = not file or (file.lower() == ROBOTS_POLICY and not Path(file).is_file())
+        policy = Policy.load(robot.policy if own else file)
+        try:
+            policy.check_fits(robot.limits)
+        except InputError as error:
+            raise InputError(f"{file}: {error}" if file else str(error)) from error
+        policies[f"./{file}" if file in (LEARNED, *BASELINES) else file] = policy
+    return policies if len(files) > 1 else {LEARNED: policy}
+
+
+def _drive_plans(
+    args: argparse.Namespace, conditions: Conditions, policies: dict[str, Policy]
+) -> list[Run]:
+    """The runs plan by plan, with the policies' first."""
     if args.duration is not None or args.retries is not None or args.stop_on_failure:
         raise InputError("--duration, --retries and --stop-on-failure are for a --mission")
     pursuit, plans = PursuitSettings(lookahead=args.pursuit_lookahead), _plans(args)
     limits = comparison.capped_limits(conditions.robot)
-    drivers: dict[str, Callable[[], PathController]] = {
-        LEARNED: partial(conditions.navigator, policy),
+    baselines: dict[str, Callable[[], PathController]] = {
         BASELINE: partial(PurePursuit, limits, pursuit),
         **{name: partial(BASELINES[name], limits) for name in args.baseline},
     }
     runs: list[Run] = []
-    with progress_bar("Driving", len(drivers) * len(plans)) as progress:
-        for finished in conditions.plan_runs(drivers, plans):
-            runs.append(finished)
-            progress(len(runs))
+    with progress_bar("Driving", (len(policies) + len(baselines)) * len(plans)) as progress:
+        # Each policy gets a new base, so that it meets the noise that it would meet alone.
+        for number, (name, policy) in enumerate(policies.items(), 1):
+            drivers: dict[str, Callable[[], PathController]] = {
+                LEARNED: partial(conditions.navigator, policy),
+                **(baselines if number == len(policies) else {}),
+            }
+            for run in conditions.plan_runs(drivers, plans):
+                runs.append(replace(run, controller=name) if run.controller == LEARNED else run)
+                progress(len(runs))
     return [run for first in range(len(plans)) for run in runs[first :: len(plans)]]
 
 
-def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> list[Run]:
+def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Policy) -> Run:
     if args.plan or args.routes or args.goals or args.baseline:
         raise InputError("--mission goes without --plan, --routes, --goals and --baseline")
     mission = read_mission(args.mission)
@@ -164,7 +209,7 @@ def _run_mission(args: argparse.Namespace, conditions: Conditions, policy: Polic
             lambda seconds: progress(min(round(seconds), expected - 1)),
         )
         progress(expected)
-    return [run]
+    return run
 
 
 def _plans(args: argparse.Namespace) -> dict[str, Array]:
@@ -187,12 +232,19 @@ def _check_outputs(args: argparse.Namespace) -> None:
     """Refuse before driving, which can take minutes in Gazebo."""
     if args.record is not None:
         check_new(args.record)
-    inputs = (*(args.plan or ()), args.policy, args.map, args.mission, args.robot, args.world)
+    inputs = (
+        *(args.plan or ()),
+        *(args.policy or ()),
+        args.map,
+        args.mission,
+        args.robot,
+        args.world,
+    )
     check_destinations((args.csv, args.report), inputs, args.record)
 
 
 def _write_outputs(
-    args: argparse.Namespace, runs: list[Run], rows: list[Row], policy: Policy, robot: Robot
+    args: argparse.Namespace, runs: list[Run], rows: list[Row], policy: Policy | None, robot: Robot
 ) -> None:
     if args.record is not None:  # first: its folder must be new, and the others may go into it
         write_bag(args.record, [run for run in runs if run.controller == LEARNED], robot.interface)
@@ -203,52 +255,3 @@ def _write_outputs(
         write_report(args.report, runs, policy, args.map, title=title, limits=robot.limits)
     for written in filter(None, (args.csv, args.record, args.report)):
         note(f"Wrote {written}")
-
-
-def _print_mission(run: Run, row: Row) -> None:
-    print_visits(run.visits)
-    made = sum(visit.status == ARRIVED for visit in run.visits)
-    print(
-        f"\n{made} of {len(run.visits)} visits made; {row['distance_m']:.1f} m in "
-        f"{row['time_s']:.1f} s. Contacts: {run.contacts}, {run.contacts_at_fault} at fault."
-    )
-    if run.status == TIMEOUT:
-        note("The time was up before the mission's end.")
-
-
-def _print_tables(rows: list[Row], summary: dict[str, Row]) -> None:
-    print_table(
-        ("Plan", "Controller", "Status", "Time s", "RMS cm", "Worst cm", "Goal cm"),
-        (
-            (
-                Path(row["plan"]).name,
-                row["controller"],
-                row["status"],
-                f"{row['time_s']:.1f}",
-                *_centimetres(row, "cross_track_rms_m", "cross_track_max_m", "goal_error_m"),
-            )
-            for row in rows
-        ),
-    )
-    print()
-    print_table(
-        ("All plans", "Arrived", "Time s", "RMS cm", "Worst cm", "Steering rad/s²", "Contacts"),
-        (
-            (
-                controller,
-                f"{total['arrivals']}/{total['runs']}",
-                f"{total['mean_time_s']:.2f}",
-                *_centimetres(total, "mean_rms_m", "worst_m"),
-                f"{total['mean_steering_change_rad_s2']:.2f}",
-                total["contacts"],
-            )
-            for controller, total in summary.items()
-        ),
-    )
-    for row in rows:
-        if row["stops"]:
-            note(f"Stopped on {row['plan']}: {row['stops']}")
-
-
-def _centimetres(row: Row, *figures: str) -> list[str]:
-    return [f"{100 * row[figure]:.1f}" for figure in figures]

@@ -9,7 +9,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
-from kernel_sarsa_nav.evaluation.baselines import BASELINES, PurePursuit, PursuitSettings
+from kernel_sarsa_nav.evaluation.baselines import PurePursuit, PursuitSettings
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.navigator import Navigator
@@ -36,15 +36,6 @@ def pursuit_runs(
     limits = capped_limits(robot)
     for name, plan in plans.items():
         yield drive(PurePursuit(limits, settings), base, plan, limits, name, BASELINE)
-
-
-def baseline_runs(
-    baseline: str, robot: Robot, base: Base, plans: Mapping[str, Array]
-) -> Iterator[Run]:
-    """The baseline of this name in `BASELINES`, on each plan in turn."""
-    limits = capped_limits(robot)
-    for name, plan in plans.items():
-        yield drive(BASELINES[baseline](limits), base, plan, limits, name, baseline)
 
 
 def rows_of(runs: Iterable[Run], limits: Limits) -> list[Row]:

@@ -19,6 +19,18 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def skip_without_extras(words):
+    """A stock Ubuntu lacks these libraries, and such a command then only says how to get them."""
+    extras = {
+        "replay": "rosbags",
+        "--record": "rosbags",
+        "sweep": "gymnasium",
+        "reproduce": "joblib",
+    }
+    for word in extras.keys() & words:
+        pytest.importorskip(extras[word])
+
+
 def printed_by_exit(capsys, *words):
     with pytest.raises(SystemExit):
         parse(words)
@@ -27,10 +39,13 @@ def printed_by_exit(capsys, *words):
 
 @pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"node"}))
 def test_a_flag_with_one_value_is_refused_by_name_when_given_twice(capsys, command):
+    skip_without_extras([command])
     flags = re.findall(
         r"^  (--[\w-]+) \[?([A-Z{]\S*)", printed_by_exit(capsys, command, "-h"), re.M
     )
-    repeatable = {"--plan", "--baseline", "--box-at"} if command == "evaluate" else set()
+    repeatable = (
+        {"--policy", "--plan", "--baseline", "--box-at"} if command == "evaluate" else set()
+    )
     for flag, shown in flags:
         values = ["builtin"] if "{" in shown else ["1", "1"] if shown == "X" else ["1"]
         if flag not in repeatable:
@@ -88,6 +103,7 @@ def test_a_robots_name_is_read_in_any_letter_case(capsys):
     ids=lambda text: text[:30],
 )
 def test_an_output_that_cannot_be_written_is_refused_before_the_work(capsys, folder, words, cause):
+    skip_without_extras(words.split())
     before = {path for path in folder.rglob("*") if path.is_file()}
     assert main(words.split()) == 2
     out, error = capsys.readouterr()

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 
 from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
+
+OLD_POLICY = Path(__file__).parents[1] / "task" / "data" / "format_1_shipped.npz"
 
 
 @pytest.fixture
@@ -55,6 +58,42 @@ def test_more_baselines_add_rows_and_change_none(capsys, plan):
     more = runs_of(capsys, plan, "--goals=1", "--baseline=dwpp", "--baseline=dwpp_tuned")
     assert [run["controller"] for run in more[2:4]] == ["dwpp", "dwpp_tuned"]
     assert more[:2] + more[4:6] == usual
+
+
+def test_several_policies_are_named_by_their_files_and_each_drives_as_it_does_alone(capsys, plan):
+    shutil.copy(OLD_POLICY, "pure_pursuit")
+    shipped, old = runs_of(capsys, plan)[0], runs_of(capsys, plan, "--policy=pure_pursuit")[0]
+    runs = runs_of(capsys, plan, "--policy=default", "--policy=pure_pursuit", "--report=r.html")
+    assert runs[:2] == [shipped | {"controller": "default"}, old | {"controller": "./pure_pursuit"}]
+    assert runs[2]["controller"] == "pure_pursuit"
+    assert "./pure_pursuit" in Path("r.html").read_text()
+    between = (shipped["cross_track_rms_m"] + old["cross_track_rms_m"]) / 2
+    flags = "--policy=default", f"--policy={OLD_POLICY}", f"--max-rms={between}"
+    assert main(["evaluate", plan, *flags]) == 1
+    assert re.findall(r"Missed: plan.csv with (.*?):", capsys.readouterr().err) == [str(OLD_POLICY)]
+
+
+def test_several_policies_each_run_a_mission(capsys, plan):
+    flags = mission("waypoints: [[1, 0]]"), "--policy=default", f"--policy={OLD_POLICY}"
+    visits = [(each["controller"], each["status"]) for each in result_of(capsys, *flags)["visits"]]
+    assert visits == [("default", "arrived"), (str(OLD_POLICY), "arrived")]
+    assert main(["evaluate", *flags]) == 0
+    assert capsys.readouterr().out.count("1 of 1 visits made") == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--policy=old.npz", "old.npz is given twice"),
+        ("--policy=default --record=bag", "one policy's runs"),
+        ("--policy=default --csv=old.npz", "also an input"),
+        ("--policy=default --robot=turtlebot", "old.npz: the policy was trained for"),
+    ],
+)
+def test_a_comparison_that_cannot_be_made_is_refused(capsys, plan, flags, cause):
+    shutil.copy(OLD_POLICY, "old.npz")
+    assert main(["evaluate", "--policy=old.npz", *flags.split()]) == 2
+    assert cause in capsys.readouterr().err
 
 
 def test_a_missed_threshold_sets_the_exit_status(capsys, plan):
