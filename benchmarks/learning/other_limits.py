@@ -1,19 +1,17 @@
 """Policies trained for other speed and acceleration limits, beside the baselines."""
 
-import argparse
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from benchmarks.learning.training_seeds import trained
-from benchmarks.parallel import add_jobs, in_parallel
+from benchmarks.learning.trainings import parse_trial, trained
+from benchmarks.parallel import in_parallel
 from benchmarks.publish import publish
 from benchmarks.tables import arrivals
 from benchmarks.tracking.conditions import ROBOT, baseline, runs, total
 from kernel_sarsa_nav import Navigator
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 
 LIMITS = (
@@ -33,10 +31,10 @@ HEADERS = (
 )
 
 
-def summaries(limits, seeds, steps, plans, goals):
+def summaries(limits, seeds, settings, plans, goals):
     """Of all the policies together, of pure pursuit and of DWPP."""
     robot = replace(ROBOT, limits=Limits(*limits))
-    policies = [trained(robot, seed, steps)[0] for seed in range(seeds)]
+    policies = [trained(robot, seed, settings)[0] for seed in range(seeds)]
 
     def pooled(drives):
         return [run for p in policies for run in runs(partial(Navigator, p), drives, robot=robot)]
@@ -51,24 +49,15 @@ def summaries(limits, seeds, steps, plans, goals):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plans", type=int, default=30, help="and as many point goals")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=routes.FIRST_TEST_SEED, help="0 to tune")
-    add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true")
-    args = parser.parse_args()
-    seeds, count, steps = (1, 1, 500) if args.smoke else (args.seeds, args.plans, None)
-    plans = routes.mixed_routes(count, args.first_seed)
-    goals = routes.point_goals(count, args.first_seed)
-
-    cases = [(limits, seeds, steps, plans, goals) for limits in LIMITS[-1 if args.smoke else 0 :]]
+    args, trial = parse_trial(__doc__, seeds=3, plans=30)
+    cases = [(limits, *trial) for limits in LIMITS[-1 if args.smoke else 0 :]]
     table, everything = [HEADERS], []
     for case, three in zip(cases, in_parallel(summaries, cases, args.jobs), strict=True):
         errors = ", ".join(f"{100 * own['mean_rms_m']:.1f}" for own in three)
         table.append((*case[0], errors, ", ".join(f"{own['mean_time_s']:.1f}" for own in three)))
         everything += three
-    publish({"seeds": seeds, "plans": count, "arrived": arrivals(everything), "table": table})
+    sizes = {"seeds": trial.seeds, "plans": len(trial.plans)}
+    publish({**sizes, "arrived": arrivals(everything), "table": table})
 
 
 if __name__ == "__main__":

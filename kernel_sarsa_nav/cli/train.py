@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.files import read_yaml_mapping, spare_name
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.learning.learner import DivergenceError
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.task.presets import PRESETS
 from kernel_sarsa_nav.training.loop import train_on_robot
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--steps", type=count, metavar="N", help="the whole budget, in ticks")
     add("--robot", metavar="R", help="a bundled robot or a robot's file (default: builtin)")
     add("--env", metavar="GYM_ID", help="train on a Gymnasium environment instead")
-    add("--preset", type=str.lower, metavar="P", help="default, paper or svr")
+    add("--preset", type=str.lower, metavar="P", help=", ".join(PRESETS))
     add("--settings", type=Path, metavar="FILE", help="YAML of settings to change")
     for role in ("reward", "kernel"):
         add(

@@ -73,57 +73,76 @@ class TrainingConfig:
         return self.updated(FURTHER_STAGE)
 
 
-PRESETS = {
-    "default": TrainingConfig(
-        TaskSettings(
-            placement="reference",
-            widths=(0.7, 1.2, 1.5, 2.0),
-            goal_horizon=0.2,
-            braking_share=0.7,
-            path_share=0.08,
-            arrival_reward=6.0,
-        ),
-        SarsaSettings(
-            discount=0.92,
-            trace_decay=0.6,
-            learning_rate=0.1,
-            tolerance=0.035,
-            projection_interval=32,
-        ),
+DEFAULT = TrainingConfig(
+    TaskSettings(
+        placement="reference",
+        widths=(0.7, 1.2, 1.5, 2.0),
+        goal_horizon=0.2,
+        braking_share=0.7,
+        path_share=0.08,
+        arrival_reward=6.0,
     ),
-    # Table 1 of Robards et al., with their rewards, endings and 1 m waypoint.
-    "paper": TrainingConfig(
-        TaskSettings(
-            lookahead=1.0,
-            foresight=0.0,
-            angular_actions=(0.0, -1.0, 1.0),
-            velocities="measured",
-            features="unit_cube",
-            widths=(math.sqrt(0.1),) * 4,
-            episode_steps=1000,
-            path_share=0.0,
-            progress_reward=0.0,
-            heading_reward=0.0,
-            steering_cost=0.0,
-            arrival_reward=10.0,
-            stray_cost=100.0,
-            timeout_cost=10.0,
+    SarsaSettings(
+        discount=0.92,
+        trace_decay=0.6,
+        learning_rate=0.1,
+        tolerance=0.035,
+        projection_interval=32,
+    ),
+)
+# Table 1 of Robards et al., with their rewards, endings and 1 m waypoint. It does not drive.
+TABLE_1 = TrainingConfig(
+    TaskSettings(
+        lookahead=1.0,
+        foresight=0.0,
+        angular_actions=(0.0, -1.0, 1.0),
+        velocities="measured",
+        features="unit_cube",
+        widths=(math.sqrt(0.1),) * 4,
+        episode_steps=1000,
+        path_share=0.0,
+        progress_reward=0.0,
+        heading_reward=0.0,
+        steering_cost=0.0,
+        arrival_reward=10.0,
+        stray_cost=100.0,
+        timeout_cost=10.0,
+    ),
+    SarsaSettings(
+        discount=0.9999, trace_decay=0.6, learning_rate=0.1, admission="error", tolerance=0.5
+    ),
+    Schedule(steps=200_000, rate_decay=1.0, exploration=0.0, random_start=0, finish_share=0.0),
+)
+PRESETS = {
+    "default": DEFAULT,
+    # Table 1 with other inputs for the kernel, and a lower ε. The paper states no budget.
+    "paper": TABLE_1.updated(
+        {
+            "features": "goal_afterstate",
+            "widths": TaskSettings().widths,
+            "tolerance": 0.001,
+            "steps": 60_000,
+        }
+    ),
+    "table1": TABLE_1,
+    # Jung and Uthmann's learner, as repaired, on the default task.
+    "svr": TrainingConfig(
+        DEFAULT.task,
+        SvrSarsaSettings(
+            cost=1e4, tube=0.0, instance_tolerance=0.2, tolerance=0.035, discount=0.92
         ),
-        SarsaSettings(
-            discount=0.9999, trace_decay=0.6, learning_rate=0.1, admission="error", tolerance=0.5
-        ),
-        Schedule(steps=200_000, rate_decay=1.0, exploration=0.0, random_start=0, finish_share=0.0),
+        Schedule(rate_decay=10.0, finish_share=0.0),
     ),
 }
 
 
 def preset(name: str, limits: Limits | None = None) -> TrainingConfig:
-    """The settings of that name, or InputError. The default ones are fitted to `limits`."""
+    """The settings of that name, or InputError. Those with a reference are fitted to `limits`."""
     name = as_listed(name, PRESETS)
     if not isinstance(name, str) or name not in PRESETS:
         raise InputError(f"no preset {name!r}; choose from {', '.join(PRESETS)}")
     config = PRESETS[name]
-    if name != "default" or limits is None:
+    if config.task.placement != "reference" or limits is None:
         return config
     task = config.task
     braking = limits.max_linear_velocity**2 / (2 * limits.max_linear_acceleration)

@@ -33,7 +33,7 @@ def train_to_drive(
 
     Args:
         robot: A robot, a bundled robot's name, or a robot file.
-        preset: The settings to start from: `default`, `paper` or `svr`.
+        preset: The settings to start from, such as `default`, `paper` or `svr`.
         seed: Equal seeds give equal policies on one machine.
         reward: Takes a `RewardStep` and returns a number, in place of the preset's reward.
         kernel: Takes a distance in kernel widths and returns a similarity, in place of exp(−r²).

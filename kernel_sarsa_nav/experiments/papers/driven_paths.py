@@ -14,19 +14,23 @@ from kernel_sarsa_nav.experiments.papers.plots import add_legend, panels
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.task.policy import Policy
-from kernel_sarsa_nav.training.loop import train
-from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
+from kernel_sarsa_nav.task.presets import PRESETS
+from kernel_sarsa_nav.training.loop import train_to_drive
 
 PATHS = {"straight run": "corridor_straight.csv", "turn into a corridor": "corridor_turn.csv"}
+TRAINED = {"Table 1": "table1", "the paper preset": "paper"}
 NEAR = 0.10  # m RMS: our reading of "near-optimal"
 
 
 def reproduce(seeds: int, steps: int | None, runner: Runner) -> Findings:
-    """One training at Table 1's settings, and the shipped policy, each driven on every seed."""
-    (printed,) = runner("Training to drive", _train_as_printed, [(steps,)])
+    """One training with each of `TRAINED`, and the shipped policy, each driven on every seed."""
+    trained = runner("Training to drive", _train, [(name, steps) for name in TRAINED.values()])
     figure, axes = panels(1, len(PATHS), height=3.4)
     claims: list[Claim] = []
-    for label, policy in (("Table 1", printed), ("the shipped policy", Policy.load())):
+    for label, policy in (
+        *zip(TRAINED, trained, strict=True),
+        ("the shipped policy", Policy.load()),
+    ):
         runs = [_drive(policy, seed) for seed in result_seeds(seeds)]
         words, holds = [], True
         for panel, name, drives in zip(axes.flat, PATHS, zip(*runs, strict=True), strict=True):
@@ -47,10 +51,9 @@ def reproduce(seeds: int, steps: int | None, runner: Runner) -> Findings:
     return Findings(claims, {"paths": figure}, {}, {})
 
 
-def _train_as_printed(steps: int | None) -> Policy:
-    robot = load_robot("builtin")
-    with closing(open_base(robot)) as base:
-        return train(SarsaAgent.new(robot.limits, "paper", steps=steps), base)
+def _train(preset: str, steps: int | None) -> Policy:
+    budget = {} if steps is None else {"steps": min(steps, PRESETS[preset].schedule.steps)}
+    return train_to_drive("builtin", preset, result_seeds(1)[0], None, None, **budget)
 
 
 def _drive(policy: Policy, seed: int) -> list[Run]:

@@ -55,7 +55,7 @@ class Scale(NamedTuple):
     tuning_seeds: dict[str, int]
     thorough: bool  # retune every setting, or only η and ξ
     trace_decays: tuple[float, ...]
-    driving_steps: int | None  # None is the paper preset's own budget
+    driving_steps: int | None  # at most; None is each preset's own budget
 
 
 FULL = Scale(
