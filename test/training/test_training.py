@@ -9,7 +9,7 @@ from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.baselines import PursuitSettings
 from kernel_sarsa_nav.evaluation.comparison import policy_runs, pursuit_runs, rows_of, summarise
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
-from kernel_sarsa_nav.training.loop import train
+from kernel_sarsa_nav.training.loop import train, train_to_drive
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
 PLANS = routes.mixed_routes(12, first_seed=20_000)
@@ -103,3 +103,9 @@ def test_a_short_further_stage_is_recorded_and_does_not_spoil_the_policy(pursuit
 def test_a_resumed_policy_keeps_its_task():
     with pytest.raises(ValueError, match="task cannot change"):
         SarsaAgent.resume(Policy.load(), changes={"lookahead": 1.0})
+
+
+def test_a_users_reward_that_returns_the_default_changes_nothing():
+    usual = train_to_drive(steps=1000, path_share=0.5)
+    own = train_to_drive(reward=lambda step: step.default, steps=1000, path_share=0.5)
+    assert np.array_equal(own.expansion.weights, usual.expansion.weights)
