@@ -24,6 +24,7 @@ from kernel_sarsa_nav.task.presets import Schedule, TrainingConfig
 from kernel_sarsa_nav.task.user_reward import RewardFunction, reward_step
 from kernel_sarsa_nav.training.learners import DrivingLearner, learner_for
 from kernel_sarsa_nav.training.learning_curve import LearningCurve
+from kernel_sarsa_nav.training.stages import next_stage
 
 
 class _Choice(NamedTuple):
@@ -112,25 +113,13 @@ class SarsaAgent(GreedyAgent):
 
         The policy keeps its kernel. Its file holds no code, so a user's `reward` is needed again.
         """
-        task, record = policy.navigation_task(), dict(policy.training)
-        if reward is None and "reward" in record:
+        task, earlier = policy.navigation_task(), policy.training.get("reward")
+        if earlier and reward is None:
             raise InputError(
-                f"the policy was trained with your own function {record['reward']!r}, which its "
+                f"the policy was trained with your own function {earlier!r}, which its "
                 "file does not hold; name it again, with `ksnav train --resume FILE --reward FILE`"
             )
-        try:
-            settings_class = type(presets.preset(record["preset"]).learner)
-            config = TrainingConfig(
-                task.settings, settings_class(**record["learner"]), Schedule(**record["schedule"])
-            )
-            finished = record["steps"] >= config.schedule.steps > 0
-        except (KeyError, TypeError) as error:
-            raise InputError("the policy does not record how it was trained") from error
-        if finished:
-            record.pop("curve", None)
-            earlier = [*record.pop("earlier_stages", []), record]
-            record = {"preset": record["preset"], "seed": record["seed"], "earlier_stages": earlier}
-            config = config.further_stage()
+        config, record = next_stage(policy)
         config = _changed(config, changes, steps)
         if config.task != task.settings:
             raise InputError("a policy's task cannot change; train a new policy")

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from kernel_sarsa_nav.cli.main import COMMANDS, main, parse
+from kernel_sarsa_nav.core.extras import MissingExtraError, require
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 
 
@@ -20,7 +21,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def skip_without_extras(words):
-    """A stock Ubuntu lacks these libraries, and such a command then only says how to get them."""
+    """A stock Ubuntu lacks these libraries, or has too old a one. Such a command only says so."""
     extras = {
         "replay": "rosbags",
         "--record": "rosbags",
@@ -28,7 +29,10 @@ def skip_without_extras(words):
         "reproduce": "joblib",
     }
     for word in extras.keys() & words:
-        pytest.importorskip(extras[word])
+        try:
+            require(extras[word])
+        except MissingExtraError as error:
+            pytest.skip(str(error))
 
 
 def printed_by_exit(capsys, *words):
