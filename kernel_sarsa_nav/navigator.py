@@ -16,6 +16,8 @@ from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, S
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.improvement.experience import Experience
+from kernel_sarsa_nav.improvement.improve import Improvement, improve
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
@@ -59,7 +61,8 @@ class Navigator:
         robot = robot or Robot()
         self._laser, self._tree = Pose(*robot.interface.laser_pose), TransformTree()
         # The three parts are those of the follower's, the learner's and the planner's nodes.
-        self.guide = Guide(follower_for(policy.navigation_task(), robot), self._tree)
+        follower = follower_for(policy.navigation_task(), robot, correction=policy.correction)
+        self.guide, self._policy = Guide(follower, self._tree), policy
         self.controller = Controller(policy, robot.limits, robot.guard)
         self._dispatcher = Dispatcher(robot, MissionSettings())
         self._server = RouteServer(self._dispatcher, robot.guard.resume_timeout)
@@ -100,11 +103,23 @@ class Navigator:
 
     def save_base(self, path: str | Path) -> None:
         """Write all that has been learned of the base. InputError if the file cannot be written."""
-        write_base_file(path, self.guide.follower.base.memory())
+        follower = self.guide.follower
+        write_base_file(path, follower.base.memory(), follower.corrections.practised)
 
     def load_base(self, path: str | Path) -> None:
         """Go on from a file of `save_base` or of the nodes. InputError if it cannot be used."""
-        self.guide.follower.base.recall(read_base_file(path))
+        self.guide.follower.recall(*read_base_file(path))
+
+    def improve(self) -> Improvement:
+        """Practise in the model learned from the driving so far, and keep what drives better.
+
+        It takes some seconds, in which `step` is not called, so let the robot stand. Returns the
+        outcome before and after, and whether the result was kept.
+        """
+        found = improve(self._policy, Experience.of(self.guide.follower))
+        if found.kept:
+            self.guide.follower.corrections.practised = found.correction
+        return found
 
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Find the way to a place, on the map if there is one, and round what the laser shows.

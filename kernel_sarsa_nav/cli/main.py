@@ -17,6 +17,7 @@ COMMANDS = {
     "train": "train a policy",
     "evaluate": "drive plans in simulation, beside pure pursuit",
     "replay": "score a recording",
+    "improve": "improve a policy for your base, from a recording",
     "plan": "show how a plan file is read",
     "route": "find a route on a map",
     "policy": "show what a policy is and how it was trained",

@@ -24,6 +24,7 @@ def summary(policy: Policy) -> dict[str, Any]:
             "widths": policy.expansion.widths.tolist(),
         },
         "task": {"kind": policy.task.kind, **policy.task.describe()},
+        "correction": policy.correction is not None,
         "training": policy.training,
     }
 

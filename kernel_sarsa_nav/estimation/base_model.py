@@ -34,6 +34,15 @@ def speed_weights(delay: Array, lag: Array, period: float, count: int) -> Array:
     return np.diff(step_response, axis=1)
 
 
+def motion_weights(delay: float, lag: float, period: float, count: int) -> Array:
+    """(count,): as `speed_weights`, for the mean speed over the last period.
+
+    After a step of the command, the base has gone t − lag (1 − exp(−t / lag)), from the delay on.
+    """
+    since = np.maximum(period * np.arange(-1, count + 1) - delay, 0.0)
+    return np.diff(since + lag * np.expm1(-since / max(lag, 1e-6)), 2) / period
+
+
 class BaseModel:
     """A base at rest. Give it commands, and let time pass.
 

@@ -15,7 +15,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
-from kernel_sarsa_nav.estimation.base_model import ON_THE_SPOT, BaseModel
+from kernel_sarsa_nav.estimation.base_model import ON_THE_SPOT, BaseModel, motion_weights
 from kernel_sarsa_nav.estimation.deadband import STALL_TICKS, Deadband
 from kernel_sarsa_nav.estimation.motion_windows import MotionWindows
 from kernel_sarsa_nav.estimation.odometry_gate import Step
@@ -141,6 +141,7 @@ class LearnedBase:
         found = {name: getattr(memory.response, name) for name in ESTIMATED}
         self._steered.response = replace(self.response, **found)
         self._slowness = memory.response.slowness
+        self.revision += 1
         self.residuals.restore(memory.motion, memory.unseen, self.plain)
 
     def forget_deadbands(self) -> None:
@@ -209,6 +210,12 @@ class LearnedBase:
     def near(self, linear: float, angular: float) -> LocalResponse:
         """How the base answers commands near this one, in m/s and rad/s."""
         return self.residuals.model.at(linear, angular, self.plain)
+
+    def pulse(self) -> Array:
+        """(HISTORY,): the share of a tick's command that the base carries out in each tick."""
+        response, by_age = self._steered.response, self.residuals.model.by_age
+        shares = motion_weights(response.delay, response.lag, TICK, HISTORY)
+        return shares if by_age is None else shares + np.diff(by_age, prepend=0.0) / TICK
 
     def coasting(self) -> tuple[float, float]:
         """The metres and radians that the commands so far have yet to move the base."""

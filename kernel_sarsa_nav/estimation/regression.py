@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.blas import dtrsv
 
 from kernel_sarsa_nav.core.arrays import Array
 
@@ -66,7 +65,7 @@ class RunningRegression:
         stiffness, matrix = sigma / priors, gram.take(order, 0).take(order, 1)
         matrix.flat[:: len(order) + 1] += stiffness**2
         factor = np.linalg.cholesky(matrix)
-        z = dtrsv(factor, b[order], lower=True)
+        z = np.linalg.solve(factor, b[order])
         # Each weight that the data settle has taken up one sample's worth of the noise.
         settled = len(z) - ((stiffness / factor.diagonal()) ** 2).sum()
         variance = (squares - z @ z) / max(self.count - settled, 1.0)

@@ -43,7 +43,7 @@ USUAL_DRIFT = {LEFT: np.array([0.0, 0.0]), TURN: np.array([0.025, 0.04])}
 MAX_UNSEEN = 0.3
 SETS = len(GROUPS) + len(USUAL_DRIFT)  # of weights
 # A window is a surprise if it is off by 3 σ, and by this share of its turn and these m or rad more.
-SURPRISE_SHARE, SURPRISE = {LEFT: 0.02, TURN: 0.1}, 0.002
+SURPRISE_SHARE, SURPRISE = {LEFT: 0.02, TURN: 0.04}, 0.002
 CHANGED, CALMING = 6.0, 0.25  # surprises that show a new base, and what any other window takes off
 
 
@@ -69,6 +69,7 @@ class ResidualFit:
         self.unseen = RunningRegression(2, LEAST_NOISE, MEMORY)
         self.log: deque[tuple[Array, Array]] = deque(maxlen=MEMORY)
         self._missed = {LEFT: [0.0, 0.0], TURN: [0.0, 0.0]}
+        self._usual_noise = self.motion.noise.copy()
         self.surprising: list[int] = []
         self._surprises, self._solves = 0.0, 0
 
@@ -118,10 +119,12 @@ class ResidualFit:
 
     def _has_changed(self, window: MotionWindow, expected: Array) -> bool:
         errors, turn = np.abs(window.located - expected).tolist(), abs(expected[TURN])
+        if not self._surprises:  # else the surprises would soon pass for noise
+            self._usual_noise = self.motion.noise.copy()
         self.surprising = [
             output
             for output, share in SURPRISE_SHARE.items()
-            if errors[output] > 3 * self.motion.noise[output] + share * turn + SURPRISE
+            if errors[output] > 3 * self._usual_noise[output] + share * turn + SURPRISE
         ]
         self._surprises = max(self._surprises + (1.0 if self.surprising else -CALMING), 0.0)
         return self._surprises >= CHANGED

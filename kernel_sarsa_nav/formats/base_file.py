@@ -12,18 +12,20 @@ from kernel_sarsa_nav.core.files import MAX_SETTINGS_BYTES, atomic_write, read_t
 from kernel_sarsa_nav.core.robot import BaseResponse
 from kernel_sarsa_nav.estimation.learned_base import ESTIMATED, BaseMemory
 from kernel_sarsa_nav.estimation.residual_fit import MOTION_SHAPE, UNSEEN_SHAPE
+from kernel_sarsa_nav.tracking.correction import Correction
 
 FORMAT, VERSION = "kernel_sarsa_nav.base", 1
 MAX_SUM = 1e5
 
 
-def write_base_file(path: str | Path, memory: BaseMemory) -> None:
+def write_base_file(path: str | Path, memory: BaseMemory, correction: Correction | None) -> None:
     """Write it atomically, with a line for each entry. Raises InputError if that fails."""
     entries = {
         "format": FORMAT,
         "version": VERSION,
         "response": {name: getattr(memory.response, name) for name in ESTIMATED},
         "top_speeds": memory.top_speeds,
+        "correction": correction and correction.describe(),
         "unseen": memory.unseen.tolist(),
         "motion": memory.motion.tolist(),
     }
@@ -32,7 +34,7 @@ def write_base_file(path: str | Path, memory: BaseMemory) -> None:
         stream.write(f"{{\n{lines}\n}}\n".encode())
 
 
-def read_base_file(path: str | Path) -> BaseMemory:
+def read_base_file(path: str | Path) -> tuple[BaseMemory, Correction | None]:
     """Raises InputError, naming the file, for one that is damaged or of a later release."""
     text = read_text(path := Path(path).expanduser(), MAX_SETTINGS_BYTES)
     try:
@@ -42,12 +44,13 @@ def read_base_file(path: str | Path) -> BaseMemory:
         if content["version"] > VERSION:
             raise InputError(f"its format {content['version']} is newer; upgrade kernel_sarsa_nav")
         linear, angular = map(float, content["top_speeds"])
-        return BaseMemory(
+        memory = BaseMemory(
             BaseResponse(**{name: content["response"][name] for name in ESTIMATED}),
             (linear, angular),
             _sums(content["motion"], MOTION_SHAPE),
             _sums(content["unseen"], UNSEEN_SHAPE),
         )
+        return memory, Correction.from_description(content.get("correction"))
     except InputError as error:
         raise InputError(f"cannot use the learned base {path}: {error}") from error
     except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:

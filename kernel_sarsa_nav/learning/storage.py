@@ -14,7 +14,8 @@ from kernel_sarsa_nav.learning.expansion import KernelExpansion
 
 FORMAT = "kernel_sarsa_nav.policy"
 # Format 1 lacks the settings of the reference placement, which then default to off.
-# Formats 1 and 2 have only the Gaussian kernel, and lack the features `goal_afterstate`.
+# Formats 1 and 2 have only the Gaussian kernel, and lack the features `goal_afterstate` and a
+# correction.
 VERSION = 3
 ARRAYS = {  # by the kind of kernel
     "gaussian": ("samples", "weights", "widths"),

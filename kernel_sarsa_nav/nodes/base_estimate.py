@@ -24,13 +24,14 @@ class BaseEstimateService:
         group = MutuallyExclusiveCallbackGroup()
         node.create_service(Trigger, "~/save_robot", self._on_save, callback_group=group)
 
-    def details(self) -> dict[str, float]:
+    def details(self) -> dict[str, object]:
         """The estimate, as in a robot file's `base` section, with a straight's veer and slide."""
         estimate, top = self._follower.base_estimate, self._follower.robot.limits
         straight = self._follower.base.near(top.max_linear_velocity, 0.0)
         found = {name: getattr(estimate, name) for name in ESTIMATED}
         found |= {"veer": straight.veer, "slide": straight.slide}
-        return {name: round(value, 3) for name, value in found.items()}
+        corrected = self._follower.corrections.in_force is not None
+        return {name: round(value, 3) for name, value in found.items()} | {"corrected": corrected}
 
     async def _on_save(
         self, request: Trigger.Request, response: Trigger.Response

@@ -19,6 +19,7 @@ from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.service_relay import relay_trigger
 from kernel_sarsa_nav.nodes.watchdog import Watchdog
 from kernel_sarsa_nav.task.policy import Policy
 
@@ -47,6 +48,7 @@ class LearnerNode(ConfiguredNode):
         self._decisions = self.create_publisher(DiagnosticStatus, topics.DECISION, topics.RELIABLE)
         self._diagnostics = Diagnostics(self, self._details)
         self._connect_guard()
+        relay_trigger(self, "~/improve", "waypoint_follower/improve")
         self.create_subscription(
             Float64MultiArray, topics.GUIDANCE, self._on_guidance, topics.RELIABLE
         )

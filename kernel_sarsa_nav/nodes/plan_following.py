@@ -21,6 +21,7 @@ from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
+from kernel_sarsa_nav.nodes.practice_service import PracticeService
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
@@ -51,9 +52,8 @@ class PlanFollowing:
     ) -> None:
         self._node, self._tree, self._log = node, tree, node.get_logger()
         self._lockstep, self._on_ready = control.lockstep, on_ready
-        follower = follower_for(
-            Policy.load(control.policy or node.robot.policy).navigation_task(), node.robot
-        )
+        policy = Policy.load(control.policy or node.robot.policy)
+        follower = follower_for(policy.navigation_task(), node.robot, correction=policy.correction)
         self._guide = guide = Guide(follower, tree, self._on_refusal)
         self._plan_manager, self._tracking = guide.plans, TrackingState(math.nan)
         self._reports = None
@@ -67,7 +67,8 @@ class PlanFollowing:
         self._display = Display(node, follower, tree)
         self._estimate = BaseEstimateService(node, follower)
         base_file = base_file_of(node, options.base_file)
-        self._keeper = BaseKeeper(node, follower.base, base_file) if base_file else None
+        self._keeper = BaseKeeper(node, follower, base_file) if base_file else None
+        self._practice = PracticeService(node, policy, follower)
         self._diagnostics = Diagnostics(node, self._details)
         self._status = node.create_publisher(String, topics.STATUS, topics.LATCHED)
         self._status.publish(String(data=str(State())))
@@ -126,6 +127,7 @@ class PlanFollowing:
 
     def close(self) -> None:
         """Abort any follow_path goal, and store what has been learned."""
+        self._practice.close()
         if self._keeper is not None:
             self._keeper.close()
         self._topics.close()

@@ -15,6 +15,7 @@ from kernel_sarsa_nav.learning.encoding import BoxEncoding
 from kernel_sarsa_nav.learning.expansion import KernelExpansion
 from kernel_sarsa_nav.learning.storage import read_policy_file, write_policy_file
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
+from kernel_sarsa_nav.tracking.correction import Correction
 from kernel_sarsa_nav.version import __version__
 
 TASKS: dict[str, type[NavigationTask | BoxEncoding]] = {
@@ -30,6 +31,7 @@ class Policy:
     expansion: KernelExpansion
     task: NavigationTask | BoxEncoding
     training: dict[str, Any] = field(default_factory=dict)  # JSON: seed, steps, settings, curve
+    correction: Correction | None = None  # to the follower's steering, on one base
 
     def __post_init__(self) -> None:
         self.task.check_shapes(self.expansion)
@@ -41,7 +43,8 @@ class Policy:
         try:
             expansion, header = read_policy_file(path)
             task = TASKS[header["task"]["kind"]].from_description(header["task"])
-            return cls(expansion, task, dict(header["training"]))
+            correction = Correction.from_description(header.get("correction"))
+            return cls(expansion, task, dict(header["training"]), correction)
         except InputError as error:
             raise InputError(f"cannot use the policy {path}: {error}") from error
         except (KeyError, TypeError, ValueError) as error:
@@ -51,6 +54,8 @@ class Policy:
         """Write it atomically: a crash leaves the old file or the new one."""
         task = {"kind": self.task.kind, **self.task.describe()}
         header = {"release": __version__, "task": task, "training": self.training}
+        if self.correction is not None:
+            header["correction"] = self.correction.describe()
         write_policy_file(Path(path).expanduser(), self.expansion, header)
 
     def values(self, observation: ArrayLike) -> Array:

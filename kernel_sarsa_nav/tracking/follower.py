@@ -1,5 +1,7 @@
 """The waypoint follower: from a plan and a pose to a moving goal in the base frame."""
 
+import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -7,25 +9,40 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import Odometry, Phase, Route, TrackingState
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
-from kernel_sarsa_nav.estimation.learned_base import LearnedBase
+from kernel_sarsa_nav.estimation.learned_base import BaseMemory, LearnedBase
 from kernel_sarsa_nav.tracking.attempts import Attempts
+from kernel_sarsa_nav.tracking.correction import Correction, CorrectionSlot
 from kernel_sarsa_nav.tracking.final_turn import final_turn_speed
 from kernel_sarsa_nav.tracking.placement import GoalPlacement
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.progress import Progress
 
 LOCAL_PLAN_LENGTH = 2.0  # m
+PLANS_KEPT = 6
 
 
 class WaypointFollower:
     """Keeps the progress along a plan, and has a `GoalPlacement` place the policy's goal on it.
 
     `task.following.follower_for` makes the one that a policy needs.
+
+    Attributes:
+        corrections: The one that `placement` steers with.
+        driven_plans: The latest that were driven forwards, one for each goal, to practise on.
     """
 
-    def __init__(self, placement: GoalPlacement, robot: Robot, base: LearnedBase) -> None:
+    def __init__(
+        self,
+        placement: GoalPlacement,
+        robot: Robot,
+        base: LearnedBase,
+        corrections: CorrectionSlot | None = None,
+    ) -> None:
+        self.corrections = corrections or CorrectionSlot(base, robot.limits)
+        self.driven_plans: deque[Plan] = deque(maxlen=PLANS_KEPT)
         self.placement, self.robot, self.base = placement, robot, base
         self.attempts = Attempts(placement.lookahead, robot, base)
         self._leg: tuple[Progress, float] | None = None  # an attempt, and its next stop
@@ -46,6 +63,11 @@ class WaypointFollower:
         # The estimate describes the whole base, so it must not be added to Gazebo's own response.
         simulator = "none" if self.robot.simulator == "none" else "builtin"
         return replace(self.robot, simulator=simulator, base=self.base_estimate)
+
+    def recall(self, memory: BaseMemory, correction: Correction | None) -> None:
+        """Go on from what was learned and practised before. May raise InputError."""
+        self.base.recall(memory)
+        self.corrections.practised = correction
 
     def follow(self, plan: Plan | Route | ArrayLike) -> None:
         """Take up a plan. The running plan, sent again or moved a little, keeps its progress.
@@ -89,6 +111,7 @@ class WaypointFollower:
         if self._leg != (progress, progress.stop):
             self._leg = progress, progress.stop
             self.base.forget_deadbands()
+            self._keep(progress.plan)
         smoothed = Pose(x + ending.x - odometry.x, y + ending.y - odometry.y, yaw)
         goal = self.placement.place(progress.driven, ending, smoothed, hemmed_in)
         turn_speed = 0.0
@@ -122,3 +145,9 @@ class WaypointFollower:
             return np.empty((0, 2))
         driven = progress.driven
         return driven.plan.piece(driven.s, driven.s + LOCAL_PLAN_LENGTH)
+
+    def _keep(self, plan: Plan) -> None:
+        kept = self.driven_plans
+        replanned = kept and math.dist(kept[-1].points[-1], plan.points[-1]) < GOAL_TOLERANCE
+        if not (plan.reverse or replanned):
+            kept.append(plan)

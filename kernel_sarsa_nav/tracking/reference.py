@@ -81,6 +81,7 @@ class Reference:
         self._backwards: list[complex] = (np.diff(curve).conj() / steps).tolist()
         self._arcs: list[float] = np.append(0.0, np.cumsum(steps)).tolist()
         self._headings: list[float] = headings.tolist()
+        self._gaps: list[float] = ((curve - points) * np.exp(-1j * headings)).imag.tolist()
         self._tolerances: list[float] = tolerances.tolist()
         self._squares: list[float] = speed_profile(steps, curvatures, caps, limits).tolist()
         self.length = self._arcs[-1]
@@ -105,6 +106,10 @@ class Reference:
     def heading(self, arc: float) -> float:
         """The direction in rad, unwrapped, at `arc` m along the reference."""
         return self._at(self._headings, arc)
+
+    def gap(self, arc: float) -> float:
+        """The m by which the reference is to the left of the plan, at `arc` m along it."""
+        return self._at(self._gaps, arc)
 
     def speed(self, arc: float) -> float:
         """The speed in m/s that the profile allows at `arc` m along the reference."""

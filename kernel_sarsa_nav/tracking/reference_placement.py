@@ -7,6 +7,7 @@ from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE, Limits
 from kernel_sarsa_nav.core.records import TICK, Odometry, Velocities
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
+from kernel_sarsa_nav.tracking.correction import CorrectionSlot
 from kernel_sarsa_nav.tracking.moving_goal import goal_for
 from kernel_sarsa_nav.tracking.placement import Goal, facing
 from kernel_sarsa_nav.tracking.plan import MAX_COORDINATE
@@ -34,6 +35,7 @@ class ReferencePlacement:
         limits: The policy's.
         tracking: The user's tolerances.
         base: Predicts the pose, and holds the estimate of the base.
+        corrections: Holds what practice has added to the steering.
         rescues: Whether to home on a point goal that the policy is slow to reach.
     """
 
@@ -43,9 +45,10 @@ class ReferencePlacement:
         limits: Limits,
         tracking: TrackingSettings,
         base: LearnedBase,
+        corrections: CorrectionSlot,
         rescues: bool = True,
     ) -> None:
-        self.lookahead, self.base = lookahead, base
+        self.lookahead, self.base, self._corrections = lookahead, base, corrections
         self._limits, self._tracking, self._rescues = limits, tracking, rescues
         self._steering = Steering(limits)
         self._reference: Reference | None = None
@@ -86,6 +89,8 @@ class ReferencePlacement:
     def _wanted(self, progress: Progress, pose: Pose) -> Velocities:
         plan, steering = progress.plan, self._steering
         steering.least = self.base.deadbands[0].least, self.base.deadbands[1].least
+        steering.correction = None if plan.reverse else self._corrections.in_force
+        steering.commands = self.base.commands
         v = self.base.commands[0][0] * steering.local.linear_gain * (-1 if plan.reverse else 1)
         tolerance = GOAL_TOLERANCE
         if progress.stop == plan.length:

@@ -1,11 +1,14 @@
 """The speed and the turning speed that would keep a robot on its reference."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.core.records import TICK, Velocities
 from kernel_sarsa_nav.estimation.residual_model import LocalResponse
+from kernel_sarsa_nav.tracking.correction import Correction, activations, features, signals
 from kernel_sarsa_nav.tracking.reference import Foot, Reference
 
 HEADING_GAIN = 2.15  # 1/s at 1 rad/s² of angular acceleration; a nimbler base gets more
@@ -22,6 +25,12 @@ HOMING_BRAKING = 0.45  # likewise, of the linear acceleration
 LAGUERRE = (0.586, 0.854), (3.414, 0.146)  # nodes and weights of a mean under exp(−t)
 
 
+def heading_gain(limits: Limits) -> float:
+    """The rad/s of turning for each radian of heading error."""
+    gain = HEADING_GAIN * max(limits.max_angular_acceleration, 1.0) ** (1 / 3)
+    return min(gain, MAX_HEADING_GAIN)
+
+
 class Steering:
     """Feeds the reference's bend forward, and corrects the heading towards a point ahead on it.
 
@@ -30,14 +39,16 @@ class Steering:
     Attributes:
         least: Speeds below which the base is known not to move, or not to turn on the spot.
         local: How the base answers commands at present, in the direction that it drives.
+        correction: What practice has added to this formula, if anything.
+        commands: The latest, newest first, which a correction needs.
     """
 
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        gain = HEADING_GAIN * max(limits.max_angular_acceleration, 1.0) ** (1 / 3)
-        self._gain = min(gain, MAX_HEADING_GAIN)
+        self._limits, self._gain = limits, heading_gain(limits)
         self.least: Velocities = (0.0, 0.0)
         self.local = LocalResponse()
+        self.correction: Correction | None = None
+        self.commands: Sequence[Velocities] = ()
 
     def along(self, reference: Reference, foot: Foot, pose: Pose, v: float) -> Velocities:
         """For the next tick of a robot at `pose` and speed `v`, whose nearest point is `foot`."""
@@ -52,7 +63,17 @@ class Steering:
         speed = self._speed(allowed, error, v, onward=foot.arc < reference.length)
         middle, half = foot.arc + speed * BEND_LEAD, speed * BEND_WINDOW / 2
         bend = self._yaw(reference, middle + half) - self._yaw(reference, middle - half)
-        return speed, self._turn(bend / BEND_WINDOW, error)
+        turn = self._turn(bend / BEND_WINDOW, error)
+        if self.correction is None:
+            return speed, turn
+        turns = [omega for _, omega in self.commands]
+        lacking = turn - self.local.angular_gain * turns[0] - self.local.veer * v
+        errors, yaw_at = (offset, wrap_angle(askew), lacking), partial(self._yaw, reference)
+        raw = signals(yaw_at, reference.gap, foot.arc, speed, errors, turns)
+        inputs = features(*activations(raw, speed, self._limits))
+        more, slowing = map(float, self.correction.actions(inputs))
+        slowed = max(speed * (1 - slowing), min(speed, self.least[0]))
+        return slowed, turn * (1 - slowing) + more * self._limits.max_angular_velocity
 
     def home(self, ahead: float, left: float, v: float) -> Velocities:
         """For the next tick of a robot at speed `v` that is to stop at a point of its frame."""

@@ -40,4 +40,5 @@ def test_a_damaged_file_is_set_aside_and_a_new_one_is_written(rig, tmp_path):
     assert (tmp_path / "base.unused.json").read_text() == "{"
     navigator = Navigator.load()
     navigator.load_base(file)
-    assert navigator.guide.follower.base.near(0.55, 0).veer == pytest.approx(0.1, abs=0.01)
+    straight_on = navigator.guide.follower.base.near(0.55, 0).command(0.55, 0.0)
+    assert straight_on == pytest.approx((0.55, -0.055), abs=0.005)

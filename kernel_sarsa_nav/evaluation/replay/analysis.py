@@ -1,7 +1,6 @@
 """All that replay finds in a bag."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from kernel_sarsa_nav.formats.plans import PlanFile
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy
+from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
 MAP_FRAME = "map"
 
@@ -58,6 +58,7 @@ def replay(
     asked: Asked | None = None,
     on_map: bool = False,
     watch: bool = False,
+    follower: WaypointFollower | None = None,
 ) -> Replay:
     """Read a bag, cut it into runs, and play it to the policy.
 
@@ -69,6 +70,7 @@ def replay(
         asked: Topics that are not to be looked for.
         on_map: Locate runs without a plan in `map`.
         watch: Also keep the footage for a report, and without `on_map` the bag's map.
+        follower: Follows every run, and so learns from them all. By default each has a new one.
 
     Raises:
         InputError: The bag cannot be read, a topic is in doubt, or `plan` is in no known frame.
@@ -112,14 +114,21 @@ def replay(
         surroundings = Surroundings(bag, streamed, recording, interface)
         task = policy.navigation_task() if policy else NavigationTask()
         footage = Footage(recording, surroundings, robot) if watch else None
-        follower = partial(follower_for, task, unattended(robot, laser is not None))
-        tracker = Tracker(plans, surroundings.tree, follower, map_frame, recording.visits)
+        correction = policy.correction if policy else None
+
+        def new_follower() -> WaypointFollower:
+            if follower is None:
+                return follower_for(task, unattended(robot, laser is not None), False, correction)
+            follower.cancel()
+            return follower
+
+        tracker = Tracker(plans, surroundings.tree, new_follower, map_frame, recording.visits)
         runs = _play(recording, tracker, surroundings, shadow, footage, laser is not None)
         problems = list(tracker.problems)
         if plan and not runs:
             raise InputError(f"--plan cannot be used with {path}: {'; '.join(problems)}")
         if not runs:  # no plan or frame could be used, so report what needs none
-            shadow, tracker = None, Tracker([], surroundings.tree, follower)
+            shadow, tracker = None, Tracker([], surroundings.tree, new_follower)
             runs = _play(recording, tracker, surroundings, None, None, False)
         if others := sorted(tracker.frames - {map_frame}):
             grid = None

@@ -20,6 +20,7 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import Score, score
 from kernel_sarsa_nav.evaluation.replay.commands import breach_count
+from kernel_sarsa_nav.evaluation.report.base_figures import base_figure, practice_figure
 from kernel_sarsa_nav.evaluation.report.playback import playback
 from kernel_sarsa_nav.evaluation.report.policy_figures import curve_figure, value_figure
 from kernel_sarsa_nav.evaluation.report.run_figures import (
@@ -30,6 +31,8 @@ from kernel_sarsa_nav.evaluation.report.run_figures import (
 )
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.improvement.experience import Experience
+from kernel_sarsa_nav.improvement.improve import Improvement
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 
@@ -61,6 +64,7 @@ def write_report(
     title: str = "Kernel-SARSA(λ) navigation",
     limits: Limits | None = None,
     sections: Sequence[Section] = (),
+    learned: tuple[Experience, Improvement] | None = None,
 ) -> None:
     """Write one HTML file that scores, draws and plays back runs, and works offline.
 
@@ -72,6 +76,7 @@ def write_report(
         title: The page's heading.
         limits: What counts as a breach; by default, the policy's limits.
         sections: Findings in words, which go above the runs' figures.
+        learned: The model of the base and the practice in it, which are drawn first.
 
     Raises:
         InputError: The map cannot be read, or the file cannot be written.
@@ -81,6 +86,8 @@ def write_report(
     scores = [score(run, limits) for run in runs]
     names = _names_to_draw(runs, scores)
     parts = [f"<h1>{escape(title)}</h1>"]
+    with matplotlib.rc_context(PLOT_STYLE):
+        parts += _learned(*learned) if learned else ()
     if runs:
         parts += _player([run for name in names for run in runs if run.name == name], backdrop)
     for heading, text, rows in sections:
@@ -181,6 +188,20 @@ def _run_row(limits: Limits, run: Run, figures: Score) -> tuple[object, ...]:
         "–" if breaches is None else breaches,
         len(run.stops) - run.foreseen_stops if run.stops_recorded else "not recorded",
     )
+
+
+def _learned(experience: Experience, found: Improvement) -> Iterator[str]:
+    yield _paragraph(str(found))
+    yield "<h2>The base</h2>"
+    yield _paragraph(
+        f"As learned from {experience.seconds:.0f} s of driving. A dotted line is a base that does "
+        "just what it is asked, or a model that is exact."
+    )
+    yield _image(base_figure(experience), "How the base answers commands")
+    if found.rounds is not None:
+        yield "<h2>Practice</h2>"
+        yield _paragraph("The outcomes in that model, and the correction that SARSA(λ) learned.")
+        yield _image(practice_figure(found), "The practice, and the correction's weights")
 
 
 def _policy(policy: Policy) -> Iterator[str]:
