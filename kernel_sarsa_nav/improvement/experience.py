@@ -70,9 +70,9 @@ class Experience(NamedTuple):
 def made_up_plans(count: int, scale: float, random: np.random.Generator) -> Iterator[Array]:
     """Plans of straights, arcs and corners, lest a robot that has seen few bends learn too little.
 
-    They are about 12 m long, times `scale`.
+    They are about 12 m long, times `scale`. Every other one is a staircase, as from a grid planner.
     """
-    for _ in range(count):
+    for number in range(count):
         # Each bend is a Gaussian bump of curvature, from a sharp corner to a wide arc.
         along, middles = np.arange(0.0, 12.0, 0.05), np.arange(1.5, 11.0, 2.2)
         middles += random.uniform(-0.5, 0.5, len(middles))
@@ -80,4 +80,9 @@ def made_up_plans(count: int, scale: float, random: np.random.Generator) -> Iter
         bumps = np.exp(-(((along[:, None] - middles) / widths) ** 2))
         turns = bumps / bumps.sum(axis=0) @ random.uniform(-1.5, 1.5, len(middles))
         points = 0.05 * scale * np.exp(1j * turns.cumsum()).cumsum()
+        if number % 2:
+            stride = random.integers(2, 7)
+            cell = 0.05 * scale * stride
+            points = cell * np.round(points[::stride] / cell)
+            points = points[np.append(True, np.diff(points) != 0)]
         yield np.column_stack([points.real, points.imag])

@@ -22,6 +22,7 @@ POSE_NOISE, MISFIT = 1.5, {LEFT: 0.03, TURN: 0.08}
 PRACTICE_PLANS, TRIAL_PLANS = 4, 2  # that are made up, beside the robot's own
 # Shares of the present `Outcome` that are allowed: in the lanes, and then in the trial.
 MOST_IN_LANES, MOST = np.array([0.99, 1.0, 1.011]), np.array([1.0, 1.01, 1.02])
+PART = np.array([[0.8], [0.5]])  # of the turn's weights, and of the slowing's
 GAIN = 0.08  # the least share of the RMS error that is worth a change; steering counts half
 
 
@@ -67,13 +68,26 @@ def improve(policy: Policy, experience: Experience) -> Improvement:
 
     plans = [*experience.plans, *made_up_plans(TRIAL_PLANS, scale, random)]
     before, after = (trial(policy, experience, each, plans) for each in (present, best))
+    if (
+        before
+        and after
+        and after.rms_m < (1 - 2 * GAIN) * before.rms_m
+        and not _wins(after, before)
+    ):
+        # It gains much, but at too high a price. Part of the way there may cost less.
+        best = Correction(weights + PART * (best.weights - weights), best.base)
+        after = trial(policy, experience, best, plans)
     if before is None or after is None:
         kept, reason = False, "the guard ended a drive in the model"
-    elif kept := _badness(np.divide(after, before), MOST) < -GAIN:
+    elif kept := _wins(after, before):
         reason = "practice found a better way to drive this base"
     else:
         reason = "practice found nothing that is clearly better, and no worse in any respect"
     return Improvement(kept, reason, before, after, best, np.array([row for _, row in rounds]))
+
+
+def _wins(after: Outcome, before: Outcome) -> bool:
+    return _badness(np.divide(after, before), MOST) < -GAIN
 
 
 def _badness(shares: Array, most: Array) -> float:

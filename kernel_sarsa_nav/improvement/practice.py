@@ -33,7 +33,7 @@ PRICES = np.array([1.0, 1.0, 4.0])  # of a share more of offset, steering and ti
 PRICE_RANGE = np.array([0.3, 1.0, 4.0]), np.array([7.0, 10.0, 40.0])
 REPRICING = np.array([8.0, 20.0, 80.0])  # of the log of each price, by its share beyond AIMED
 # Shares of the first outcome. Any gain in offset beyond this is spent on calmer steering.
-AIMED = np.array([0.75, 0.98, 1.007])
+AIMED = np.array([0.75, 0.97, 1.007])
 
 
 class Outcome(NamedTuple):
@@ -46,9 +46,7 @@ class Outcome(NamedTuple):
 
 def outcome_of(ticks: list[LaneTick]) -> Array:
     """An `Outcome` as an array, with the time for one metre."""
-    offsets, steering, progress = (
-        np.array(column) for column in list(zip(*ticks, strict=True))[3:]
-    )
+    offsets, steering, progress = _outcomes(ticks)
     rms = np.sqrt((offsets**2).mean(axis=0)).mean()
     return np.array([rms, steering.mean() / TICK, TICK / progress.mean()])
 
@@ -81,23 +79,22 @@ def practise(
             continue
         shares = examine(correction) / usual
         yield correction, shares
-        if (
-            prices @ (shares - last[1]) > SETBACK * prices[1]
-        ):  # the steps were too long, so take them back
+        if prices @ (shares - last[1]) > SETBACK * prices[1]:  # the steps were too long
             (correction, shares), change, pace = last, 0 * change, pace * SHORTER
         else:
             last, pace = (correction, shares), pace * LONGER
         # Whatever is worse than is aimed at costs more, as with a Lagrange multiplier.
-        prices = (prices * np.exp(((shares - AIMED) * REPRICING).clip(-0.7, 0.7))).clip(
-            *PRICE_RANGE
-        )
+        rises = np.exp(((shares - AIMED) * REPRICING).clip(-0.7, 0.7))
+        prices = (prices * rises).clip(*PRICE_RANGE)
+
+
+def _outcomes(ticks: list[LaneTick]) -> Array:
+    return np.array([(tick.offset, tick.steering, tick.progress) for tick in ticks]).swapaxes(0, 1)
 
 
 def _rewards(ticks: list[LaneTick], usual: Array, prices: Array) -> Array:
     """(ticks, lanes). A share more of any outcome lowers their mean by about its price."""
-    offsets, steering, progress = (
-        np.array(column) for column in list(zip(*ticks, strict=True))[3:]
-    )
+    offsets, steering, progress = _outcomes(ticks)
     # A lane's RMS offset changes by the change of its mean square, over twice itself.
     rms = np.sqrt((offsets**2).reshape(-1, LANES // 2).mean(axis=0)) + LEAST_RMS
     straying = offsets**2 / (2 * np.tile(rms, 2) * usual[0])

@@ -34,7 +34,9 @@ class ModelledBase:
         self._pulse = learned.pulse()
         self._commands = np.zeros((len(self._pulse), 2))
         noise = learned.residuals.unseen.noise
-        self._noise = [math.sqrt(noise[i] ** 2 - LEAST_NOISE[i] ** 2) for i in (LEFT, LEFT, TURN)]
+        self._noise = [
+            max(noise[i] ** 2 - LEAST_NOISE[i] ** 2, 0) ** 0.5 for i in (LEFT, LEFT, TURN)
+        ]
         self._ticks, self._speeds, self._error = 0, (0.0, 0.0), Pose()
 
     def odometry(self) -> Odometry:
