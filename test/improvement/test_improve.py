@@ -79,8 +79,9 @@ def test_practice_improves_the_driving_outlasts_a_restart_and_lapses(driven, tmp
 def test_the_model_predicts_the_outcome_of_an_unseen_plan(driven):
     _, experience, file = driven
     modelled, real = trial(POLICY, experience, None, [UNSEEN]), scored(knowing(file))
-    expected = real.cross_track_rms_m, real.steering_change_rad_s2, real.time_s
-    assert modelled == pytest.approx(expected, rel=0.15)
+    assert modelled[1:] == pytest.approx((real.steering_change_rad_s2, real.time_s), rel=0.1)
+    # In the model the follower knows its base exactly, so it strays less.
+    assert 0.7 < modelled.rms_m / real.cross_track_rms_m < 1
 
 
 def test_what_drives_worse_in_the_trial_is_not_kept(driven, monkeypatch):
