@@ -1,0 +1,157 @@
+"""What the learned model of the base and the practice in it each add, on odd bases."""
+
+import argparse
+import math
+import time
+from functools import cache, partial
+from itertools import product
+
+import numpy as np
+
+from benchmarks.parallel import add_jobs, in_parallel
+from benchmarks.publish import publish
+from benchmarks.tables import arrivals, span
+from benchmarks.tracking.conditions import ROBOT, baseline, hand_written
+from benchmarks.tracking.odd_bases import BASES
+from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.core.limits import clamp
+from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.evaluation import routes
+from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
+from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.tracking.steering import Steering
+
+PLANS = 6  # that are driven first, and as many unseen ones after
+COLUMNS = ("Pure pursuit", "Formula", "Formula and model", "Policy and model", "And practice")
+# From --tune. Two bases weave under the gains that are best on the whole, and get lower ones.
+TUNED, GENTLER = (1.0, 2.4, 0.8), dict.fromkeys(("ahead", "heavy"), (1.0, 1.6, 0.8))
+FIGURES = "mean_rms_m", "mean_steering_change_rad_s2", "mean_time_s"
+
+
+class TunedSteering(Steering):
+    """With its gains on the heading and the offset scaled, and an integrator on the offset."""
+
+    def __init__(self, limits, heading, offset, integral):
+        super().__init__(limits)
+        self._gain *= heading
+        self._weights, self._sum = (offset, integral), 0.0
+
+    def along(self, reference, foot, pose, v):
+        self._sum = clamp(self._sum + self._weights[1] * foot.offset * v * TICK, -0.06, 0.06)
+        offset = self._weights[0] * foot.offset + self._sum
+        return super().along(reference, foot._replace(offset=offset), pose, v)
+
+
+def formula(policy, gains):
+    """It still estimates the delay, the lag and the two gains, but nothing more."""
+    navigator = hand_written(policy, ROBOT)
+    follower = navigator.guide.follower
+    follower.base.near = lambda linear, angular: follower.base.plain._replace(pivot=0.0)
+    follower.base.locate = lambda *tick: None
+    follower.placement._steering = TunedSteering(ROBOT.limits, *gains)
+    return navigator
+
+
+@cache
+def plans_of(first_seed, smoke):
+    plans = list(routes.mixed_routes(2 if smoke else 2 * PLANS, first_seed).values())
+    plans = [plan[:15] for plan in plans] if smoke else plans
+    return plans[: len(plans) // 2], plans[len(plans) // 2 :]
+
+
+def driven(driver, plans, name, seed, localised=False):
+    base = BuiltinBase(BASES[name][1], seed)
+    localisers = (Localiser(100 * seed + n) if localised else None for n in range(len(plans)))
+    runs = [
+        drive(driver, base, plan, ROBOT.limits, localiser=localiser)
+        for plan, localiser in zip(plans, localisers, strict=True)
+    ]
+    return summarise(rows_of(runs, ROBOT.limits))
+
+
+def ablation(name, seed, localised, smoke):
+    """The summary for each of COLUMNS, whether the practice was kept, and its CPU seconds."""
+    first, unseen = plans_of(routes.FIRST_TEST_SEED + 2 * PLANS * seed, smoke)
+    warm_up = partial(driven, name=name, seed=seed + 50, localised=localised)
+    test = partial(driven, plans=unseen, name=name, seed=seed, localised=localised)
+    policy = Policy.load()
+    ours, rival = Navigator(policy), formula(policy, GENTLER.get(name, TUNED))
+    warm_up(ours, first)
+    warm_up(rival, first[-2:])  # its few estimates settle within a plan
+    memory, start = ours.guide.follower.base.memory(), time.process_time()
+    found = ours.improve()
+    seconds = time.process_time() - start
+
+    def knowing(navigator, correction=None):
+        navigator.guide.follower.recall(memory, correction)
+        return navigator
+
+    drivers = (
+        baseline("pure_pursuit")(ROBOT),
+        rival,
+        knowing(hand_written(policy, ROBOT)),
+        knowing(Navigator(policy)),
+    )
+    results = list(map(test, drivers))
+    results.append(
+        test(knowing(Navigator(policy), found.correction)) if found.kept else results[-1]
+    )
+    print(name, seed, [[round(r[x], 4) for x in FIGURES] for r in results], flush=True)
+    return results, found.kept, seconds
+
+
+def tables(found):
+    """Of the RMS error under each controller, and of what the practice changed."""
+    errors = [("Base", *COLUMNS)]
+    practice = [("Base", "Kept", "RMS error", "Steering", "Time")]
+    for name in dict.fromkeys(name for name, _ in found):
+        seeds = [result for (base, _), result in found.items() if base == name]
+        means = np.mean([[[r[x] for x in FIGURES] for r in each[0]] for each in seeds], axis=0)
+        cells = [f"{100 * rms:.2f}" for rms in means[:, 0]]
+        for column in range(len(COLUMNS)):
+            runs = [each[0][column] for each in seeds]
+            if any(run["arrivals"] < run["runs"] for run in runs):
+                cells[column] += f" ({arrivals(runs)} arrive)"
+        errors.append((BASES[name][0], *cells))
+        kept = f"{sum(each[1] for each in seeds)} of {len(seeds)}"
+        shares = means[-1] / np.maximum(means[-2], 1e-9)
+        practice.append((BASES[name][0], kept, *(f"{share:.2f}" for share in shares)))
+    return errors, practice
+
+
+def tune():
+    """The formula's gains, by the geometric mean of its RMS errors on tuning plans."""
+    policy, plans = Policy.load(), [routes.curve(2), routes.office_route(0)]
+    for gains in product((1.0, 1.3), (1.6, 2.4, 3.4), (0.8,)):
+        names = "plain", "slope", "saturation", "behind", "ahead", "heavy"
+        errors = [driven(formula(policy, gains), plans, n, 0)["mean_rms_m"] for n in names]
+        print(gains, np.round(errors, 4), math.prod(errors) ** (1 / len(errors)))
+
+
+def main(localised=False, seeds=3, bases=tuple(BASES)):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=seeds)
+    parser.add_argument("--bases", nargs="+", choices=BASES, default=bases)
+    parser.add_argument("--tune", action="store_true", help="search the formula's gains instead")
+    add_jobs(parser)
+    parser.add_argument("--smoke", action="store_true")
+    args = parser.parse_args()
+    if args.tune:
+        return tune()
+    names, seeds = (["slope"], 1) if args.smoke else (args.bases, args.seeds)
+    cases = [(name, seed) for seed in range(seeds) for name in names]
+    results = in_parallel(
+        partial(ablation, localised=localised, smoke=args.smoke), cases, args.jobs
+    )
+    found = dict(zip(cases, results, strict=True))
+    errors, practice = tables(found)
+    seconds = span([seconds for *_, seconds in found.values()], ".0f")
+    worst = max(r[-1][x] / max(r[-2][x], 1e-9) for r, *_ in found.values() for x in FIGURES)
+    figures = {"errors": errors, "practice": practice, "cpu_s": seconds}
+    return publish(figures | {"worst": f"{100 * (worst - 1):.1f}"})
+
+
+if __name__ == "__main__":
+    main()
