@@ -2,18 +2,21 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, Scan, State, Status
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
+from kernel_sarsa_nav.estimation.map_localiser import MapIndex
 from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.improvement.experience import Experience
@@ -41,9 +44,12 @@ class Navigator:
         policy: What drives.
         robot: By default, the built-in one.
         map, keepout, speed_mask: Each a map_server YAML file or a grid, and optional.
+        localise: Find the robot on the map, with no outside localiser. `step` then takes the
+            wheels' own pose, and needs scans.
 
     Attributes:
         state: The status of the latest goal or plan, with its cause and reason.
+        localises: Whether it finds the robot on the map by itself.
         goal_number: Changes whenever a goal or a plan is given or cancelled.
 
     Raises:
@@ -57,6 +63,7 @@ class Navigator:
         map: MapSource = None,
         keepout: MapSource = None,
         speed_mask: MapSource = None,
+        localise: bool = False,
     ) -> None:
         robot = robot or Robot()
         self._laser, self._tree = Pose(*robot.interface.laser_pose), TransformTree()
@@ -67,7 +74,13 @@ class Navigator:
         self._dispatcher = Dispatcher(robot, MissionSettings())
         self._server = RouteServer(self._dispatcher, robot.guard.resume_timeout)
         grids = {"map": map, "keepout": keepout, "speed_mask": speed_mask}
-        self._dispatcher.set_grids(MAP, **{k: _grid(v) for k, v in grids.items() if v is not None})
+        loaded = {role: _grid(source) for role, source in grids.items() if source is not None}
+        self._dispatcher.set_grids(MAP, **loaded)
+        self.localises, self._sample = localise, Odometry(*[math.nan] * 6)
+        if localise and map is None:
+            raise InputError("localise needs a map to find the robot on")
+        if map is not None and (localise or robot.tracking.refine_pose):
+            self.guide.localisation.set_map(MapIndex(loaded["map"]), MAP)
         self.goal_number, self.state = 0, State()
 
     @classmethod
@@ -78,10 +91,11 @@ class Navigator:
         map: MapSource = None,
         keepout: MapSource = None,
         speed_mask: MapSource = None,
+        localise: bool = False,
     ) -> "Navigator":
         """With a policy file, or else the robot's own, for a bundled robot or a robot's file."""
         loaded = load_robot(robot)
-        return cls(Policy.load(path or loaded.policy), loaded, map, keepout, speed_mask)
+        return cls(Policy.load(path or loaded.policy), loaded, map, keepout, speed_mask, localise)
 
     @property
     def planner(self) -> Planner:
@@ -92,6 +106,25 @@ class Navigator:
     def route(self) -> Route | None:
         """The planner's route that is being driven, if any. Each new route is a new object."""
         return self.planner.route
+
+    @property
+    def pose(self) -> Pose | None:
+        """The robot's on the map, as of the last `step`; None before that, and while it is lost."""
+        with suppress(FrameError):
+            return self._tree.locate(MAP, self._sample).pose if self._sample.finite else None
+        return None
+
+    def set_pose(self, x: float, y: float, yaw: float) -> None:
+        """Say where on the map the robot is, to within about 1 m and 0.8 rad.
+
+        Without this, or if the scans do not fit there, it looks for itself on the whole map.
+
+        Raises:
+            InputError: The pose is not finite, or `localise` is off.
+        """
+        if not self.localises:
+            raise InputError("set_pose needs localise=True; else give your localiser the pose")
+        self.guide.localisation.set_pose(_pose((x, y, yaw)))
 
     def save_robot(self, path: str | Path) -> None:
         """Write the robot's file, with the base's delay, lag and gains as estimated so far.
@@ -192,7 +225,8 @@ class Navigator:
 
         Args:
             time: The stamp of the pose and speeds, in s on any clock.
-            x, y, yaw: The base's pose in the map's or the plan's frame, in m and rad.
+            x, y, yaw: The base's pose in the map's or the plan's frame, in m and rad. With
+                `localise`, it is the wheels' own, in any frame.
             v, omega: Its forward and turning speeds, in m/s and rad/s.
             scan: The newest sweep of the laser at the robot file's `laser_pose`, or None if there
                 is no new one. From the first scan on, or from the start with `require_scan`,
@@ -224,7 +258,9 @@ class Navigator:
         self, odometry: Odometry, scan: Scan | None, map_to_odom: Sequence[float] | None
     ) -> Guidance:
         """The follower's part of `step` alone, as it runs while the learner's node is down."""
-        self._tree.name_odometry(MAP if map_to_odom is None else ODOM, "")
+        self._sample, alone = odometry, self.localises and map_to_odom is None
+        self.guide.localisation.alone = alone
+        self._tree.name_odometry(ODOM if alone or map_to_odom is not None else MAP, "")
         if map_to_odom is not None:
             self._tree.add_planar(MAP, ODOM, _pose(map_to_odom), odometry.time)
         if scan is not None:

@@ -57,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         task, length = f"Driving {args.plan.name}", read_plan(args.plan).length
     else:
         arguments = replace(arguments, map=str(OFFICE_MAP), mission=str(OFFICE_PATROL), box_at=BOX)
+        arguments = replace(arguments, localise=True)
         task, length = "Patrolling the office", PATROL_LENGTH
     open_base(robot).close()  # a missing Gazebo is reported before the training, not after
 

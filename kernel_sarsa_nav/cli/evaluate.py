@@ -82,6 +82,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--duration", type=float, metavar="S", help="end it after this much simulated time")
     add("--retries", type=int, metavar="N", help="at each place; default: the file's, else 2")
     add("--stop-on-failure", action="store_true", help="end it rather than skip a place")
+    add("--localise", action="store_true", help="it finds itself on the map, from --start if given")
     add_scene_flags(parser)
     add_threshold_flags(parser)
 
@@ -96,6 +97,10 @@ def run(args: argparse.Namespace) -> int:
     conditions = Conditions(
         robot, grid, scene_settings(args), args.world, start_of(args), args.avoid, args.seed
     )
+    if args.localise:
+        if not args.mission or grid is None or args.localiser_error:
+            raise InputError("--localise needs --mission and --map, and no --localiser-error")
+        conditions = replace(conditions, localise=True)
     _check_outputs(args)
     if args.mission:
         runs = [

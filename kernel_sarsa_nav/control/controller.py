@@ -117,6 +117,8 @@ class Controller:
             self._begin()
         self._state = state
         guard.inspect(guidance, self.command[:2])
+        if guard.stop is not None and guard.stop.cause is Cause.LOST and state.turn_speed:
+            return self._look_round(guard.stop, state.turn_speed)
         if guard.fault is not None:
             return self._bridge_or_brake()
         if phase != Phase.TRACK:
@@ -174,6 +176,13 @@ class Controller:
         learned = velocities == proposal
         return self._send(Command(*velocities, Status.FOLLOWING, "", Cause.NONE, learned))
 
+    def _look_round(self, lost: Fault, speed: float) -> Command:
+        """Stay lost, and turn on the spot as far as the guard allows."""
+        previous, top = self.command[:2], self.driver.top_speeds(self.speed_cap)[1]
+        allowed = self.guard.limit(previous, self.limits.ramp(previous, 0.0, min(speed, top)))
+        self.guard.stop = lost
+        return self._brake(allowed[1])
+
     def _bridge_or_brake(self) -> Command:
         """One lost message repeats the command; a second, or any other fault, brakes."""
         driving = self.command.status is Status.FOLLOWING and self._state.phase == Phase.TRACK
@@ -183,9 +192,9 @@ class Controller:
         self.guard.stop = None
         return self._move(*self.command[:2], None)
 
-    def _brake(self) -> Command:
-        """Ramp towards standstill, and say why."""
-        velocities = self.limits.ramp(self.command[:2], 0.0, 0.0)
+    def _brake(self, turn: float = 0.0) -> Command:
+        """Ramp towards standstill, or a `turn` on the spot in rad/s, and say why."""
+        velocities = self.limits.ramp(self.command[:2], 0.0, turn)
         phase, fault = self._state.phase, self.guard.fault
         failed = self.guard.failure is not None
         if phase == Phase.ARRIVED and not failed:

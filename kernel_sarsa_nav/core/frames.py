@@ -9,7 +9,7 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import Odometry
+from kernel_sarsa_nav.core.records import Cause, Odometry
 
 # Ages are measured on the odometry's clock from when a transform came, never from its stamp,
 # so that an offset between two computers' clocks does no harm.
@@ -20,6 +20,14 @@ MAX_EXTRAPOLATION = 0.2  # s; stamps further apart than this are taken to be of 
 
 class FrameError(InputError):
     """A frame is unknown, unconnected or no longer published."""
+
+    cause = Cause.UNLOCATED
+
+
+class LostError(FrameError):
+    """The robot's scans do not say where it is on the map."""
+
+    cause = Cause.LOST
 
 
 def frame_name(name: str) -> str:
@@ -60,6 +68,7 @@ class TransformTree:
         self.odom_frame = ""
         self._base_names = (frame_name(base_frame), "")
         self._links: dict[str, _Link] = {}
+        self._pinned: tuple[str, Pose | str] | None = None
 
     def add(self, message: Any, static: bool = False) -> None:
         """Take a geometry_msgs/TransformStamped, from rclpy or from a bag."""
@@ -82,6 +91,24 @@ class TransformTree:
         self.odom_frame = frame_name(frame)
         self._base_names = (self._base_names[0], frame_name(child_frame))
 
+    def pin(self, frame: str, pose: Pose | str) -> None:
+        """Until `unpin`, the base is at `pose` in `frame`, whatever TF says; or why it is lost."""
+        self._pinned = frame, pose
+
+    def unpin(self) -> None:
+        """Go by TF alone."""
+        self._pinned = None
+
+    def is_pinned(self, frame: str) -> bool:
+        """Whether `frame` is the pinned one, or is fixed to it."""
+        if self._pinned is None or not frame:
+            return False
+        pinned, frame = self._pinned[0], frame_name(frame)
+        if frame in (pinned, self.odom_frame) or not self._connected(frame, pinned):
+            return frame == pinned
+        between = set(self._ancestry(frame)) ^ set(self._ancestry(pinned))
+        return all(self._links[name].stamp is None for name in between)
+
     @property
     def base_frame(self) -> str:
         """The configured base frame, or the odometry's child frame if only that is in TF."""
@@ -91,6 +118,13 @@ class TransformTree:
     def locate(self, frame: str, odometry: Odometry) -> Odometry:
         """`odometry` with its pose in `frame`; an empty name means the odometry's own frame."""
         frame = frame_name(frame)
+        if self._pinned is not None and self.is_pinned(frame):
+            pinned, pose = self._pinned
+            if isinstance(pose, str):
+                raise LostError(pose)
+            if frame != pinned:
+                pose = _planar(self._lookup(frame, pinned)[0]).compose(pose)
+            return Odometry(odometry.time, *pose, odometry.v, odometry.omega)
         if frame in ("", self.odom_frame):
             return odometry
         # The base's own transform comes first: a PR2's odometry frame is not in TF, and under a

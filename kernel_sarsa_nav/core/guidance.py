@@ -26,3 +26,4 @@ class Guidance(NamedTuple):
     unconfirmed: tuple[float, float] = (0.0, 0.0)  # m and rad commanded that nothing has shown
     confirmed: bool = True  # this estimator has seen the base move at some time
     age: int = 0  # its ticks so far
+    lost: Fault | None = None  # the scans do not fit the map

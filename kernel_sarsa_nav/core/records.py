@@ -85,7 +85,7 @@ class TrackingState(NamedTuple):
     remaining: float = 0.0  # m to the plan's end
     cross_track: float = 0.0  # m from the plan; 0 for a point goal
     yaw_error: float = 0.0  # rad left of the final turn
-    turn_speed: float = 0.0  # rad/s that the final turn asks for
+    turn_speed: float = 0.0  # rad/s that the final turn asks for, or a lost robot's look round
     moving: bool = False  # the waypoint slides along the plan, and is no place to stop at
     reverse: bool = False  # backing up: x and y are in the base frame turned by half a turn
     speed_limit: float = MAX_SPEED  # m/s that the route allows here
@@ -118,6 +118,7 @@ class Cause(str, Enum):
     TIME_JUMP = "time_jump"
     POSE_JUMP = "pose_jump"
     UNLOCATED = "unlocated"
+    LOST = "lost"
     OFF_PLAN = "off_plan"
     NO_PROGRESS = "no_progress"
     NOT_COVERED = "not_covered"

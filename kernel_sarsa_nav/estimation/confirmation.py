@@ -43,17 +43,22 @@ class Confirmation:
     @property
     def doubt(self) -> float:
         """The expected motion that neither the odometry nor a scan has shown, with a sign."""
-        return _less(self._expected, self._shown - self._measured)
+        return _less(self._expected, *(shown - self._measured for shown in self._accounts))
 
     @property
     def unshown(self) -> float:
         """How far the base may be beyond its reported pose, with a sign."""
-        return _less(self._expected + self._measured, self._shown)
+        return _less(self._expected + self._measured, *self._accounts)
+
+    @property
+    def _accounts(self) -> tuple[float, float]:
+        """The motion shown, with and without jumps: a correction that sets it back hides none."""
+        return self._shown, self._shown - self._jumps
 
     def reset(self, blind: float = 0.0) -> None:
         """Take the reported pose to be right, with `blind` still to be confirmed."""
         self.blind = blind
-        self._expected = self._measured = self._shown = self._noise = 0.0
+        self._expected = self._measured = self._shown = self._jumps = self._noise = 0.0
         self._since_scan = (0.0, 0.0, 0.0)  # blind, expected, and estimated
 
     def expect(self, expected: float, estimated: float, possible: float = 0.0) -> None:
@@ -72,15 +77,15 @@ class Confirmation:
             self._expected -= expected
             self._measured += estimated
 
-    def report(self, shown: float, unexplained: float, valid: bool) -> None:
+    def report(self, shown: float, unexplained: float, jump: float, valid: bool) -> None:
         """Take a step of the reported pose, and the part of it that its speed does not explain.
 
         Motion that is shown after an outage may be as old as the outage, and one step of a pose
         that has fallen behind may be a localiser's. Either only leaves room to show more.
-        `valid` says that all input is sound.
+        `jump` is the part that was a lone correction, and `valid` says that all input is sound.
         """
         scale = self._scale
-        self._shown += shown
+        self._shown, self._jumps = self._shown + shown, self._jumps + jump
         self._noise = max(self._noise, abs(unexplained))
         if abs(self._shown) > min(scale.least + NOISE_MARGIN * self._noise, scale.most):
             self.confirmed |= valid
@@ -98,6 +103,7 @@ class Confirmation:
         return abs(jump - self.unshown) < abs(self.unshown) / 2
 
 
-def _less(motion: float, shown: float) -> float:
-    """A step of the pose that was not expected is a correction, and hides no motion."""
-    return motion - clamp(shown, min(motion, 0.0), max(motion, 0.0))
+def _less(motion: float, *shown: float) -> float:
+    """What the best of those accounts leaves of `motion`. Any excess is a correction."""
+    rests = (motion - clamp(each, min(motion, 0.0), max(motion, 0.0)) for each in shown)
+    return min(rests, key=abs)

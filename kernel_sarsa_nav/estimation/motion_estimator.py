@@ -150,7 +150,8 @@ class MotionEstimator:
         self.motion = Motion(step, by_odometry, (forward, turning))
         self._confirm(expected, step, due)
         if usable:
-            self._report(shown, by_odometry, valid=seeing and gapless and controlled)
+            jump = self.gate.jump if gapless else Step()
+            self._report(shown, by_odometry, jump, valid=seeing and gapless and controlled)
             self._watch_for_take_over(by_odometry if gapless and self.gate.accepted else Step())
             self._history.append((sample.time, pose))
             self.base.observe(self.odometry)
@@ -203,10 +204,10 @@ class MotionEstimator:
             forward * abs(step.ahead) + turning * LEVER * abs(step.turn)
         )
 
-    def _report(self, shown: Step, believed: Step, valid: bool) -> None:
+    def _report(self, shown: Step, believed: Step, jump: Step, valid: bool) -> None:
         for axis, i in ((self.forward, 0), (self.turning, 2)):
             if not self._check.jumped:
-                axis.report(shown[i], shown[i] - believed[i], valid)
+                axis.report(shown[i], shown[i] - believed[i], jump[i], valid)
             elif axis.makes_up(shown[i]):
                 axis.carry_over()
 

@@ -1,5 +1,6 @@
 """The innovation gate on odometry: which steps of the reported pose are the base's own motion."""
 
+from operator import sub
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.records import Odometry, Velocities
@@ -28,12 +29,13 @@ class OdometryGate:
 
     Attributes:
         accepted: Whether the last step was believed.
+        jump: By how much it differed from a believed step before it, if it was a correction.
         twist_missing: Whether the twist has ever failed for long to show the pose's motion.
     """
 
     def __init__(self) -> None:
         self.accepted, self.twist_missing = True, False
-        self._shown = self._step = self._expected = Step()
+        self.jump = self._shown = self._step = self._expected = Step()
         self._veer = 0.0  # rad/m
         self._short = 0  # ticks in a row in which the twist fell short
 
@@ -45,11 +47,13 @@ class OdometryGate:
             abs(expected.ahead - self._expected.ahead),
             abs(expected.turn - self._expected.turn),
         )
-        self.accepted = _agrees(shown, by_twist, (0.0, 0.0))
+        was_accepted, self.accepted = self.accepted, _agrees(shown, by_twist, (0.0, 0.0))
         if not self.accepted:  # an offset pivot slides, and a twist may be missing
             self.accepted = _agrees(shown, self._shown, change) or (
                 self._short > 0 and _agrees(shown, self._step, change)
             )
+        lone = was_accepted and not self.accepted and max(map(abs, shown)) > NOISE  # not a freeze
+        self.jump = Step(*map(sub, shown, self._shown)) if lone else Step()
         if self.accepted:
             self._step = shown
         elif not self._short:

@@ -1,31 +1,43 @@
-"""Measures the robot's motion by matching each scan to an earlier one, point to line.
+"""Fits a scan to surfaces, point to line: to those of an earlier scan, or to a map's.
 
 The correction δ = (ahead, left, turn) to a predicted pose minimises
 
     Σᵢ wᵢ (nᵢ · (R(δ) pᵢ + t(δ) − qᵢ))² / σ²  +  Σⱼ δⱼ² / varianceⱼ,
 
-where pᵢ is a point of the scan, and qᵢ and nᵢ are the nearest point of the keyframe and its
+where pᵢ is a point of the scan, and qᵢ and nᵢ are the nearest point of a surface and its
 normal. The weight wᵢ is an innovation gate: it fades for a residual that the prediction's
 variance cannot explain, so that people and carts drop out.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.geometry import Pose
 
 SIGMA = 0.01  # m, of a point from its surface
 STRAIGHT = 0.95  # cosine of the bend between three points that lie on one surface
 FARTHEST_PAIR = 0.4  # m
 ITERATIONS = 6  # at most
-SETTLED = 0.002  # m and rad
+SETTLED = 0.2  # of σ, in m and rad; a smaller step ends the search
 GATE = 4.0  # standard deviations of the prediction, beyond which a correction is refused
 LEAST_INFORMATION = 2.0  # points that face a direction, below which a scan says nothing of it
 LEAST_INLIERS = 0.25  # share of a scan's points, below which it has not matched
 KEYFRAME_INLIERS = 0.6  # of its first share, below which the scan becomes the keyframe
 KEYFRAME_DISTANCE = 0.5  # m and rad together, likewise
+
+
+class Noise(NamedTuple):
+    """How well points can be expected to lie on their surfaces."""
+
+    sigma: float  # m, their usual distance
+    lever: float  # m from the base frame, beyond which that grows
+    roughness: float  # rad², the variance of the normals' directions
+
+
+SCAN_NOISE = Noise(SIGMA, lever=1.0, roughness=0.0)
 
 
 class Surfaces(NamedTuple):
@@ -42,47 +54,79 @@ class Surfaces(NamedTuple):
         along = (before + after)[flat]
         return cls(points[1:-1][flat], 1j * along / np.abs(along))
 
+    def pair(self, points: Points) -> tuple[Points, Points]:
+        """Each point's offset from the nearest of these, and that one's normal."""
+        offsets = points[:, None] - self.points
+        nearest = (offsets.real**2 + offsets.imag**2).argmin(axis=1)
+        return offsets[np.arange(len(points)), nearest], self.normals[nearest]
+
 
 class Match(NamedTuple):
     """What a scan says of a predicted pose. Each array is for ahead, left and turn."""
 
     correction: Array  # m, m and rad, in the predicted base frame
     variances: Array  # of the corrected pose
-    measured: Array  # whether the scan alone fixes that axis, as a corridor does not its length
-    inliers: float  # share of the scan's points that then lie on a surface
+    information: Array  # (3, 3) that the scan alone gives, in 1/m² and 1/rad²
+    constrained: Array  # (3, 3) projector onto the directions that it fixes
+    residuals: Array  # m from each point to its surface; inf where it has none
+    weights: Array  # of each point in the fit
+    jacobian: Array  # (3, n) of the residuals
+
+    @property
+    def measured(self) -> Mask:
+        """Whether the scan alone fixes each axis, as a corridor does not its length."""
+        return self.constrained.diagonal() > 0.9
+
+    @property
+    def inliers(self) -> float:
+        """The share of the scan's points that lie on a surface."""
+        return np.count_nonzero(np.abs(self.residuals) < 2 * SIGMA) / len(self.residuals)
 
 
-def match(points: Points, surfaces: Surfaces, variances: Array, start: Array) -> Match:
-    """Fit `points` to `surfaces`, both in the predicted base frame, from the correction `start`."""
-    delta, spread = start, variances
+def match(
+    points: Points,
+    pair: Callable[[Points], tuple[Points, Points]],
+    variances: Array,
+    start: Array,
+    noise: Noise = SCAN_NOISE,
+) -> Match:
+    """Fit `points` to surfaces, both in the predicted base frame.
+
+    Args:
+        pair: As `Surfaces.pair`.
+        variances: Of the prediction.
+        start: The correction to start from.
+        noise: Of the surfaces.
+    """
+    delta, spread, (sigma, lever, roughness) = start, variances, noise
     for _ in range(ITERATIONS):
         turned = points * np.exp(1j * delta[2])
-        offsets = (turned + complex(delta[0], delta[1]))[:, None] - surfaces.points
-        nearest = (offsets.real**2 + offsets.imag**2).argmin(axis=1)
-        offsets, normals = offsets[np.arange(len(points)), nearest], surfaces.normals[nearest]
+        offsets, normals = pair(turned + complex(delta[0], delta[1]))
         residuals, paired = (offsets * normals.conj()).real, np.abs(offsets) < FARTHEST_PAIR
         jacobian = np.array([normals.real, normals.imag, (turned.conj() * normals).imag])
-        explained = SIGMA**2 + spread @ jacobian**2
+        explained = sigma**2 + spread @ jacobian**2
         weights = paired / (1 + residuals**2 / (4 * explained)) ** 2
-        weighted = jacobian * (weights / np.maximum(jacobian[2] ** 2, 1.0))  # far points are rough
+        weights /= np.maximum((jacobian[2] / lever) ** 2, 1.0)
+        weighted = jacobian * weights
 
         # Noise in the normals would seem to fix even the length of a corridor.
         strengths, axes = np.linalg.eigh(weighted @ jacobian.T)
-        known = strengths > LEAST_INFORMATION
+        known = strengths > LEAST_INFORMATION + roughness * weights.sum()
         axes, strengths = axes[:, known], strengths[known]
-        information = axes * strengths @ axes.T
-        gradient = axes @ (axes.T @ (weighted @ residuals))
-        covariance = np.linalg.inv(information / SIGMA**2 + np.diag(1 / variances))
-        step = covariance @ (gradient / SIGMA**2 + delta / variances)
+        information, constrained = axes * strengths @ axes.T / sigma**2, axes @ axes.T
+        gradient = constrained @ (weighted @ residuals) / sigma**2
+        covariance = np.linalg.inv(information + np.diag(1 / variances))
+        step = covariance @ (gradient + delta / variances)
         delta, spread = delta - step, spread / 9  # the gate narrows as the fit closes in
-        if np.abs(step).max() < SETTLED and spread.max() < SIGMA**2:
+        if np.abs(step).max() < SETTLED * sigma and spread.max() < sigma**2:
             break
-    inliers = np.count_nonzero(paired & (np.abs(residuals) < 2 * SIGMA)) / len(points)
-    return Match(delta, covariance.diagonal().copy(), (axes**2).sum(axis=1) > 0.9, inliers)
+    residuals = np.where(paired, residuals, np.inf)
+    variances = covariance.diagonal().copy()
+    return Match(delta, variances, information, constrained, residuals, weights, jacobian)
 
 
 class ScanMatcher:
-    """Matches scans to a keyframe, which it renews as the view changes."""
+    """Measures motion by matching scans to a keyframe, which it renews as the view changes."""
 
     def __init__(self) -> None:
         self._pose, self._flat = Pose(), 0.0  # the share of its points that lay on surfaces
@@ -103,7 +147,7 @@ class ScanMatcher:
             surfaces = Surfaces(pose.points_to_local(self._surfaces.points), normals)
             starts = [np.zeros(3), other] if np.abs(other).max() > 3 * SIGMA else [np.zeros(3)]
             for start in starts:
-                found = match(points, surfaces, variances, start)
+                found = match(points, surfaces.pair, variances, start)
                 plausible = (found.correction**2 < GATE**2 * variances).all()
                 if plausible and found.inliers > (best.inliers if best else LEAST_INLIERS):
                     best = found

@@ -45,7 +45,8 @@ class ClosedLoop:
         driver: It must be at rest.
         base: With a laser and solid walls if it is a `WorldBase`, or Gazebo with its laser on.
         start: Where the base is put down. None leaves it as it is.
-        localiser: Gives the pose that the driver sees. Without one, that pose is exact.
+        localiser: Gives the pose that the driver sees. Without one, that pose is exact. A driver
+            that `localises` gets the wheels' own pose instead.
         keep: False keeps no scans or obstacles and only the last minute of the rest, so that
             memory stays flat.
 
@@ -96,9 +97,12 @@ class ClosedLoop:
     def tick(self) -> Command:
         """Sense, decide, and let 0.1 s pass. Returns the command."""
         base, before = self.base, self.state
-        odometry = self._localiser.estimate(before, base.odometry())
-        scan = base.scan()
+        odometry, scan = base.odometry(), base.scan()
+        if not getattr(self.driver, "localises", False):
+            odometry = self._localiser.estimate(before, odometry)
         command = self.driver.step(*odometry, scan=scan) if scan else self.driver.step(*odometry)
+        if believed := getattr(self.driver, "pose", None):
+            odometry = odometry._replace(**believed._asdict())
         self._record(before, odometry, scan, command)
         base.command(command.linear, command.angular)
         base.advance(TICK)

@@ -40,6 +40,7 @@ class Conditions:
         avoid: The policy may leave a plan for an obstacle.
         seed: Of all noise, and of where boxes and people are put.
         physics_step: Gazebo's, in s.
+        localise: On a mission, the robot finds itself on the map. It is told `start`, if given.
     """
 
     robot: Robot = field(default_factory=Robot)
@@ -50,6 +51,7 @@ class Conditions:
     avoid: bool = False
     seed: int = 0
     physics_step: float = PHYSICS_STEP
+    localise: bool = False
 
     def __post_init__(self) -> None:
         check_simulator(self.robot, self.world)
@@ -57,7 +59,10 @@ class Conditions:
     def navigator(self, policy: Policy, finds_way: bool = False) -> Navigator:
         """One that is enabled, and has the map if it `finds_way` or may avoid."""
         grid = self.grid if finds_way or self.avoid else None
-        return Navigator(policy, unattended(self.robot), grid)
+        navigator = Navigator(policy, unattended(self.robot), grid, localise=self.localise)
+        if self.localise and self.start is not None:
+            navigator.set_pose(*self.start)
+        return navigator
 
     def plan_runs(
         self, drivers: Mapping[str, Callable[[], PathController]], plans: Mapping[str, Array]

@@ -24,11 +24,12 @@ from kernel_sarsa_nav.missions.orders import Order, OrderKind
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 from kernel_sarsa_nav.tracking.plan_manager import FRAME_PATIENCE
-from kernel_sarsa_nav.tracking.planner_link import Whereabouts
+from kernel_sarsa_nav.tracking.planner_link import FrameFix, Whereabouts
 from kernel_sarsa_nav.tracking.repeats import Repeats
 
 PASSING_RADIUS = 0.7  # m of route left at which a place counts as passed, as in Nav2's tree
 MISSIONS = (OrderKind.MISSION, OrderKind.WAYPOINTS)
+PAUSED = State(Status.STOPPED, reason="paused")
 ONE_ATTEMPT = MissionSettings(retries=0, stop_on_failure=True)
 
 
@@ -70,7 +71,7 @@ class Dispatcher:
         self._waiting: Order | None = None
         self._ticks_left, self._repeats = 0.0, Repeats()
         self._failure: State | None = None
-        self._hindrance = ""  # why the order that waits is not taken up, or the pose not known
+        self._hindrance = FrameFix(None)  # to the order that waits, or to knowing the pose
 
     @property
     def frames(self) -> list[str]:
@@ -88,9 +89,13 @@ class Dispatcher:
         state = self._failure or self._order_state()
         if state.status not in UNDER_WAY and self._waiting:
             state = State(Status.FOLLOWING)
-        elif state.status not in UNDER_WAY or self.located:
+        elif state.status not in UNDER_WAY or self.located or state is PAUSED:
             return state
-        return State(Status.STOPPED, Cause.UNLOCATED, self._hindrance) if self._hindrance else state
+        cause, error = (
+            Cause.LOST if self._hindrance.lost else Cause.UNLOCATED,
+            self._hindrance.error,
+        )
+        return State(Status.STOPPED, cause, error) if error else state
 
     @property
     def places_left(self) -> int:
@@ -184,12 +189,16 @@ class Dispatcher:
     def update(self, where: Whereabouts, marks: Marks, driving: State | None) -> None:
         """One tick. `driving` is the follower's state, or None while it is about an older route."""
         self._repeats.tick()
-        self._hindrance = ""
+        self._hindrance = FrameFix(None)
         if self._waiting is not None:
             self._take_up(self._waiting, where)
         fix = where.fix(self.frame)
         if fix.pose is None:
-            self.located, self._hindrance = None, fix.error
+            if fix.lost and self.located:
+                self.planner.lose_track()
+            self.located, self._hindrance = None, fix
+            if fix.lost:  # so that a mission shows it
+                self.executor.update(where.odometry.time, self.state)
             return
         self.located = located = where.odometry._replace(**fix.pose._asdict())
         self.planner.see(marks, located.pose)
@@ -198,16 +207,17 @@ class Dispatcher:
 
     def _take_up(self, order: Order, where: Whereabouts) -> None:
         if self._wait_for_map and "map" not in self._grids:
-            self._hindrance = "waiting for the map"
+            self._hindrance = FrameFix(None, "waiting for the map")
             return
         source = frame_name(order.frame) or (self.frame if self._grids else where.odom_frame)
         given = where.fix(source)
         frame = self.frame if self._grids else where.odom_frame if given.on_robot else source
         fix = where.fix(frame)
         if given.pose is None or fix.pose is None:
-            self._hindrance, self._ticks_left = given.error or fix.error, self._ticks_left - 1
+            self._hindrance = given if given.error else fix
+            self._ticks_left -= not self._hindrance.lost
             if self._ticks_left < 0:
-                self.refuse(order.kind.value, self._hindrance, Cause.UNLOCATED)
+                self.refuse(order.kind.value, self._hindrance.error, Cause.UNLOCATED)
             return
         self._waiting = None
         if frame != self.frame:
@@ -258,7 +268,7 @@ class Dispatcher:
         if self.order is None or self.order.mission is None:
             return state
         if phase is MissionPhase.PAUSED:
-            return State(Status.STOPPED, reason="paused")
+            return PAUSED
         if phase is MissionPhase.WAITING:
             return State(Status.ARRIVED)
         if phase in (MissionPhase.COMPLETE, MissionPhase.FAILED):

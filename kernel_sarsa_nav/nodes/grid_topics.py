@@ -25,6 +25,14 @@ INFO_TOPICS = ("costmap_filter_info", "keepout_costmap_filter_info", "speed_cost
 KEEPOUT, PERCENT, METRES_PER_SECOND = range(3)  # the types of a CostmapFilterInfo
 
 
+def grid_on_topic(node: ConfiguredNode, message: GridMessage) -> OccupancyGrid:
+    """The grid in a message, where the localiser takes it to lie. May raise InputError."""
+    grid = messages.read_grid(message)
+    if "amcl" in node.get_node_names():  # it ignores the yaw, and defines the frame
+        return replace(grid, origin=grid.origin._replace(yaw=0.0))
+    return grid
+
+
 class GridTopics:
     """Passes each grid to `use`, with its role ("map", "keepout" or "speed_mask") and its frame.
 
@@ -82,9 +90,7 @@ class GridTopics:
     def _on_grid(self, role: str, topic: str, message: GridMessage) -> None:
         log = self._node.get_logger()
         try:
-            grid = messages.read_grid(message)
-            if "amcl" in self._node.get_node_names():  # it ignores the yaw, and defines the frame
-                grid = replace(grid, origin=grid.origin._replace(yaw=0.0))
+            grid = grid_on_topic(self._node, message)
             self._take(role, grid, message.header.frame_id or self._options.map_frame)
         except InputError as error:
             log.error(f"Ignoring a grid on {topic}: {error}")

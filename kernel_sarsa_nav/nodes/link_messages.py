@@ -38,21 +38,22 @@ def guidance_message(guidance: Guidance) -> Float64MultiArray:
 def read_guidance(message: Float64MultiArray) -> Guidance:
     """The inverse of `guidance_message`."""
     (odometry, tracking, fault, laser_fault, sees, response, *rest), rows = _unpack(message)
-    kinds, (identified, (distance, turn), confirmed, age) = (
+    kinds, (identified, (distance, turn), confirmed, age, lost) = (
         TrackingState.__annotations__.values(),
         rest,
     )
     return Guidance(
         Odometry(*map(float, odometry)),
         TrackingState(*(kind(value) for kind, value in zip(kinds, tracking, strict=True))),
-        fault and Fault(Cause(fault[0]), fault[1]),
-        laser_fault and Fault(Cause(laser_fault[0]), laser_fault[1]),
+        _fault(fault),
+        _fault(laser_fault),
         rows.reshape(-1, 4) if sees else None,
         _response(*response),
         identified,
         (distance, turn),
         confirmed,
         age,
+        _fault(lost),
     )
 
 
@@ -107,6 +108,10 @@ def _pack(fields: Any, rows: Array | None) -> Float64MultiArray:
 def _unpack(message: Float64MultiArray) -> tuple[Any, Array]:
     dimension = message.layout.dim[0]
     return json.loads(dimension.label), np.array(message.data).reshape(dimension.size or 1, -1)
+
+
+def _fault(fields: list[str] | None) -> Fault | None:
+    return Fault(Cause(fields[0]), fields[1]) if fields else None
 
 
 def _state(status: str, cause: str, reason: str) -> State:

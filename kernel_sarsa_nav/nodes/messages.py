@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
-from geometry_msgs.msg import PoseStamped, TransformStamped, Twist, TwistStamped
+from geometry_msgs.msg import (
+    PoseStamped,
+    PoseWithCovarianceStamped,
+    TransformStamped,
+    Twist,
+    TwistStamped,
+)
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry as OdometryMessage
 from sensor_msgs.msg import LaserScan
@@ -73,6 +79,19 @@ def pose_message(pose: Pose, head: Header) -> PoseStamped:
     message = PoseStamped(header=head)
     _fill(message.pose.position, message.pose.orientation, pose)
     return message
+
+
+def estimate_message(pose: Pose, head: Header) -> PoseWithCovarianceStamped:
+    """A localiser's pose in the frame of `head`, with no covariance yet."""
+    message = PoseWithCovarianceStamped(header=head)
+    _fill(message.pose.pose.position, message.pose.pose.orientation, pose)
+    return message
+
+
+def read_estimate(message: PoseWithCovarianceStamped) -> Pose:
+    """Its planar pose. The yaw is NaN if the orientation is all zeros."""
+    pose = message.pose.pose
+    return Pose(pose.position.x, pose.position.y, yaw_of(pose.orientation))
 
 
 def transform_message(pose: Pose, head: Header, child_frame: str) -> TransformStamped:

@@ -46,7 +46,7 @@ class LearnerOptions(Settings):
 
 @dataclass(frozen=True)
 class FollowerOptions(Settings):
-    """Where the waypoint follower takes its plans from."""
+    """Where the waypoint follower takes its plans from, and its pose."""
 
     plan: str = setting("", "A plan file to follow from the start")
     plan_frame: str = setting("", "Its frame; empty for the file's own, or else the default")
@@ -57,6 +57,17 @@ class FollowerOptions(Settings):
     under_nav2: bool = setting(False, "Answer for the servers that nav2.launch.py leaves out")
     patience: float = setting(10.0, "A stop this long aborts a follow_path goal", "s", (0.5, 1e6))
     base_file: str = setting("", "Keeps the learned base; empty for a real robot's usual, or none")
+    map: str = setting("", "A map_server YAML file to fit scans to; it also takes the map topic")
+    map_frame: str = setting("map", "The frame of that file")
+    localise: bool = setting(False, "Find the robot on the map, and publish its place as AMCL does")
+    start: tuple[float, ...] = setting(
+        (), "For that, a rough x, y and yaw; empty to search", "m, rad"
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(self.start) not in (0, 3):
+            raise InputError(f"start must be x, y and yaw, not {list(self.start)}")
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,11 @@ from kernel_sarsa_nav.nodes.base_keeper import BaseKeeper, base_file_of
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
+from kernel_sarsa_nav.nodes.follower_map import FollowerMap
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
 from kernel_sarsa_nav.nodes.practice_service import PracticeService
+from kernel_sarsa_nav.nodes.pose_topics import PoseTopics
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
@@ -74,8 +76,15 @@ class PlanFollowing:
         self._status.publish(String(data=str(State())))
         self._other_controller = CommandReader(node) if control.mode == "shadow" else None
         self._heard_at = node.now()
-        topics.listen_to_tf(node, tree.add, static=True)
-        topics.listen_to_tf(node, tree.add, static=False)
+        self._sample = Odometry(*[math.nan] * 6)
+        self._poses = (
+            PoseTopics(node, tree, guide.localisation, options) if options.localise else None
+        )
+        self._map = (
+            FollowerMap(node, guide.localisation, options) if guide.localisation.wants_map else None
+        )
+        for static in (True, False):
+            topics.listen_to_tf(node, self._poses.on_transform if self._poses else tree.add, static)
         node.create_subscription(
             LaserScan, node.robot.interface.scan_topic, self._on_scan, topics.NEWEST
         )
@@ -103,12 +112,15 @@ class PlanFollowing:
 
     def tick(self, odometry: Odometry) -> Guidance:
         """The learner's record for this sample."""
+        self._sample = odometry
         return self._guide.tick(odometry)
 
     def after_tick(self, guidance: Guidance) -> None:
         """Tell the planner, RViz, the action's client and `status` how the tick went."""
         manager, odometry, tracking = self._plan_manager, guidance.odometry, guidance.tracking
         self._tracking = tracking
+        if self._poses is not None:
+            self._poses.publish(self._sample)
         if self._reports is not None:
             self._guide.report()
             self._tell_planner()
@@ -131,6 +143,8 @@ class PlanFollowing:
         if self._keeper is not None:
             self._keeper.close()
         self._topics.close()
+        if self._map is not None:
+            self._map.close()
         if self._action is not None:
             self._action.close()
 

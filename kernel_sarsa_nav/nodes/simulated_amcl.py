@@ -5,7 +5,6 @@ import math
 from geometry_msgs.msg import PoseWithCovarianceStamped
 from rclpy.node import Node
 
-from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.simulation.base import Base
@@ -29,14 +28,11 @@ class SimulatedAmcl:
 
     def _publish(self) -> None:
         state = self._base.true_state()
-        pose = messages.pose_message(state.pose, messages.header(state.time, self._frame))
-        message = PoseWithCovarianceStamped(header=pose.header)
-        message.pose.pose = pose.pose
-        self._publisher.publish(message)
+        head = messages.header(state.time, self._frame)
+        self._publisher.publish(messages.estimate_message(state.pose, head))
 
     def _place(self, message: PoseWithCovarianceStamped) -> None:
-        given = message.pose.pose
-        pose = Pose(given.position.x, given.position.y, messages.yaw_of(given.orientation))
+        pose = messages.read_estimate(message)
         if message.header.frame_id == self._frame and all(map(math.isfinite, pose)):
             self._base.reset(pose)
             self._localiser.restart()

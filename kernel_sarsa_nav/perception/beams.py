@@ -79,8 +79,11 @@ class Beams:
         bearings = np.arctan2(offsets.imag, offsets.real)
         return bearings / self.step + (len(self.ranges) - 1) / 2, np.abs(offsets)
 
-    def patches(self, nearest: float) -> Points:
-        """The returns beyond `nearest` m from the base frame, averaged for scan matching."""
+    def patches(self, nearest: float, split: bool = False) -> Points:
+        """The returns beyond `nearest` m from the base frame, averaged for scan matching.
+
+        A patch that spans two surfaces is dropped, or else `split`, which keeps thin things.
+        """
         beams = np.isfinite(self.ranges).nonzero()[0]
         points = self.points(beams)
         outside = np.abs(points) > nearest
@@ -88,11 +91,16 @@ class Beams:
         if len(points) == 0:
             return points
         shares = abs(self.step) * np.minimum(ranges / PATCH, 1 / PATCH_ANGLE)
-        firsts = np.diff(shares.cumsum().astype(np.intp), prepend=-1).nonzero()[0]
+        starts = np.diff(shares.cumsum().astype(np.intp), prepend=-1) > 0
+        if split:
+            starts[1:] |= np.abs(np.diff(points)) > PATCH + 2 * abs(self.step) * ranges[1:]
+        firsts = starts.nonzero()[0]
         nearest_of, farthest_of = (f.reduceat(ranges, firsts) for f in (np.minimum, np.maximum))
-        means = np.add.reduceat(points, firsts) / np.diff(firsts, append=len(points))
+        counts = np.diff(firsts, append=len(points))
         flat = farthest_of - nearest_of < 2 * (PATCH + PATCH_ANGLE * nearest_of)
-        return np.asarray(means[flat], complex)
+        if split:  # a lone return of a fine laser may be a ghost
+            flat &= (counts > 1) | (abs(self.step) > GRAIN_ANGLE)
+        return np.asarray((np.add.reduceat(points, firsts) / counts)[flat], complex)
 
     def marks(self, wanted: Mask, earlier: Sequence["Beams"]) -> tuple[Points, Indices]:
         """The `wanted` returns that are real, in `odom`, and the beams whose returns are not.

@@ -20,12 +20,13 @@ class ObstacleMemory:
     Attributes:
         points: The marks' centres, in m.
         serials: A number for each that no other has had, and that is higher for a newer one.
+        fresh: How many the last scan has added.
     """
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
         self._columns = np.empty((4, 0))  # serial, the pose's uncertainty then, passes, moving
-        self._next_serial = self._scans = 0
+        self._next_serial = self._scans = self.fresh = 0
 
     @property
     def serials(self) -> Array:
@@ -78,7 +79,7 @@ class ObstacleMemory:
     def mark(self, points: Points, moving: Mask, uncertainty: float, robot: complex) -> None:
         """Add a scan's marks, seen from a robot at `robot` whose pose had that `uncertainty`."""
         columns = np.zeros((4, len(points)))
-        self._next_serial += len(points)
+        self._next_serial, self.fresh = self._next_serial + len(points), len(points)
         columns[0] = self._next_serial - np.arange(len(points))
         columns[1], columns[3] = uncertainty, moving
         self.points = np.concatenate([points, self.points])

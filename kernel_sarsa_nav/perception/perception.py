@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.marks import Marks
 from kernel_sarsa_nav.core.records import TICK, Fault, Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
+from kernel_sarsa_nav.estimation.map_fit import View
 from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
 from kernel_sarsa_nav.perception.beams import Beams
 from kernel_sarsa_nav.perception.laser import SILENT, LaserReader
@@ -20,6 +21,7 @@ from kernel_sarsa_nav.perception.memory import MAX_RADIUS, ObstacleMemory
 MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot before the timeout
 RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
 SLOWEST_LASER = 3  # ticks from scan to scan; a longer gap is an outage
+MOST_PATCHES = 250  # of a scan, that are fitted to a map
 WALKING = 1.1  # m/s at which what moves is expected to come closer
 LONGEST_REACTION = 1.5  # s, for the guard's reach
 
@@ -51,6 +53,7 @@ class Perception:
         )
         self._newest: tuple[Scan, Pose, bool] | None = None
         self._has_seen = False
+        self._beams: Beams | None = None  # of this tick
         self._in_use, self._trouble = guard.require_scan, SILENT
         self._age = self._owed = 0  # ticks since a usable scan; usable scans until a fault is over
         self._travelled = self._unseen = 0.0  # m: in all, and since that scan
@@ -65,7 +68,7 @@ class Perception:
         """Take a tick's sample, with the pose as the robot reports it."""
         estimator, (newest, self._newest) = self.estimator, (self._newest, None)
         beams = self._reader.read(*newest, estimator.moving) if newest else SILENT
-        scan = None
+        scan, self._beams = None, beams if isinstance(beams, Beams) else None
         if isinstance(beams, Beams):
             scan = beams.time, partial(beams.patches, self._footprint.radius + BODY_PADDING)
         before = estimator.odometry
@@ -78,6 +81,24 @@ class Perception:
             self._note_scan()
         elif self._in_use:
             self._note_no_scan(beams, max(step, abs(estimator.base.model.speeds[0]) * TICK))
+
+    @property
+    def scanned(self) -> bool:
+        """Whether this tick had a usable scan."""
+        return self._beams is not None
+
+    def view(self) -> View | None:
+        """What that scan shows from the robot's present pose, for fitting to a map."""
+        if (beams := self._beams) is None:
+            return None
+        points = beams.patches(self._footprint.radius + BODY_PADDING, split=True)
+        points = points[:: len(points) // MOST_PATCHES + 1]
+        then = self.estimator.odometry.pose.inverse().compose(beams.base)
+        return View(points, np.full(len(points), beams.origin)).moved(then)
+
+    def forget_earlier_scans(self) -> None:
+        """The robot has been carried, so only what it sees now is round it."""
+        self.memory.keep(np.arange(min(self.memory.fresh, len(self.memory.points))))
 
     def obstacles(self) -> Array | None:
         """The marks that could matter to a stop, as `Guidance` has them; None without a laser."""

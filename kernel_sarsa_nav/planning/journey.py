@@ -65,7 +65,7 @@ class Journey:
         )
         self._looked_again = False
         self._robot, self._trail, self._final_yaw = robot, trail, end.yaw
-        self._keeper = CourseKeeper(end, taught)
+        self._end, self._taught, self._keeper = end, taught, CourseKeeper(end, taught)
         self._driven: Course | None = None  # the course that `route` was made from, if any
         self._speed_mask: OccupancyGrid | None = None  # likewise
         self._last_look: tuple[float, Costmap | None] = -math.inf, None
@@ -82,6 +82,10 @@ class Journey:
     def held(self) -> bool:
         """Whether the guard has lately been holding the robot."""
         return self._held.stalled > 0
+
+    def afresh(self) -> "Journey":
+        """A new one to the same goal. A taught route goes on, as it must keep its progress."""
+        return Journey(self._robot, self._trail, self._end) if self._taught is None else self
 
     def take_second_look(self) -> bool:
         """Whether it is time to doubt old obstacles. True only once in each long wait."""

@@ -117,6 +117,13 @@ class Planner:
         """Plan without the obstacles seen so far, until they are seen again."""
         self._obstacles.forget(math.inf)
 
+    def lose_track(self) -> None:
+        """The robot was not where it seemed. Drop the route, and all that was placed from there."""
+        self.clear_obstacles()
+        self._trail.clear()
+        if self._journey is not None and self._under_way:
+            self._journey = self._journey.afresh()
+
     def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
         """Set off for a place. If the map has no way there, the next `update` fails.
 

@@ -31,9 +31,13 @@ class WheelOdometry:
         """The base has been put down at `pose`, and the wheels' frame is the world's again."""
         self._true = self._pose = Pose(*pose)
 
+    def carry(self, truth: Odometry, pose: Pose) -> None:
+        """The base has been lifted from its true state to `pose`, and the wheels know nothing."""
+        self._pose, self._true = self.measure(truth).pose, Pose(*pose)
+
     def measure(self, truth: Odometry) -> Odometry:
         """The report for a true state. Call it at least once a tick; a repeat changes nothing."""
-        if not (self._slip or self._veer or self._slide):
+        if not (self._slip or self._veer or self._slide) and self._pose == self._true:
             return truth
         if truth.pose != self._true:
             turn = wrap_angle(truth.yaw - self._true.yaw)

@@ -44,6 +44,11 @@ class WorldBase(BuiltinBase):
         super().reset(pose)
         self._walled_in = self.world.walls.contain(pose.x, pose.y)
 
+    def carry(self, pose: Pose) -> None:
+        """Put the robot at `pose` without its wheels' odometry noticing."""
+        self._wheels.carry(self.true_state(), pose)
+        self._pose = Pose(*pose)
+
     def advance(self, seconds: float) -> None:
         """Let a whole number of substeps pass, for the base and its world."""
         for left in range(round(seconds / SUBSTEP), 0, -SUBSTEPS_A_TICK):

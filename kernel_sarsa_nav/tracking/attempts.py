@@ -30,6 +30,7 @@ class Attempts:
         self.goal_checker = GoalChecker(None, robot.tracking)
         self.remaining = 0.0  # m to the plan's end
         self.gained = 0.0  # m since the attempt began
+        self.may_arrive = True  # false while the pose is in doubt
         self._base, self._trail, self._pivot = base, Trail(), 0.0
         self._comebacks = 0
         self._joined = False
@@ -118,7 +119,8 @@ class Attempts:
 
         fresh, self._time = odometry.time != self._time, odometry.time
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
-        if fresh and near and not progress.in_doubt:
+        waits = checker.phase is Phase.SETTLE and not self.may_arrive
+        if fresh and near and not (progress.in_doubt or waits):
             if not knew_pivot and margin > 0:
                 checker.reconsider(self.remaining + margin)
             self._check_goal(

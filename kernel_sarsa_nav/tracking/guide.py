@@ -22,12 +22,14 @@ from kernel_sarsa_nav.core.records import (
 )
 from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
+from kernel_sarsa_nav.tracking.localisation import Localisation
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.plan_manager import PlanManager
 from kernel_sarsa_nav.tracking.planner_link import PlannerLink
 
 CLOSE_BY = 1.2  # m from the base frame
-FREE_TO_MOVE = (Cause.NONE, Cause.OBSTACLE)  # waiting for an obstacle is part of driving
+FREE_TO_MOVE = (Cause.NONE, Cause.OBSTACLE, Cause.LOST)  # the last two are part of driving
+LOOKING_ROUND = 0.5  # rad/s
 SWITCHED_OFF = (Cause.DISABLED, Cause.RUN_STOP)
 
 
@@ -44,6 +46,7 @@ class Guide:
 
     Attributes:
         perception: Takes the scans.
+        localisation: Takes the map, and any first pose.
         plans: The plan in force, and how it is going.
         planner: The link to the planner.
     """
@@ -55,6 +58,8 @@ class Guide:
         on_refusal: Callable[[State], None] = lambda state: None,
     ) -> None:
         self.follower, self.perception = follower, Perception(follower.robot, follower.base)
+        self.localisation = Localisation(follower.robot, tree, self.perception)
+        self._tree, self._lost = tree, self.localisation.lost
         self.plans = PlanManager(follower, tree, on_refusal)
         self.planner = PlannerLink(self.plans, tree)
         self._sample = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -65,8 +70,11 @@ class Guide:
 
     @property
     def state(self) -> State:
-        """How the latest plan or goal is going."""
-        return self.planner.state
+        """How the latest plan or goal is going. While the robot is lost, that is the cause."""
+        state, lost = self.planner.state, self._lost
+        if lost is None or state.cause is not Cause.NONE:
+            return state
+        return State(Status.STOPPED if state.status in UNDER_WAY else state.status, *lost)
 
     def follow(
         self,
@@ -93,7 +101,13 @@ class Guide:
         self._sample, self._ticks = sample, self._ticks + 1
         obstacles = perception.obstacles()
         hemmed_in = obstacles is not None and bool((np.hypot(*obstacles.T[:2]) < CLOSE_BY).any())
-        tracking = self.plans.tick(sample, estimator, hemmed_in)
+        localisation, plans = self.localisation, self.plans
+        localisation.tick(sample)
+        tracking = plans.tick(sample, estimator, hemmed_in, localisation.doubtful)
+        needs_no_map = plans.under_way and not self._tree.is_pinned(plans.frame)
+        self._lost = None if needs_no_map else localisation.lost
+        if localisation.wants_to_turn and self.planner.state[:2] == (Status.STOPPED, Cause.LOST):
+            tracking = tracking._replace(turn_speed=LOOKING_ROUND)
         held = tracking.phase is Phase.SETTLE and self.follower.attempts.goal_checker.held
         return Guidance(
             estimator.odometry,
@@ -106,6 +120,7 @@ class Guide:
             estimator.unconfirmed,
             estimator.forward.confirmed,
             self._ticks,
+            self._lost,
         )
 
     def report(self) -> None:

@@ -125,10 +125,13 @@ class PlanManager:
         self._interrupted = self.follower.plan if self.state.cause is Cause.INTERRUPTED else None
         self.follower.cancel()
 
-    def tick(self, sample: Odometry, estimator: MotionEstimator, hemmed_in: bool) -> TrackingState:
+    def tick(
+        self, sample: Odometry, estimator: MotionEstimator, hemmed_in: bool, doubtful: bool
+    ) -> TrackingState:
         """One tick, from a sample in the odometry's frame that `estimator` has had.
 
-        `hemmed_in` says that there is an obstacle close by.
+        `hemmed_in` says that there is an obstacle close by, and `doubtful` that the scans do not
+        bear out the pose on the map.
         """
         self._repeats.tick()
         estimate, usable = estimator.odometry, estimator.fault is not NOT_FINITE
@@ -137,11 +140,15 @@ class PlanManager:
             self._take_up(self._waiting, odometry)
         self.located, self.correction, self.frame_error, smoothed = None, Pose(), "", None
         base, motion = self.follower.base, estimator.motion
+        pinned = self._tree.is_pinned(self.frame)
+        self.follower.attempts.may_arrive = not (pinned and doubtful)
         try:
             if usable:
                 self.located = self._tree.locate(self.frame, odometry)
-                truer = Motion(base.residuals.with_unseen(motion.step), *motion[1:])
-                smoothed = self._map_to_odom.update(self.located.pose, truer)
+                smoothed = self.located.pose
+                if not pinned:
+                    truer = Motion(base.residuals.with_unseen(motion.step), *motion[1:])
+                    smoothed = self._map_to_odom.update(smoothed, truer)
                 self.correction = self.located.pose.inverse().compose(smoothed)
         except FrameError as error:
             self.frame_error = str(error)
@@ -174,13 +181,13 @@ class PlanManager:
         try:
             poses, frame = self._tree.anchor(plan.poses, waiting.frame, odometry)
         except FrameError as error:
-            waiting.ticks_left -= 1
+            waiting.ticks_left -= error.cause is not Cause.LOST
             if waiting.ticks_left < 0:
                 self._waiting = None
                 self.refuse(str(error), Cause.UNLOCATED)
             elif not self.under_way:
                 self.follower.cancel()
-                self.state = State(Status.STOPPED, Cause.UNLOCATED, str(error))
+                self.state = State(Status.STOPPED, error.cause, str(error))
             return
         if frame != self.frame:
             self.follower.cancel()  # the same numbers in another frame are another plan

@@ -27,6 +27,7 @@ class FrameFix(NamedTuple):
     pose: Pose | None
     error: str = ""
     on_robot: bool = False  # the frame moves with the robot
+    lost: bool = False  # the frame is known, and the robot's place in it is not
 
 
 @dataclass(frozen=True)
@@ -48,16 +49,15 @@ class Whereabouts:
                 else:
                     fixes[frame] = FrameFix(tree.locate(frame, odometry).pose)
             except FrameError as error:
-                fixes[frame] = FrameFix(None, str(error))
+                fixes[frame] = FrameFix(None, str(error), lost=error.cause is Cause.LOST)
         return cls(odometry, tree.odom_frame, fixes)
 
     def fix(self, frame: str) -> FrameFix:
         """For any frame. One that was not looked up has neither a pose nor an error."""
         if not self.odometry.finite:
             return FrameFix(None, "the odometry is not finite")
-        if frame in ("", self.odom_frame):
-            return FrameFix(self.odometry.pose)
-        return self.fixes.get(frame, FrameFix(None))
+        own = self.odometry.pose if frame in ("", self.odom_frame) else None
+        return self.fixes.get(frame, FrameFix(own))
 
 
 class RouteReport(NamedTuple):

@@ -80,7 +80,10 @@ def test_drives_a_plan_and_records_it(rig, tmp_path, robot):
 
 
 def test_takes_a_goal_in_another_room_round_a_box_that_the_map_lacks(rig, tmp_path):
-    with launched(rig, tmp_path, map=OFFICE_MAP, box_at="3,0.1") as (process, output):
+    with launched(rig, tmp_path, map=OFFICE_MAP, box_at="3,0.1", localise="true") as (
+        process,
+        output,
+    ):
         rig.publisher(PoseStamped, "goal_pose").publish(stamped(*KITCHEN))
         rig.wait_until(lambda: "Arrived at the goal" in output() or process.poll(), SLOW)
     assert process.returncode == 0

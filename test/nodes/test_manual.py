@@ -91,7 +91,12 @@ def graph(tmp_path_factory, interfaces):
         for arguments in (
             {"map": str(OFFICE_MAP), "record": str(folder / "bag")},
             {"mode": "train", "out": str(folder / "new.npz"), "without": ["waypoint_follower"]},
-            {"robot": "pr2", "map": "topic", "ros1_master": f"127.0.0.1:{master.getsockname()[1]}"},
+            {
+                "robot": "pr2",
+                "map": "topic",
+                "localise": True,
+                "ros1_master": f"127.0.0.1:{master.getsockname()[1]}",
+            },
             real,
         ):
             with Rig(folder, interfaces) as rig:

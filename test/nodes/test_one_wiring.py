@@ -53,6 +53,9 @@ class SensingBench(Bench):
         scan = messages.scan_message(self.base.scan(), "base_laser_link")
         self._tf.publish(self._tf.msg_type(transforms=[link]))
         self._scans.publish(scan)
+        while not self.ticks and "/tf_static" not in self.rig.log("waypoint_follower"):
+            self.rig.spin(0.2)  # until it remarks on the scan's frame, it has not heard this one
+            self._scans.publish(scan)
         self.rig.spin(0.02)  # so that both are there before the odometry
         self.inputs.append((messages.read_scan(scan), correction))
         # In its first tick the planner node has yet to ask for the pose, so let that one be void.

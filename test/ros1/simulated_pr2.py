@@ -51,7 +51,7 @@ class SimulatedPr2:
     def __init__(self):
         self.x = self.y = self.yaw = self.v = self.omega = 0.0
         self.target, self.commanded_at = (0.0, 0.0), -math.inf
-        self.halted, self.muted = False, set()
+        self.halted, self.muted, self.room = False, set(), None
         self.publishers = {}
         for topic, kind in [
             ("base_odometry/odom", Odometry),
@@ -127,13 +127,26 @@ class SimulatedPr2:
         if tick % 3 == 0:
             filtered = transform("/odom_combined", "/base_footprint", self.x, self.y, self.yaw)
             localised = transform("/map", "/odom_combined", *MAP_OFFSET)
-            self.publish("tf", TFMessage([filtered, localised]))
+            self.publish("tf", TFMessage([filtered] if self.room else [filtered, localised]))
         if tick % 5 == 0:
             self.scan.header.stamp = rospy.Time.now()
+            if self.room:
+                self.scan.ranges = [self.range_of(beam) for beam in range(BEAMS)]
             self.publish("base_scan", self.scan)
             report("state", x=self.x + MAP_OFFSET[0], y=self.y + MAP_OFFSET[1], v=self.v)
 
+    def range_of(self, beam):
+        x = self.x + MAP_OFFSET[0] + 0.275 * math.cos(self.yaw)
+        y = self.y + MAP_OFFSET[1] + 0.275 * math.sin(self.yaw)
+        angle, (x0, y0, x1, y1) = self.yaw - FIELD + beam * self.scan.angle_increment, self.room
+        cos, sin = math.cos(angle) or 1e-9, math.sin(angle) or 1e-9
+        return min(max((x0 - x) / cos, (x1 - x) / cos), max((y0 - y) / sin, (y1 - y) / sin))
+
     # What a test may ask for.
+
+    def stand_in_room(self, *corners):
+        """Its laser sees a rectangle on the map, and it has no localiser of its own."""
+        self.room = corners
 
     def halt(self, halted):
         self.halted = halted

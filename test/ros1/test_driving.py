@@ -2,10 +2,14 @@
 
 import math
 
+import numpy as np
 import pytest
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.grid import OccupancyGrid
+from kernel_sarsa_nav.formats.maps import write_map
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
@@ -39,6 +43,23 @@ def test_a_plan_in_map_is_driven_through_the_master_and_its_mux(rig, robot, tmp_
     assert math.dist((robot.state["x"], robot.state["y"]), (13, -3)) < 0.1
     assert {command["sender"] for command in robot.commands} == {"/cmd_vel_mux"}
     assert "laser_pose" not in rig.log("learner").partition("Driving is enabled")[2]
+
+
+def test_with_localise_the_robot_needs_no_localiser_of_its_own(rig, robot, tmp_path):
+    cells = np.pad(np.zeros((60, 100), np.int8), 2, constant_values=100)
+    room = write_map(OccupancyGrid(cells, 0.05, Pose(8.4, -5.6)), tmp_path)
+    (mission := tmp_path / "mission.yaml").write_text("waypoints: [{x: 12, y: -3.5}]")
+    robot.start()
+    robot.do("stand_in_room", 8.5, -5.5, 13.5, -2.5)
+    files = {"map": str(room), "mission": str(mission)}
+    rig.launch(robot="pr2", ros1_master=robot.uri, localise=True, start=(10.3, -4.3, 0.2), **files)
+    rig.wait_for_log("ros1_link", "Linked to the robot")
+    enable(rig)
+    rig.wait_for_log("waypoint_follower", "Arrived at the goal")
+    assert math.dist((robot.state["x"], robot.state["y"]), (12, -3.5)) < 0.1
+    log = rig.log("waypoint_follower")
+    assert "Another node" not in log
+    assert "Cannot publish" not in log
 
 
 def link_parameters(**arguments):

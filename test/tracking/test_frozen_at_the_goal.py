@@ -1,7 +1,10 @@
 """Odometry that freezes beside the goal looks like rest, and is no arrival."""
 
+import math
+
 import pytest
 from rig import Rig
+from scene import Scene
 
 from kernel_sarsa_nav.experiments.campaign.faults import Kind
 
@@ -37,3 +40,14 @@ def test_sound_odometry_is_not_doubted(response, seed):
     rig = Rig([(0, 0), (1.5, 0)], seed=seed, **response)
     rig.arrive_at((1.5, 0))
     assert {command.cause for command in rig.commands} == {"none"}
+
+
+def test_a_localiser_that_sets_the_pose_back_just_short_of_the_goal_is_no_freeze():
+    scene = Scene([(0, 0), (1.5, 0)])
+    scene.scan = lambda scan: None
+    for x, setback in ((1.33, 0.04), (1.44, 0.08)):
+        scene.run(10, lambda x=x: scene.state.x > x)
+        scene.odometry = lambda sample, setback=setback: sample._replace(x=sample.x - setback)
+    scene.arrives()
+    assert math.isclose(scene.state.x, 1.58, abs_tol=0.1)
+    assert not scene.stops

@@ -8,6 +8,7 @@ from kernel_sarsa_nav.core.records import TICK, Fault, Velocities
 
 LIMITS = (0.8, 2.0)  # m and rad; the first leaves room to 1 m for a base that overshoots its model
 ROOM_TO_CONFIRM = (0.2, 0.4)  # beyond its stop from top speed, for a base too fast for those
+UNKNOWN_PAST = 0.25  # m
 SPENT = (0.01, 0.03)  # of room, at which the robot has stopped
 
 
@@ -23,7 +24,8 @@ class BlindLimit:
         self._accelerations = limits.max_linear_acceleration, limits.max_angular_acceleration
         self.fault: Fault | None = None
         self._speeds = math.inf, math.inf
-        self._distance = self._inherited = 0.0  # m unconfirmed: in all, and by an earlier follower
+        # m unconfirmed: in all, and by earlier nodes. Those may have died and left the base braking.
+        self._distance = self._inherited = UNKNOWN_PAST
         self._confirmed, self._age = False, 0
 
     def forget(self) -> None:

@@ -12,6 +12,7 @@ BRISK = 0.3  # m/s of the outline's fastest corner, from which the whole margin 
 CRAWL_ALLOWANCE = 0.02  # m of the margin that a crawl may use up,
 LEAST_MARGIN = 0.012  # but for these
 APPROACH = 0.002  # m by which a mark must come closer to count, so that the robot can pull away
+TOUCHING = 0.005  # m from the outline; it must draw away from such a mark, and not slide along it
 SETTLING = 0.25  # s for which a base still creeps when it has all but stopped
 INSIDE = 0.01  # m within the outline, which range noise does not reach
 WANDER = 0.12  # m to either side of the trail; the laser has seen that strip on the way in
@@ -52,8 +53,10 @@ class Obstacles:
         if not near.any():
             return True
         now = self._now[near]
-        least = self._footprint.clearances(self._points[near], path.origins, path.yaws).min(axis=0)
+        clearances = self._footprint.clearances(self._points[near], path.origins, path.yaws)
+        least = clearances.min(axis=0)
         closer = least < now - np.minimum(np.abs(now) / 10, APPROACH)
+        closer |= (np.abs(now) < TOUCHING) & (clearances[-1] < now + APPROACH)
         return not (closer & (least < reach[near])).any()
 
 

@@ -79,7 +79,8 @@ class Guard:
         if not self._trusting:
             self.blind_limit.update(guidance)
             self._obstacles.update(guidance, sent)
-        fault = fault or self.blind_limit.fault or self._check_waypoint(guidance.tracking)
+        fault = fault or self.blind_limit.fault or guidance.lost
+        fault = fault or self._check_waypoint(guidance.tracking)
         self.stop = self.interlock.tick() or fault
         if fault is not None:  # the pose may come back elsewhere
             self._progress.restart()

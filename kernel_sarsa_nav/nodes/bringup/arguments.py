@@ -29,8 +29,11 @@ class _NodeArguments(Settings):
     speed_mask: str = setting("", "A speed mask, in the same format")
     mission: str = setting("", "A mission file, or any plan file as a list of places")
     avoid: bool = setting(False, "Leave a plan for what is in its way, and rejoin it")
-    amcl: bool = setting(False, "Start Nav2's AMCL on the map")
-    start: tuple[float, ...] = setting((), "Where a simulated robot starts: x,y,yaw", "m, rad")
+    localise: bool = setting(False, "Find the robot on the map, with no outside localiser")
+    amcl: bool = setting(False, "Start Nav2's AMCL on the map instead")
+    start: tuple[float, ...] = setting(
+        (), "x,y,yaw of a simulated start, and for localise", "m, rad"
+    )
     world: str = setting("", "A Gazebo world; empty for open floor")
     params_file: str = setting("", "ROS parameters for the nodes, which override all others")
     namespace: str = setting("", "Namespace of the nodes, their topics and TF")
@@ -86,15 +89,18 @@ class LaunchArguments(SceneSettings, _NodeArguments):
             ),
             "give plan:= or mission:=, not both": self.plan and self.mission,
             "amcl:=true needs map:=FILE": self.amcl and not self.map_file,
+            "localise:=true needs map:=FILE or map:=topic": self.localise and not self.map,
+            "give one of localise:=true, amcl:=true and localiser_error:=": (
+                self.localise and (self.amcl or self.localiser_error)
+            ),
             "boxes, people and localiser_error:= need robot:=builtin or robot:=gazebo": (
                 scene and robot.simulator not in OUR_SIMULATORS
             ),
             "localiser_error:= stands in for a localiser; drop it or amcl:=true": (
                 self.localiser_error and self.amcl
             ),
-            "start:= places a simulated robot; give a real one's pose to its localiser": (
-                self.start and real
-            ),
+            "start:= places a simulated robot; give a real one's pose to its localiser, "
+            "or add localise:=true": (self.start and real and not self.localise),
             f"start must be x,y,yaw, not {list(self.start)}": len(self.start) not in (0, 3),
         }
         for reason, applies in refusals.items():

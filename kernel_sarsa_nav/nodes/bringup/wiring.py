@@ -163,6 +163,9 @@ class _Launch:
             **self._control(),
             **({"listen_to_topics": False} if arguments.avoid else self._plan()),
             planner=self._planned,
+            map=arguments.map_file,
+            map_frame=self._map_frame,
+            **({"localise": True, "start": list(arguments.start)} if arguments.localise else {}),
             wait_for_recorder=bool(arguments.record),
         )
         if not self._nav2:
@@ -203,7 +206,7 @@ class _Launch:
             laser=self._laser,
             vary=self._training,
             seed=arguments.seed,
-            map_frame="" if arguments.amcl else self._map_frame,
+            map_frame="" if arguments.amcl or arguments.localise else self._map_frame,
             **scene,
         )
 

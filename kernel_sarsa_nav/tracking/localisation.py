@@ -1,0 +1,109 @@
+"""Puts the robot on the map: by its own scans, or by an outside localiser that they refine."""
+
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Cause, Fault, Odometry
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.estimation.map_localiser import MapIndex, MapLocaliser
+from kernel_sarsa_nav.estimation.map_to_odom import MapToOdom
+from kernel_sarsa_nav.estimation.odometry_check import FARTHEST
+from kernel_sarsa_nav.perception.perception import Perception
+
+NO_MAP = Fault(Cause.LOST, "lost: there is no map to find itself on")
+
+
+class Localisation:
+    """Pins the robot's pose in the map's frame in `tree`, so that all who ask it get that pose.
+
+    Without a map or a laser it does nothing, and the tree answers from TF.
+
+    Attributes:
+        alone: No outside localiser gives a pose, so the robot has to find itself.
+        frame: The map's.
+        localiser: Is there once there is a map.
+        lost: Why the pose is unknown, if the scans are to say so.
+    """
+
+    def __init__(self, robot: Robot, tree: TransformTree, perception: Perception) -> None:
+        self._tree, self._perception = tree, perception
+        self._refines, self._radius = (
+            robot.tracking.refine_pose,
+            Footprint(robot.guard.footprint).radius,
+        )
+        self.alone, self.frame = False, ""
+        self.localiser: MapLocaliser | None = None
+        self.lost: Fault | None = None
+        self._outside, self._has_seen = MapToOdom(), False
+        self._first_pose: Pose | None = None
+
+    @property
+    def wants_map(self) -> bool:
+        """Whether it would use one."""
+        return self.alone or self._refines
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the scans do not bear the pose out just now, so that an arrival must wait."""
+        return self.localiser is not None and self.localiser.doubtful
+
+    @property
+    def wants_to_turn(self) -> bool:
+        """Whether it is lost, and a turn on the spot may help."""
+        return self.lost is not None and self.localiser is not None and self.localiser.wants_to_turn
+
+    def set_map(self, index: MapIndex, frame: str) -> None:
+        """Take a map in that frame. One in the same frame as the last keeps the pose."""
+        if self.localiser is not None and frame_name(frame) == self.frame:
+            self.localiser.set_map(index)
+        else:
+            self.localiser, self.frame = MapLocaliser(index, self._radius), frame_name(frame)
+        if self._first_pose is not None:
+            self.set_pose(self._first_pose)
+
+    def set_pose(self, pose: Pose) -> None:
+        """Take the robot's rough pose on the map, which may be yet to come.
+
+        Raises InputError if it is not finite.
+        """
+        if not sum(map(abs, pose)) < FARTHEST:
+            raise InputError(f"a pose must be a finite x, y and yaw, not {tuple(pose)}")
+        self._first_pose = pose if self.localiser is None else None
+        if self.localiser is not None:
+            self.localiser.set_pose(pose)
+
+    def tick(self, sample: Odometry) -> None:
+        """One tick, after the perception's, from a sample in the odometry's own frame."""
+        localiser, perception, outside = self.localiser, self._perception, None
+        estimator, self.lost = perception.estimator, None
+        self._tree.unpin()
+        if localiser is None:
+            if self.alone:
+                self.lost = NO_MAP
+                self._tree.pin(self.frame, NO_MAP.reason)
+            return
+        localiser.move(estimator.motion)
+        self._has_seen |= perception.scanned
+        if not self.alone:
+            outside = self._outside_pose(sample) if self._refines and self._has_seen else None
+            if outside is None:
+                return
+        carries, view = localiser.carries, perception.view() if localiser.wants_view else None
+        localiser.observe(estimator.odometry.pose, view, outside)
+        if localiser.carries > carries:
+            perception.forget_earlier_scans()
+        if localiser.pose is None:
+            self.lost = Fault(Cause.LOST, f"lost: {localiser.trouble}")
+        self._tree.pin(self.frame, self.lost.reason if self.lost else localiser.pose or Pose())
+
+    def _outside_pose(self, sample: Odometry) -> Pose | None:
+        estimator = self._perception.estimator
+        if not sum(map(abs, sample.pose)) < FARTHEST:
+            return None
+        try:
+            located = self._tree.locate(self.frame, Odometry(*sample[:4], *estimator.odometry[4:]))
+        except FrameError:  # and so says the tree to whoever asks next
+            return None
+        sane = sum(map(abs, located.pose)) < FARTHEST
+        return self._outside.update(located.pose, estimator.motion) if sane else None
