@@ -1,13 +1,11 @@
 """Trips through buildings that differ from their maps, for the benchmarks of localisation."""
 
-from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.localisation.changed_world import refurnished
+from benchmarks.localisation.changed_world import changed
 from benchmarks.planning.trip_sampler import TripSampler, map_files
 from benchmarks.planning.trips import people
-from kernel_sarsa_nav.core.grid import OCCUPIED
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.simulation.walls import Walls
@@ -20,20 +18,18 @@ TUNED_ON = ("willow", "intel", "maze", "depot")
 
 
 class Building:
-    """One map. On odd seeds its unknown space is solid, as most of it is in a real building."""
+    """One map, and trips on it."""
 
     def __init__(self, file):
         self.name = file.parent.name if file.parent.name != "maps" else file.stem
         self.grid = read_map(file, grey_is_floor=file.stem == "depot")
         self.sampler, self.tuned_on = TripSampler(self.grid), file.stem.startswith(TUNED_ON)
 
-    def base(self, trip, seed, clear_of=()):
+    def base(self, trip, seed):
         """The robot at the trip's start, with its two boxes, two people, and moved furniture."""
-        random, grid = np.random.default_rng(seed), self.grid
-        if seed % 2:
-            grid = replace(grid, data=np.where(grid.free, grid.data, np.int8(OCCUPIED)))
-        walls = Walls(grid=refurnished(grid, random, [*trip.way[::5], trip.goal, *clear_of]))
-        base = WorldBase(ROBOT, World(walls, [*trip.boxes, *people(trip, random)]), seed)
+        walls = Walls(grid=changed(self.grid, seed, [*trip.way[::5], trip.goal]))
+        things = [*trip.boxes, *people(trip, np.random.default_rng(seed))]
+        base = WorldBase(ROBOT, World(walls, things), seed)
         base.reset(trip.start)
         return base
 

@@ -12,6 +12,13 @@ MOVED = 0.1  # share of the furniture
 SHIFT = (0.2, 0.8)  # m
 
 
+def changed(grid, seed, clear_of=()):
+    """With moved furniture. On odd seeds unknown space is solid, as most of it really is."""
+    if seed % 2:
+        grid = replace(grid, data=np.where(grid.free, grid.data, np.int8(OCCUPIED)))
+    return refurnished(grid, np.random.default_rng(seed), clear_of)
+
+
 def refurnished(grid, random, clear_of=()):
     """The grid with a tenth of its furniture moved, though not to within 1 m of `clear_of`."""
     data, kept = grid.data.copy(), np.reshape(clear_of, (-1, 2)) @ [1, 1j]

@@ -1,6 +1,6 @@
 """The patrol of patrol.py through the real nodes, in lockstep and as fast as they go.
 
-The laser guard is on, boxes come and go, people walk, and the localiser's error is in TF. An
+The laser guard is on, boxes come and go, people walk, and the robot localises itself. An
 arrival counts only if the true pose is then near the place.
 """
 
@@ -35,17 +35,17 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "test"))
 from nodes.interfaces import generate
 from nodes.rig import Rig
 
-NEAR = 0.2  # m: the goal tolerance, and five times the localiser's error
+NEAR = 0.1  # m: the goal tolerance
 READINGS = 6  # of memory, evenly through the run
 
 
 class Observer:
-    """The built-in base's odometry is its true pose."""
+    """Follows the true pose and the visits."""
 
     def __init__(self, rig):
         self.now, self.distance, self.visits = None, 0.0, []
         self.memory = []  # MB of all the nodes together
-        rig.node.create_subscription(Odometry, "odom", self._move, 100)
+        rig.node.create_subscription(Odometry, topics.GROUND_TRUTH, self._move, 100)
         rig.node.create_subscription(
             DiagnosticStatus, topics.MISSION_VISITS, self._visit, topics.LATCHED_HISTORY
         )
@@ -70,7 +70,7 @@ def patrol(rig, args, mission_file):
         boxes=args.boxes,
         box_lifetime=BOX_LIFETIME,
         people=args.people,
-        localiser_error=1.0,
+        localise=True,
         seed=args.seed,
     )
     nodes = {name: psutil.Process(process.pid) for name, process in rig.nodes.processes.items()}
@@ -85,7 +85,7 @@ def patrol(rig, args, mission_file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--hours", type=float, default=1.0)
+    parser.add_argument("--hours", type=float, default=0.5)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
@@ -98,13 +98,15 @@ def main():
         write_mission(file, read_map(args.map), args.seed)
         observer, cpu = patrol(rig, args, file)
         contacts = [line for line in rig.log("simulator").splitlines() if "Contact" in line]
+        lost = rig.log("waypoint_follower").count("lost: it is searching")
 
     seconds, visits = observer.now.time, observer.visits
     made = [visit for visit, miss in visits if visit.status == "arrived" and miss < NEAR]
-    print(f"Longest between two: {np.diff([0, *(v.time for v in made), seconds]).max():.0f} s")
+    gap = np.diff([0, *(visit.time for visit in made), seconds]).max()
     print("CPU ms a tick:", ", ".join(f"{k} {100 * used / seconds:.1f}" for k, used in cpu.items()))
     print(*(visit for visit in visits if visit[0] not in made), *contacts, sep="\n")
-    outcome = Outcome(observer.distance, len(made), len(visits), len(contacts), observer.memory)
+    counts = len(made), len(visits), len(contacts)
+    outcome = Outcome(observer.distance, *counts, observer.memory, None, lost, gap)
     publish(figures_of(f"{duration(args.hours)} on seed {args.seed}, through the nodes", [outcome]))
 
 

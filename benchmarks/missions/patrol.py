@@ -1,6 +1,6 @@
-"""Hours of patrol between random places, with passing boxes, people and a localiser's error.
+"""Hours of patrol between random places, with passing boxes, people and moved furniture.
 
-The laser guard is on, and visits are judged from the true pose. Speed is by CPU time.
+The robot localises itself from its rough start, and visits are judged from the true pose. Speed is by CPU time.
 """
 
 import argparse
@@ -13,11 +13,13 @@ import numpy as np
 import psutil
 import yaml
 
+from benchmarks.localisation.changed_world import changed
 from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import DATA, publish
 from benchmarks.tables import span
 from kernel_sarsa_nav import Navigator, Policy
-from kernel_sarsa_nav.core.records import TICK
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import TICK, Cause
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
@@ -27,9 +29,9 @@ from kernel_sarsa_nav.evaluation.drive import drive_mission
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.simulation.floor import Floor
-from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.simulation.scene import Scene
+from kernel_sarsa_nav.simulation.walls import Walls
 
 PLACES = 8
 ROOM = 0.8  # m round each place
@@ -39,7 +41,8 @@ WAIT = 5.0  # s at each
 BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
 WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
-FIRST_SEED = 10_000  # lower ones are for tuning
+FIRST_ERROR = Pose(0.2, -0.2, 0.2)
+FIRST_SEED = 11_000  # lower ones are for tuning
 
 
 class Outcome(NamedTuple):
@@ -49,6 +52,8 @@ class Outcome(NamedTuple):
     contacts: int
     memory: list[float]  # MB
     speed: float | None = None  # simulated s a CPU s
+    lost: int = 0  # times
+    longest_gap: float = 0.0  # s between two visits
 
 
 def duration(hours):
@@ -57,7 +62,7 @@ def duration(hours):
 
 def figures_of(title, outcomes):
     """Of those patrols together. The manual joins the tables of several benchmarks."""
-    metres, made, visits, contacts, memory, speeds = zip(*outcomes, strict=True)
+    metres, made, visits, contacts, memory, speeds, lost, gaps = zip(*outcomes, strict=True)
     row = {
         "Run": title,
         "Driven": f"{sum(metres) / 1000:.1f} km",
@@ -72,6 +77,8 @@ def figures_of(title, outcomes):
         "table": [list(row), list(row.values())],
         "visits": row["Visits made"],
         "contacts": row["Contacts"],
+        "lost": sum(lost),
+        "longest_gap": f"{max(gaps):.0f}",
     }
 
 
@@ -106,17 +113,22 @@ def patrol(args, seed):
         if loop.time > (len(memory) + 1) * seconds / READINGS - TICK / 2:
             memory.append(psutil.Process().memory_info().rss / 1e6)
 
-    with closing(open_base(robot, seed, laser=True, scene=scene.world(extras))) as base:
-        navigator = Navigator(Policy.load(args.policy or robot.policy), robot, grid)
-        loop = ClosedLoop(navigator, base, scene.start, Localiser(seed), keep=False)
+    world = scene.world(extras)
+    if robot.simulator == "builtin":
+        world.walls = Walls(grid=changed(grid, seed, [scene.start[:2], *mission.positions]))
+    with closing(open_base(robot, seed, laser=True, scene=world)) as base:
+        navigator = Navigator(Policy.load(args.policy or robot.policy), robot, grid, localise=True)
+        navigator.set_pose(*scene.start.compose(FIRST_ERROR))
+        loop = ClosedLoop(navigator, base, scene.start, keep=False)
         cpu = time.process_time()
         run = drive_mission(loop, mission, seconds=seconds, on_tick=read_memory)
         speed = loop.time / (time.process_time() - cpu)
         contacts = list(base.contact_log)
     arrivals = [visit.time for visit in run.visits if visit.status == "arrived"]
+    gap, lost = np.diff([0, *arrivals, loop.time]).max(), loop.stop_counts[Cause.LOST]
     print(
         f"Seed {seed}: {len(arrivals)} of {len(run.visits)} visits",
-        f"Longest between two: {np.diff([0, *arrivals, loop.time]).max():.0f} s",
+        f"Longest between two: {gap:.0f} s",
         f"Contacts: {run.contacts}, at fault in {run.contacts_at_fault}",
         f"Memory in MB: {[round(reading) for reading in memory]}",
         f"Stops: { {str(cause): count for cause, count in loop.stop_counts.items()} }",
@@ -125,10 +137,11 @@ def patrol(args, seed):
         sep="\n  ",
         flush=True,
     )
-    return Outcome(loop.distance, len(arrivals), len(run.visits), run.contacts, memory, speed)
+    counts = len(arrivals), len(run.visits), run.contacts
+    return Outcome(loop.distance, *counts, memory, speed, lost, gap)
 
 
-def main(robot="builtin", hours=2.0, seeds=3):
+def main(robot="builtin", hours=2.0, seeds=4):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
-from kernel_sarsa_nav import Navigator
+from kernel_sarsa_nav import Command, Navigator, Policy
 from kernel_sarsa_nav.control.greedy_agent import GreedyAgent
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import clamp
@@ -19,12 +19,14 @@ from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.scene import start_pose
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 from kernel_sarsa_nav.tracking.moving_goal import PIVOT_SPEED, arc_of
 
 ROBOT = Robot()
+FIRST_ERROR = Pose(0.1, -0.1, 0.1)
 FIRST_PLAN = routes.curve(2)  # a tuning plan, on which a base is first met
 
 
@@ -35,6 +37,7 @@ class Condition(NamedTuple):
     met: bool = True  # that base has been driven on one plan beforehand
     localised: bool = False  # the pose is off by 2 cm and 1°, redrawn each second
     walls: bool = False  # office plans only, among their own walls, with the laser
+    mapped: bool = False  # there, the pose comes from our own localisation on the map
 
 
 IDEAL = Condition(BaseResponse(delay=0.0, lag=0.0, noise=0.0), met=False)
@@ -55,11 +58,11 @@ class HandWrittenLaw(GreedyAgent):
         return 1.0
 
 
-def hand_written(policy, robot):
+def hand_written(policy, robot, **on_map):
     """The policy's follower and guard, with no use of its values. It homes on a point goal."""
     tolerance = math.nextafter(robot.tracking.xy_goal_tolerance, 0)
     tracking = replace(robot.tracking, xy_goal_tolerance=tolerance)
-    navigator = Navigator(policy, replace(robot, tracking=tracking))
+    navigator = Navigator(policy, replace(robot, tracking=tracking), **on_map)
     navigator.controller.driver = HandWrittenLaw(policy)
     return navigator
 
@@ -82,10 +85,35 @@ class Filtered:
         return command
 
 
+class Localised:
+    """A baseline that steers from the pose of a `Navigator`'s localisation."""
+
+    localises = True
+
+    def __init__(self, baseline, robot, **on_map):
+        self._baseline, self.follow = baseline, baseline.follow
+        self._navigator = Navigator(Policy.load(), robot, **on_map)
+        self.set_pose = self._navigator.set_pose
+
+    def step(self, *sample, scan=None):
+        sample, command = Odometry(*sample), Command()
+        self._navigator.sense(sample, scan, None)
+        if pose := self._navigator.pose:
+            command = self._baseline.step(sample.time, *pose, sample.v, sample.omega)
+        self._navigator.guide.perception.estimator.note_command(command.linear, command.angular)
+        return command
+
+
 def baseline(name, filtered=False):
-    """What builds that baseline from a robot."""
-    wrap = Filtered if filtered else lambda driver: driver
-    return lambda robot: wrap(BASELINES[name](robot.limits))
+    """What builds that baseline from a robot, and from any map that it is to localise on."""
+
+    def make(robot, **on_map):
+        driver = BASELINES[name](robot.limits)
+        if on_map:
+            return Localised(driver, robot, **on_map)
+        return Filtered(driver) if filtered else driver
+
+    return make
 
 
 def runs(make, plans, condition=None, robot=ROBOT):
@@ -99,6 +127,9 @@ def runs(make, plans, condition=None, robot=ROBOT):
                 continue
             floor = routes.office_floor(int(name.split("_")[1]))
             base = WorldBase(replace(robot, base=response), World(Walls(grid=floor)), seed)
+        if condition.mapped:
+            driver = make(robot, map=floor, localise=True)
+            driver.set_pose(*start_pose(plan).compose(FIRST_ERROR))
         if condition.response and condition.met and isinstance(driver, Navigator):
             drive(driver, base, FIRST_PLAN, robot.limits)
         localiser = Localiser(seed) if condition.localised else None

@@ -16,18 +16,19 @@ from kernel_sarsa_nav.evaluation import routes
 
 # Each with the share of the plans that it drives, and its title.
 CONDITIONS = {
+    "mapped": (Condition(walls=True, mapped=True), 0.2, "Our localisation, among walls"),
     "exact": (Condition(), 1, "Exact pose"),
     "localiser": (Condition(localised=True), 1, "Pose off by 2 cm and 1°"),
-    "walls": (Condition(localised=True, walls=True), 0.2, "The same, among walls, laser on"),
+    "walls": (Condition(localised=True, walls=True), 0.2, "The same, among walls, with no map"),
     "slow": (Condition(BaseResponse(delay=0.3, lag=0.2)), 0.2, "0.3 s delay, 0.2 s lag"),
     "weak": (Condition(BaseResponse(angular_gain=0.7)), 0.2, "Turns 30% too little"),
 }
 NAV2 = {"pure pursuit": "pure_pursuit", "DWPP": "dwpp", "DWPP, tuned": "dwpp_tuned"}
 USUAL = "pure pursuit on the usual base"
 HEADLINES = (  # for the README: a title, its condition, and which form of the baselines counts
+    ("Among walls, with our localisation given to all", "mapped", ""),
+    ("No map, a pose that is off by 2 cm and 1°, our filter given to all", "walls", ", filtered"),
     ("Exact pose, open floor", "exact", ""),
-    ("Pose off by 2 cm and 1°, among walls, laser on", "walls", ""),
-    ("The same, with our pose filter given to all", "walls", ", filtered"),
     ("Exact pose, on a sluggish base that it has driven once", "slow", ""),
 )
 

@@ -94,6 +94,12 @@ HARD_RUNS = {
     "a freeze that begins while the controller is down": run(
         STRAIGHT, (Kind.CONTROLLER_RESTART, 12, 15), (Kind.FREEZE_STILL, 20, FOR_EVER)
     ),
+    "a freeze that begins while both nodes are down": run(
+        [(0, 0), (4, 0)],
+        (Kind.FOLLOWER_RESTART, 10, 19),
+        (Kind.CONTROLLER_RESTART, 17, 30),
+        (Kind.FREEZE_STILL, 18, FOR_EVER),
+    ),
     "the same when the controller pauses in that turn": run(
         TURN_AT_END, (Kind.PAUSE, 40, 1, 1.6), legs=BY_THE_TAIL, free=False
     ),

@@ -24,7 +24,7 @@ class BlindLimit:
         self._accelerations = limits.max_linear_acceleration, limits.max_angular_acceleration
         self.fault: Fault | None = None
         self._speeds = math.inf, math.inf
-        # m unconfirmed: in all, and by earlier nodes. Those may have died and left the base braking.
+        # m unconfirmed: in all, and by earlier nodes, which may have died with the base braking
         self._distance = self._inherited = UNKNOWN_PAST
         self._confirmed, self._age = False, 0
 
