@@ -19,7 +19,7 @@ Generated from the docstrings by `./run python scripts/reference_page.py`.
 
 PUBLIC = {  # by the module to import them from, each with its public members
     "kernel_sarsa_nav": {
-        Navigator: "load go_to follow cancel step enable disable run_stop",
+        Navigator: "load go_to follow cancel step pose set_pose enable disable run_stop",
         Scan: "",
         Command: "",
         Status: "",

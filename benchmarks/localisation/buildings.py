@@ -1,6 +1,5 @@
 """Trips through buildings that differ from their maps, for the benchmarks of localisation."""
 
-
 import numpy as np
 
 from benchmarks.localisation.changed_world import changed

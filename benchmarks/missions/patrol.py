@@ -1,6 +1,6 @@
 """Hours of patrol between random places, with passing boxes, people and moved furniture.
 
-The robot localises itself from its rough start, and visits are judged from the true pose. Speed is by CPU time.
+The robot localises itself, and visits are judged from the true pose. Speed is by CPU time.
 """
 
 import argparse

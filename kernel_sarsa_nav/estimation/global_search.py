@@ -93,11 +93,12 @@ class GlobalSearch:
             self.outcome, self._room_to_turn = "no place fits what it sees", False
             yield Finding(Pose(), 0.0, False, 0.0)
             return
-        close = [f for f in fits if f.score > best.score - max(LEAST_LEAD, SURE - best.score)]
+        enough = best.score - max(LEAST_LEAD, SURE - best.score)
+        close = [fit for fit in fits if (fit.score + fit.lenient_score) / 2 > enough]
         certain = best.match.measured.all() and not any(distinct(f.pose, best.pose) for f in close)
         room = min(self._fitter.walls.clearance(complex(*fit.pose[:2])) for fit in close)
         self.outcome = "several places fit what it sees"
         self._room_to_turn, gain = room > self._radius + TURNING_ROOM, 0.0
         if believed is not None and distinct(believed, best.pose):
-            gain = best.score - self._fitter.fit_roughly(view, believed).score
+            gain = best.score - self._fitter.fit_roughly(view, believed).lenient_score
         yield Finding(best.pose.compose(base.inverse()), best.score, bool(certain), gain)

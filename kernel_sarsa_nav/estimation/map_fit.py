@@ -20,6 +20,7 @@ BEYOND = 0.3  # m past a wall, from which a beam has gone through it
 REACH = 12.0  # m within which walls are looked for along a beam
 ROUGH = np.array([0.15, 0.15, 0.05]) ** 2  # variances of a guess, in m² and rad²
 DRAWN = 0.25  # share of returns on occupied cells, which shows that the walls here are drawn
+FORGIVEN = 0.8  # of a hit, for a return that something unmapped would explain
 FEW = 10  # returns that are no evidence
 DEPTH_MEMORY = (5.0, 2000.0)  # returns on which the depth rests: at first, and at most
 
@@ -49,7 +50,8 @@ class Fit(NamedTuple):
     returns: int
     hits: int  # returns on a wall
     through: int  # others, whose beams have crossed a wall
-    short: int  # others, which hide a wall
+    short: int  # others, whose beams lead to a wall
+    blocked: int  # of those, the ones far before it, as from a box or a closed door
     on_floor: bool  # the map has free floor at the pose
 
     @property
@@ -58,9 +60,14 @@ class Fit(NamedTuple):
         return (self.hits - 2 * self.through) / (self.returns + FEW)
 
     @property
+    def lenient_score(self) -> float:
+        """For a pose that is believed. A closed door must not make it lose to a dead end."""
+        return self.score + FORGIVEN * self.blocked / (self.returns + FEW)
+
+    @property
     def misfit(self) -> float:
-        """The share of the view that the map says should look otherwise, weighted as `score`."""
-        return (self.short + 2 * self.through) / (self.returns + FEW)
+        """The share of the view that nothing unmapped would explain, weighted as `score`."""
+        return (self.short - FORGIVEN * self.blocked + 2 * self.through) / (self.returns + FEW)
 
     @property
     def contradiction(self) -> float:
@@ -109,8 +116,9 @@ class MapFitter:
         to_wall = self.walls.cast(origins, beams, REACH, (~cast).sum() < DRAWN * len(cast))
         through = to_wall < ranges[cast] - BEYOND
         short = np.isfinite(to_wall) & ~through & ~hit[cast]
+        blocked = short & (to_wall > ranges[cast] + BEYOND)
         hit[cast] &= ~through
-        counts = int(hit.sum()), int(through.sum()), int(short.sum())
+        counts = int(hit.sum()), int(through.sum()), int(short.sum()), int(blocked.sum())
         return Fit(pose, found, len(rays), *counts, self.walls.is_floor(complex(*pose[:2])))
 
     def fit_roughly(self, view: View, guess: Pose) -> Fit:

@@ -151,9 +151,9 @@ class MapLocaliser:
                 return
             outside = None
         if evidence.calls_for_search(fit):
-            other = self._best_near(view, pose, *SLIPPED)
+            other = self._best_near(view, pose, SLIPPED, believed=True)
             lead = BETTER if math.dist(other.pose[:2], pose[:2]) > 2 * NUDGE else BETTER / 2
-            if other.score > max(fit.score + lead, FAIR):
+            if other.score > max(fit.lenient_score + lead, FAIR):
                 self._settle(other)
                 return
         constrained = 0 * EVERY_DIRECTION
@@ -173,7 +173,8 @@ class MapLocaliser:
             self._filter.pose = outside
         if view is not None and self._has_guess and self._since_search >= SEARCH_PERIOD:
             self._since_search = 0
-            fit = self._best_near(view, self._filter.pose, *(GIVEN if self._given else SLIPPED))
+            window, rough = GIVEN if self._given else SLIPPED, self._given and outside is None
+            fit = self._best_near(view, self._filter.pose, window, believed=not rough)
             if fit.score > self._needed or (self._given and is_plausible(fit)):
                 self._settle(fit)
                 return
@@ -188,14 +189,17 @@ class MapLocaliser:
         self._search = self._search or GlobalSearch(self._fitter, self._places, self._radius)
         return self._search
 
-    def _best_near(self, view: View, guess: Pose, shift: float, turn: float) -> Fit:
+    def _best_near(
+        self, view: View, guess: Pose, window: tuple[float, float], believed: bool
+    ) -> Fit:
         """The fit at `guess`, unless one nearby is clearly better."""
         best = self._fitter.fit_roughly(view, guess)
-        if best.score > PERFECT:
+        least = best.lenient_score if believed else best.score
+        if least > PERFECT:
             return best
-        for place in self._places.near(view.points, guess, shift, turn, 3):
+        for place in self._places.near(view.points, guess, *window, 3):
             fit = self._fitter.fit_roughly(view, place)
-            best = fit if fit.score > best.score + BETTER / 3 else best
+            best = fit if fit.score > max(best.score, least) + BETTER / 3 else best
         # A wall that the map has drawn twice, or thickly, can hold a match a little way off.
         for start in [best.pose.stepped(NUDGE * ahead, NUDGE * left, 0.0) for ahead, left in WAYS]:
             fit = self._fitter.fit(view, start, 4 * SLACK)

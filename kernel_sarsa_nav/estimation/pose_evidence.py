@@ -12,7 +12,7 @@ GOOD, FAIR, POOR = 0.7, 0.5, 0.3  # scores of a fit
 CONTRADICTION, CONVICTION = 0.3, 1.2  # each fit adds its excess over the first, up to the second
 HIDDEN, BLIND_DRIVE = 0.8, 2.0  # share of the walls, and m that it may drive without them
 PROBATION = 8.0  # m
-MISFIT = 0.25  # from which the whole map is searched on probation; a POOR score does so always
+MISFIT = 0.2  # from which the whole map is searched on probation; a POOR score does so always
 BEATEN = (0.2, 0.35)  # lead by which a place elsewhere refutes the pose: on probation, and after
 SEARCH_SPACING = (1.5, 5.0)  # m between two such searches, likewise
 TELLING = 30  # returns, from which a view could tell one place from another
@@ -37,7 +37,7 @@ class PoseEvidence:
     """
 
     def __init__(self, fit: Fit) -> None:
-        self._score, self._misfit, self._against = fit.score, fit.misfit, 0.0
+        self._score, self._misfit, self._against = fit.lenient_score, fit.misfit, 0.0
         self._agrees, self._hidden, self.rival = True, False, 0.0
         self._driven, self._saw_walls_at, self._searched_at = 0.0, 0.0, -math.inf  # m
         self._suspect_for, self._since_search = 0, SEARCH_PERIODS[1] - SEARCH_PERIODS[0]  # fits
@@ -66,8 +66,12 @@ class PoseEvidence:
     def calls_for_search(self, fit: Fit) -> bool:
         """Whether to look for a better pose nearby: soon after a fit worsens, and then seldom."""
         self._since_search += 1
-        period = SEARCH_PERIODS[0 if fit.score < self._score - SUDDEN else 1]
-        due = self._since_search >= period and fit.score < GOOD and fit.through + fit.short > 0
+        period = SEARCH_PERIODS[0 if fit.lenient_score < self._score - SUDDEN else 1]
+        due = (
+            self._since_search >= period
+            and fit.lenient_score < GOOD
+            and fit.through + fit.short > 0
+        )
         self._since_search *= not due
         return due
 
@@ -78,10 +82,10 @@ class PoseEvidence:
         if not self._hidden:
             self._saw_walls_at = self._driven
         self._agrees = fit.contradiction < CONTRADICTION and not self._hidden
-        sudden = fit.score < self._score - 2 * SUDDEN
-        self._score += (fit.score - self._score) / SCORE_MEMORY
+        sudden = fit.lenient_score < self._score - 2 * SUDDEN
+        self._score += (fit.lenient_score - self._score) / SCORE_MEMORY
         self._misfit += (fit.misfit - self._misfit) / SCORE_MEMORY
-        self.proved |= self._score > FAIR
+        self.proved |= fit.score > FAIR
         tried = self._driven > PROBATION
         due = sudden or self._driven > self._searched_at + SEARCH_SPACING[tried]
         self._suspect_for = self._suspect_for + 1 if self.suspect else 0

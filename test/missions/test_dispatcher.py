@@ -43,7 +43,7 @@ class Desk(Dispatcher):
         for _ in range(ticks):
             self.time += TICK
             missing = FrameFix(None, "no transform")
-            known = {frame: fixes.get(frame, missing) for frame in self.frames}
+            known = {name: fixes.get(name, missing) for name in set(self.frames) - {"", "odom"}}
             odometry = Odometry(self.time, 0.0, 0.0, 0.0, 0.0, 0.0)
             self.update(Whereabouts(odometry, "odom", known), Marks(), State(driving))
         return self.state

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from floor_plans import PR2, drawn
+from floor_plans import CORRIDOR, PR2, drawn
 from scene import shipped
 
 from kernel_sarsa_nav import Navigator
@@ -137,6 +137,16 @@ def test_a_crowd_and_moved_furniture_are_not_taken_for_being_lost():
     loop, navigator = robot_in(mapped, (3, 3, 0), things=things, walls=walls)
     navigator.set_pose(3, 3, 0)
     assert miss_at(loop, (9, 3.5)) < 0.03
+    assert "lost" not in loop.stop_counts
+
+
+@pytest.mark.parametrize(("door", "alone"), [(5.0, True), (5.0, False), (11.0, False)])
+def test_a_closed_door_is_not_taken_for_the_end_of_the_corridor(door, alone):
+    outside = None if alone else Outside(0.0, 0.0, 0.0)
+    loop, navigator = robot_in(CORRIDOR, (door - 4, 1.3, 0), outside, [Box(door, 1.3, 0.1, 2)])
+    if outside is None:
+        navigator.set_pose(door - 4, 1.3, 0)
+    assert miss_at(loop, (door - 1, 1.3)) < 0.1
     assert "lost" not in loop.stop_counts
 
 
