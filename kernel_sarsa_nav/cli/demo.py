@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     robot = load_robot(args.robot)
     arguments = LaunchArguments(robot=args.robot, policy=str(policy_file), seed=args.seed)
     if args.plan:  # the robot is put on the plan, whatever frame the file names
-        arguments = replace(arguments, plan=str(args.plan), plan_frame="odom")
+        arguments = replace(arguments, plan=str(args.plan), plan_frame="map")
         task, length = f"Driving {args.plan.name}", read_plan(args.plan).length
     else:
         arguments = replace(arguments, map=str(OFFICE_MAP), mission=str(OFFICE_PATROL), box_at=BOX)

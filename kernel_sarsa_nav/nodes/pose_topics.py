@@ -42,7 +42,7 @@ class PoseTopics:
         kind = PoseWithCovarianceStamped
         self._poses = node.create_publisher(kind, "amcl_pose", topics.LATCHED)
         self._tf = topics.TFMessage and node.create_publisher(topics.TFMessage, "/tf", 100)
-        node.create_subscription(kind, "initialpose", self._on_pose, topics.SENSOR)
+        node.create_subscription(kind, "initialpose", self._on_pose, topics.RELIABLE)
         report_active(node, "amcl")
 
     def on_transform(self, transform: Any, static: bool) -> None:
