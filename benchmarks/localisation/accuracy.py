@@ -94,7 +94,7 @@ def cells(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--trips", type=int, default=48)
+    parser.add_argument("--trips", type=int, default=42)
     parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
     parser.add_argument("--localisers", nargs="+", choices=LOCALISERS, default=list(LOCALISERS))
     parser.add_argument("--verbose", action="store_true", help="also list every trip")

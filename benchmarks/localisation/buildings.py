@@ -1,8 +1,11 @@
 """Trips through buildings that differ from their maps, for the benchmarks of localisation."""
 
+from pathlib import Path
+
 import numpy as np
 
 from benchmarks.localisation.changed_world import changed
+from benchmarks.localisation.laser_logs import map_from, read_log
 from benchmarks.planning.trip_sampler import TripSampler, map_files
 from benchmarks.planning.trips import people
 from kernel_sarsa_nav.core.robot import Robot
@@ -13,7 +16,7 @@ from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 ROBOT = Robot()
 PUBLISHED_SEED = 5000  # tune on others
-TUNED_ON = ("willow", "intel", "maze", "depot")
+TUNED_ON = ("willow", "intel", "maze", "depot", "warehouse")  # as their files begin
 
 
 class Building:
@@ -21,7 +24,10 @@ class Building:
 
     def __init__(self, file):
         self.name = file.parent.name if file.parent.name != "maps" else file.stem
-        self.grid = read_map(file, grey_is_floor=file.stem == "depot")
+        if file.suffix == ".gz":
+            self.grid = map_from(read_log(file)[::5])
+        else:
+            self.grid = read_map(file, grey_is_floor=file.stem == "depot")
         self.sampler, self.tuned_on = TripSampler(self.grid), file.stem.startswith(TUNED_ON)
 
     def base(self, trip, seed):
@@ -35,6 +41,7 @@ class Building:
 
 def shared_out(data, first_seed, count):
     """Each map's file, with its share of the seeds."""
-    files = map_files(data)[:count]
+    logs = sorted(Path(data).glob("laser_logs/freiburg*.gz")) if data else []
+    files = [*map_files(data), *logs][:count]
     seeds = np.array_split(np.arange(first_seed, first_seed + count), len(files))
     return [(file, share.tolist()) for file, share in zip(files, seeds, strict=True)]

@@ -5,16 +5,14 @@ Radish repository's Intel Research Lab and Freiburg 079.
 """
 
 import argparse
-import gzip
 import math
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.localisation.laser_logs import map_from, read_log
 from benchmarks.publish import DATA, publish
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
-from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.estimation.map_fit import View
 from kernel_sarsa_nav.estimation.map_localiser import MapIndex, MapLocaliser
@@ -26,51 +24,14 @@ from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
-CELL, REACH, NO_ECHO = 0.05, 20.0, 80.0  # m
-OCCUPIED_SHARE = 0.25  # of the beams that meet a cell, those that must end in it
 START_ERROR = (0.056, 0.056, 0.035)  # m, m and rad: 8 cm and 2°
 WHEEL_ERROR = (1.02, math.radians(1.0))  # scale, and rad/m
 HEADERS = ("Log", "Scans", "Started from", "Median error cm", "95th percentile", "`lost`")
 
 
-def read_log(file):
-    """The laser's poses, and its scans."""
-    log = []
-    for line in gzip.decompress(file.read_bytes()).decode().splitlines():
-        if line.startswith("FLASER"):
-            count, *numbers = line.split()[1:]
-            numbers = np.array(numbers[: int(count) + 3], float)
-            scan = Scan(0.0, numbers[:-3], -math.pi / 2, math.pi / int(count), 0.05, NO_ECHO)
-            log.append((Pose(*numbers[-3:]), scan))
-    return log
-
-
 def simulated_log():
     laser, world = PlanarLaser(), World(Walls(grid=read_map(OFFICE_MAP)))
     return [(pose, laser.scan(world, pose, 0.0)) for pose in map(Pose, np.arange(0.0, 2.0, 0.1))]
-
-
-def map_from(log):
-    """Counts how often beams end in each cell, and how often they pass through it."""
-    places = np.array([complex(pose.x, pose.y) for pose, _ in log])
-    corner = complex(places.real.min(), places.imag.min()) - (REACH + 1) * (1 + 1j)
-    shape = [int((np.ptp(axis) + 2 * REACH + 2) / CELL) for axis in (places.imag, places.real)]
-    ends, passes, steps = np.zeros(shape), np.zeros(shape), np.arange(0, REACH, CELL)
-
-    def count(counts, points):
-        cells = (points - corner) / CELL
-        np.add.at(counts, (cells.imag.astype(int), cells.real.astype(int)), 1)
-
-    for (pose, scan), place in zip(log, places, strict=True):
-        angles = pose.yaw + scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
-        ranges, beams = (
-            each[np.abs(scan.ranges) < REACH] for each in (scan.ranges, np.exp(1j * angles))
-        )
-        count(ends, place + ranges * beams)
-        count(passes, (place + beams[:, None] * steps)[steps < ranges[:, None] - CELL])
-    data = np.where(ends > OCCUPIED_SHARE * (ends + passes), OCCUPIED, FREE)
-    data = np.where(ends + passes > 1, data, UNKNOWN).astype(np.int8)
-    return OccupancyGrid(data, CELL, Pose(corner.real, corner.imag))
 
 
 def view_of(scan):

@@ -106,7 +106,7 @@ def cells(outcomes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--runs", type=int, default=102, help="of each case")
+    parser.add_argument("--runs", type=int, default=105, help="of each case")
     parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--verbose", action="store_true", help="also list every run")

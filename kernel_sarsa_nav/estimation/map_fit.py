@@ -62,12 +62,12 @@ class Fit(NamedTuple):
     @property
     def lenient_score(self) -> float:
         """For a pose that is believed. A closed door must not make it lose to a dead end."""
-        return self.score + FORGIVEN * self.blocked / (self.returns + FEW)
+        return self.score + self._forgiven / (self.returns + FEW)
 
     @property
     def misfit(self) -> float:
         """The share of the view that nothing unmapped would explain, weighted as `score`."""
-        return (self.short - FORGIVEN * self.blocked + 2 * self.through) / (self.returns + FEW)
+        return (self.short - self._forgiven + 2 * self.through) / (self.returns + FEW)
 
     @property
     def contradiction(self) -> float:
@@ -78,6 +78,11 @@ class Fit(NamedTuple):
     def hidden(self) -> float:
         """Of the walls that should be in view, the share that something stands before."""
         return self.short / (self.hits + self.through + self.short + FEW)
+
+    @property
+    def _forgiven(self) -> float:
+        """A pose with few hits of its own is given little."""
+        return FORGIVEN * min(self.blocked, self.hits)
 
 
 class MapFitter:

@@ -142,11 +142,13 @@ class MapLocaliser:
             self._needed = max(FAIR, evidence.rival - BETTER / 2)
 
     def _track(self, evidence: PoseEvidence, view: View, outside: Pose | None) -> None:
-        pose = self._filter.pose
-        fit = self._fitter.fit(view, pose, self._filter.variances + SLACK)
+        pose, variances = self._filter.pose, self._filter.variances
+        fit = self._fitter.fit(view, pose, variances + SLACK)
+        favoured = outside is not None and self._outside.wins_ties(outside, variances)
         if outside is not None and distinct(outside, pose):
             theirs = self._fitter.fit_roughly(view, outside)
-            if is_plausible(theirs) and theirs.score > fit.score - BETTER / 2:
+            needed = fit.score - BETTER / 2 if favoured else fit.lenient_score + BETTER / 2
+            if is_plausible(theirs) and theirs.score > needed:
                 self._settle(theirs)
                 return
             outside = None
@@ -164,7 +166,8 @@ class MapLocaliser:
             self._filter.correct(fit.match.correction, information, constrained)
             self._fitter.learn_depth(fit.match)
         if outside is not None:
-            self._filter.pose = self._outside.bound(self._filter.pose, outside, constrained)
+            pose = self._filter.pose
+            self._filter.pose = self._outside.bound(pose, variances, outside, constrained)
 
     def _find(self, base: Pose, view: View | None, outside: Pose | None) -> None:
         if outside is not None:
