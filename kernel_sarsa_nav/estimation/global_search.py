@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.estimation.map_fit import Fit, MapFitter, View
+from kernel_sarsa_nav.estimation.map_fit import MapFit, MapFitter, View
 from kernel_sarsa_nav.estimation.place_search import PlaceSearch, distinct
 
 WORK = 50  # blocks and headings in a tick: about 14 ms
@@ -83,7 +83,7 @@ class GlobalSearch:
 
     def _run(self, view: View, base: Pose, believed: Pose | None) -> Iterator[Finding | None]:
         """Yields None for each piece of work, and at last what it has found."""
-        fits: list[Fit] = []
+        fits: list[MapFit] = []
         pause = [None] * FIT_WORK * len(self._views)
         for place in (yield from self._places.everywhere(view.points, CANDIDATES)):
             fits.append(self._fitter.fit_roughly(view, place))

@@ -42,7 +42,7 @@ class View(NamedTuple):
         return cls(np.concatenate(points), np.concatenate(origins))
 
 
-class Fit(NamedTuple):
+class MapFit(NamedTuple):
     """A view, placed on the map."""
 
     pose: Pose  # at which it fits best
@@ -99,7 +99,7 @@ class MapFitter:
         self.walls, self.depth = walls, walls.grid.resolution / 4
         self._evidence = DEPTH_MEMORY[0]
 
-    def fit(self, view: View, guess: Pose, variances: Array) -> Fit:
+    def fit(self, view: View, guess: Pose, variances: Array) -> MapFit:
         """The best pose near `guess`, whose `variances` are ahead, to the left and in heading."""
         turn, rays = Pose(yaw=guess.yaw), view.points - view.origins
         ranges = np.abs(rays)
@@ -124,9 +124,9 @@ class MapFitter:
         blocked = short & (to_wall > ranges[cast] + BEYOND)
         hit[cast] &= ~through
         counts = int(hit.sum()), int(through.sum()), int(short.sum()), int(blocked.sum())
-        return Fit(pose, found, len(rays), *counts, self.walls.is_floor(complex(*pose[:2])))
+        return MapFit(pose, found, len(rays), *counts, self.walls.is_floor(complex(*pose[:2])))
 
-    def fit_roughly(self, view: View, guess: Pose) -> Fit:
+    def fit_roughly(self, view: View, guess: Pose) -> MapFit:
         """As `fit`, from a guess that may be off by a hand's breadth or two."""
         first = self.fit(view, guess, ROUGH)
         far = np.abs(first.match.correction[:2]).max() > ON_WALL / 2

@@ -8,7 +8,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.estimation.global_search import GlobalSearch
-from kernel_sarsa_nav.estimation.map_fit import ROUGH, Fit, MapFitter, View
+from kernel_sarsa_nav.estimation.map_fit import ROUGH, MapFit, MapFitter, View
 from kernel_sarsa_nav.estimation.motion_estimator import Motion
 from kernel_sarsa_nav.estimation.outside_error import OutsideError
 from kernel_sarsa_nav.estimation.place_search import PlaceSearch, distinct
@@ -194,7 +194,7 @@ class MapLocaliser:
 
     def _best_near(
         self, view: View, guess: Pose, window: tuple[float, float], believed: bool
-    ) -> Fit:
+    ) -> MapFit:
         """The fit at `guess`, unless one nearby is clearly better."""
         best = self._fitter.fit_roughly(view, guess)
         least = best.lenient_score if believed else best.score
@@ -209,7 +209,7 @@ class MapLocaliser:
             best = fit if fit.score > best.score + BETTER / 3 else best
         return best
 
-    def _settle(self, fit: Fit) -> None:
+    def _settle(self, fit: MapFit) -> None:
         free = EVERY_DIRECTION - fit.match.constrained
         self._filter.reset(fit.pose, MAP_ERROR)
         self._filter.loosen(free @ np.diag(ROUGH) @ free)

@@ -6,7 +6,7 @@ casts doubt on it. Until then it is on probation, and a place that fits somewhat
 
 import math
 
-from kernel_sarsa_nav.estimation.map_fit import Fit
+from kernel_sarsa_nav.estimation.map_fit import MapFit
 
 GOOD, FAIR, POOR = 0.7, 0.5, 0.3  # scores of a fit
 CONTRADICTION, CONVICTION = 0.3, 1.2  # each fit adds its excess over the first, up to the second
@@ -21,7 +21,7 @@ SUDDEN, SEARCH_PERIODS = 0.15, (3, 15)  # a fall of the score; fits to a search 
 SCORE_MEMORY = 3  # fits
 
 
-def is_plausible(fit: Fit) -> bool:
+def is_plausible(fit: MapFit) -> bool:
     """Whether nothing much speaks against a pose that the robot has been given."""
     unopposed = fit.contradiction < CONTRADICTION * 2 / 3 and fit.hidden < HIDDEN
     return fit.score > FAIR or (unopposed and (fit.on_floor or fit.score > POOR))
@@ -36,7 +36,7 @@ class PoseEvidence:
         rival: The score of the place that has beaten it; 0 if none has.
     """
 
-    def __init__(self, fit: Fit) -> None:
+    def __init__(self, fit: MapFit) -> None:
         self._score, self._misfit, self._against = fit.lenient_score, fit.misfit, 0.0
         self._agrees, self._hidden, self.rival = True, False, 0.0
         self._driven, self._saw_walls_at, self._searched_at = 0.0, 0.0, -math.inf  # m
@@ -63,7 +63,7 @@ class PoseEvidence:
         """Take a tick's motion, in m."""
         self._driven += abs(float(distance))
 
-    def calls_for_search(self, fit: Fit) -> bool:
+    def calls_for_search(self, fit: MapFit) -> bool:
         """Whether to look for a better pose nearby: soon after a fit worsens, and then seldom."""
         self._since_search += 1
         period = SEARCH_PERIODS[0 if fit.lenient_score < self._score - SUDDEN else 1]
@@ -75,7 +75,7 @@ class PoseEvidence:
         self._since_search *= not due
         return due
 
-    def weigh(self, fit: Fit) -> bool:
+    def weigh(self, fit: MapFit) -> bool:
         """Take a scan's fit at the pose. Returns whether it is fit to correct the pose."""
         self._against = max(self._against + fit.contradiction - CONTRADICTION, 0.0)
         self._hidden = fit.hidden > HIDDEN
