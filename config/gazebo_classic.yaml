@@ -6,3 +6,6 @@ simulator: gazebo_classic
 guard:
   start_enabled: true
   require_run_stop: false
+
+sensors:
+  tilt: false

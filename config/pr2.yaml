@@ -17,3 +17,7 @@ interface:
   laser_pose: [0.275, 0.0, 0.0]
   odom_rate: 100
   tf_odom_frame: odom_combined  # the filter's frame; the wheels' own frame, odom, is not in TF
+
+sensors:
+  # TF places it as it sweeps. The pose, with the torso down, is for the simulators.
+  tilt: {type: tilting_laser, topic: tilt_scan, pose: [0.05, 0.0, 1.05, 0, 0, 0]}

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from kernel_sarsa_nav.core.records import Command, Scan, Status
+from kernel_sarsa_nav.core.records import Cloud, Command, Scan, Status
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.version import __version__
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kernel_sarsa_nav.navigator import Navigator
 
 __all__ = [
+    "Cloud",
     "Command",
     "MissionExecutor",
     "Navigator",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +15,16 @@ from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guidance import Guidance
-from kernel_sarsa_nav.core.records import UNDER_WAY, Command, Odometry, Route, Scan, State, Status
+from kernel_sarsa_nav.core.records import (
+    UNDER_WAY,
+    Cloud,
+    Command,
+    Odometry,
+    Route,
+    Scan,
+    State,
+    Status,
+)
 from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.estimation.map_localiser import MapIndex
 from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
@@ -32,6 +42,7 @@ from kernel_sarsa_nav.tracking.guide import Guide
 
 MAP, ODOM = "map", "odom"  # the frames
 
+Readings = Scan | Cloud | Sequence[Scan | Cloud] | None
 MapSource = str | Path | OccupancyGrid | None
 
 
@@ -218,7 +229,7 @@ class Navigator:
         yaw: float,
         v: float,
         omega: float,
-        scan: Scan | None = None,
+        scan: Readings = None,
         map_to_odom: Sequence[float] | None = None,
     ) -> Command:
         """The next command. Call it once every 0.1 s, with or without a plan.
@@ -231,6 +242,8 @@ class Navigator:
             scan: The newest sweep of the laser at the robot file's `laser_pose`, or None if there
                 is no new one. From the first scan on, or from the start with `require_scan`,
                 the robot slows and stops for what it sees, and stops when the scans do.
+                With more sensors, give a list of each `Scan` and `Cloud` that has come since
+                the last step, with its `source`.
             map_to_odom: A localiser's correction: the x, y and yaw of the odometry's frame on the
                 map. With it, `x`, `y` and `yaw` are the wheels' own pose, which is better.
 
@@ -255,7 +268,7 @@ class Navigator:
         return command._replace(status=state.status, reason=state.reason, cause=state.cause)
 
     def sense(
-        self, odometry: Odometry, scan: Scan | None, map_to_odom: Sequence[float] | None
+        self, odometry: Odometry, scan: Readings, map_to_odom: Sequence[float] | None
     ) -> Guidance:
         """The follower's part of `step` alone, as it runs while the learner's node is down."""
         self._sample, alone = odometry, self.localises and map_to_odom is None
@@ -263,14 +276,23 @@ class Navigator:
         self._tree.name_odometry(ODOM if alone or map_to_odom is not None else MAP, "")
         if map_to_odom is not None:
             self._tree.add_planar(MAP, ODOM, _pose(map_to_odom), odometry.time)
-        if scan is not None:
-            self.guide.perception.see(scan, self._laser)
+        for reading in _listed(scan):
+            if isinstance(reading, Scan) and not reading.source:
+                self.guide.perception.see(reading, self._laser)
+            else:
+                self.guide.perception.take(reading)
         return self.guide.tick(odometry)
 
     def _order(self, order: Order) -> None:
         self._server.catch_up(self.guide.planner.own_plans, self.guide.plans.state)
         if self._server.submit(order, repeats=True):
             self.goal_number, self.state = self.goal_number + 1, State(Status.FOLLOWING)
+
+
+def _listed(scan: Readings) -> list[Scan | Cloud]:
+    several = isinstance(scan, list | tuple) and not isinstance(scan, Scan | Cloud)
+    readings = cast(Sequence[Scan | Cloud | None], scan if several else [scan])
+    return [reading for reading in readings if reading is not None]
 
 
 def _pose(numbers: Sequence[float]) -> Pose:

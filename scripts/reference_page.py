@@ -5,7 +5,7 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from kernel_sarsa_nav import Command, Navigator, Policy, Scan, Status
+from kernel_sarsa_nav import Cloud, Command, Navigator, Policy, Scan, Status
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa
 from kernel_sarsa_nav.learning.sparse_svr import SparseSvr
 from kernel_sarsa_nav.simulation.environments.play import evaluate
@@ -21,6 +21,7 @@ PUBLIC = {  # by the module to import them from, each with its public members
     "kernel_sarsa_nav": {
         Navigator: "load go_to follow cancel step pose set_pose enable disable run_stop",
         Scan: "",
+        Cloud: "",
         Command: "",
         Status: "",
         Policy: "load save act values",

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.core.sensors import Sensor
 from kernel_sarsa_nav.core.settings import Settings
 from kernel_sarsa_nav.missions.executor import MissionSettings
 from kernel_sarsa_nav.nodes import options
@@ -24,7 +25,8 @@ ROBOT_FILE = """## Robot file
 
 Beside the sections below, a robot's file may have `extends:` (a bundled robot to start from),
 `policy:` (the policy file that drives it) and `simulator:` (`builtin`, `gazebo`, `gazebo_classic`,
-or `none` for a real robot). Each setting is also a ROS parameter, without the section's name."""
+or `none` for a real robot). Each setting but those of `sensors` is also a ROS parameter, without
+the section's name."""
 
 PARAMETERS = """## Node parameters
 
@@ -93,6 +95,7 @@ def page() -> str:
         "`tracking`": [ROBOT.tracking],
         "`guard`": [ROBOT.guard],
         "`interface`": [ROBOT.interface],
+        "`sensors`, each under a name of its own": [Sensor(topic="scan_rear")],
         "`base`": [ROBOT.base],
         "`laser`, in simulation": [ROBOT.laser],
     }

@@ -104,7 +104,7 @@ def patrol(args, seed):
     """Drives one, and prints what went wrong in it."""
     grid = read_map(args.map)
     mission = mission_on(grid, seed)
-    robot, seconds = unattended(load_robot(args.robot)), 3600 * args.hours
+    robot, seconds = unattended(load_robot(args.robot), sees=True), 3600 * args.hours
     extras = SceneSettings(boxes=args.boxes, box_lifetime=BOX_LIFETIME, people=args.people)
     scene = Scene(robot, grid, mission.positions, seed=seed)
     memory = []

@@ -63,7 +63,8 @@ class TripSampler:
         self._places = grid.centres(*np.indices(self._room.shape) * stride).reshape(-1, 2)
         self._graph = grid_graph(self._room >= CLEAR, SIXTEEN)
 
-    def trip(self, random):
+    def trip(self, random, furniture=()):
+        """With `furniture`, each of the two things is made by one of those in place of a box."""
         roomy = np.flatnonzero(self._room >= STANDING_ROOM)
         while True:
             start = random.choice(roomy)
@@ -79,6 +80,13 @@ class TripSampler:
                 Box(*way[int(random.uniform(*shares) * len(way))], yaw=random.uniform(0, math.pi))
                 for shares in BOX_SHARES
             ]
+            if furniture:
+                makers = random.choice(furniture, len(boxes))
+                boxes = [
+                    part
+                    for make, box in zip(makers, boxes, strict=True)
+                    for part in make(box.x, box.y, box.yaw)
+                ]
             graph = grid_graph(self._open_among(boxes), SIXTEEN)
             shortest = self._search(graph, start, 2 * lengths[nodes[0]])[0][nodes[0]]
             if math.isfinite(shortest):
@@ -93,7 +101,7 @@ class TripSampler:
 
     def _open_among(self, boxes):
         room = self._room.ravel()
-        for box in boxes:
+        for box in (each for each in boxes if isinstance(each, Box)):  # a table covers its legs
             z = ((self._places - (box.x, box.y)) @ [1, 1j]) * np.exp(-1j * box.yaw)
             beyond = np.abs([z.real, z.imag]) - [[box.length / 2], [box.width / 2]]
             room = np.minimum(room, np.hypot(*beyond.clip(0)))

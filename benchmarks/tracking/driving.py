@@ -18,7 +18,7 @@ from kernel_sarsa_nav.evaluation import routes
 CONDITIONS = {
     "mapped": (Condition(walls=True, mapped=True), 0.2, "Our localisation, among walls"),
     "exact": (Condition(), 1, "Exact pose"),
-    "localiser": (Condition(localised=True), 1, "Pose off by 2 cm and 1°"),
+    "localiser": (Condition(localised=True), 0.2, "Pose off by 2 cm and 1°"),
     "walls": (Condition(localised=True, walls=True), 0.2, "The same, among walls, with no map"),
     "slow": (Condition(BaseResponse(delay=0.3, lag=0.2)), 0.2, "0.3 s delay, 0.2 s lag"),
     "weak": (Condition(BaseResponse(angular_gain=0.7)), 0.2, "Turns 30% too little"),

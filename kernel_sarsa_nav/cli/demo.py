@@ -23,15 +23,22 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.training.loop import train
 from kernel_sarsa_nav.training.sarsa_agent import SarsaAgent
 
-ROBOTS = ("builtin", "gazebo")
+WITH_TILT = {"builtin": "builtin_tilt", "gazebo": "gazebo"}  # each robot, with its tilting laser
 BOX = (3.0, 0.1)  # m; in the hall, on the way to the kitchen, and not on the map
+TABLE = (7.7, 0.55)  # m; in the hall too, on the way to the lab
 PATROL_LENGTH = 27.0  # m, about, for the progress bar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the command's flags."""
     add = parser.add_argument
-    add("--robot", type=str.lower, choices=ROBOTS, default="builtin", help="the base to drive")
+    add(
+        "--robot",
+        type=str.lower,
+        choices=list(WITH_TILT),
+        default="builtin",
+        help="the base to drive",
+    )
     add("--plan", type=Path, help="follow this plan on open floor, in place of the patrol")
     add("--out", type=Path, help="folder for the policy and the report (default: demo/DATE-TIME)")
     add("--seed", type=int, default=0, help="of the training and the simulation")
@@ -57,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
         task, length = f"Driving {args.plan.name}", read_plan(args.plan).length
     else:
         arguments = replace(arguments, map=str(OFFICE_MAP), mission=str(OFFICE_PATROL), box_at=BOX)
-        arguments = replace(arguments, localise=True)
+        arguments = replace(arguments, robot=WITH_TILT[args.robot], table_at=TABLE, localise=True)
         task, length = "Patrolling the office", PATROL_LENGTH
     open_base(robot).close()  # a missing Gazebo is reported before the training, not after
 

@@ -18,15 +18,18 @@ def add_scene_flags(parser: argparse.ArgumentParser) -> None:
     add("--start", type=float, nargs="+", metavar="N", help="the robot's x, y and perhaps yaw")
     add("--boxes", type=int, default=0, metavar="N", help="boxes of 0.5 m, put on the way")
     add("--box-lifetime", type=float, default=0.0, metavar="S", help="then each moves elsewhere")
-    add(
-        "--box-at",
-        type=float,
-        nargs=2,
-        action="extend",
-        default=[],
-        metavar=("X", "Y"),
-        help="a box at this place; may be repeated",
-    )
+    for thing in ("box", "table"):
+        add(
+            f"--{thing}-at",
+            type=float,
+            nargs=2,
+            action="extend",
+            default=[],
+            metavar=("X", "Y"),
+            help=f"a {thing} at this place; may be repeated",
+        )
+    for things in ("tables", "pallets", "overhangs", "stairwells"):
+        add(f"--{things}", type=int, default=0, metavar="N", help="which one level laser misses")
     add("--people", type=int, default=0, metavar="N", help="people who walk to and fro on the way")
     add(
         "--localiser-error",

@@ -1,7 +1,9 @@
 """Where the robot is in a plan's frame: the one transform path of the nodes and of bag replay."""
 
 import math
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from kernel_sarsa_nav.core.records import Cause, Odometry
 # so that an offset between two computers' clocks does no harm.
 MOTION_TIMEOUT = 0.5  # s, for the transform that moves with the robot
 CORRECTION_TIMEOUT = 5.0  # s, for those above it, such as a localiser's
+HISTORY = 100  # transforms kept of each frame, for placing a sensor that moves
+LATEST_HOLDS = 0.005  # s
 MAX_EXTRAPOLATION = 0.2  # s; stamps further apart than this are taken to be of different clocks
 
 
@@ -22,6 +26,10 @@ class FrameError(InputError):
     """A frame is unknown, unconnected or no longer published."""
 
     cause = Cause.UNLOCATED
+
+
+class TransformPendingError(FrameError):
+    """A transform has yet to come for the moment that was asked for."""
 
 
 class LostError(FrameError):
@@ -43,6 +51,23 @@ class _Link:
     transform: tuple[float, ...]  # the translation's x, y, z and the rotation's x, y, z, w
     stamp: float | None  # s; None if static
     first_used: float | None = None  # s, on the odometry's clock
+    history: deque[tuple[float, tuple[float, ...]]] = field(default_factory=deque)  # stamps too
+
+    def at(self, time: float) -> "_Link":
+        """As it was at a stamp. Raises TransformPendingError for one that it has yet to reach."""
+        if self.stamp is None or 0 <= time - self.stamp <= LATEST_HOLDS:
+            return self
+        for (end, b), (start, a) in pairwise(reversed(self.history)):
+            if start <= time <= end and start < end:
+                before, after = np.array(a), np.array(b)
+                after[3:] *= math.copysign(1.0, before[3:] @ after[3:])  # q and −q are one turn
+                between = before + (after - before) * (time - start) / (end - start)
+                return replace(self, transform=tuple(between.tolist()))
+        if time > self.stamp:
+            raise TransformPendingError(
+                f"TF from {self.parent!r} is {time - self.stamp:.1f} s behind it"
+            )
+        raise FrameError(f"it is older than all that TF has from {self.parent!r}")
 
     def matrix(self) -> Array:
         tx, ty, tz, x, y, z, w = self.transform
@@ -76,7 +101,11 @@ class TransformTree:
         child, parent = frame_name(message.child_frame_id), frame_name(message.header.frame_id)
         t, q = message.transform.translation, message.transform.rotation
         known = self._links.get(child)
-        link = self._links[child] = _Link(parent, (t.x, t.y, t.z, q.x, q.y, q.z, q.w), stamp)
+        history = known.history if known and known.history else deque(maxlen=HISTORY)
+        transform = t.x, t.y, t.z, q.x, q.y, q.z, q.w
+        link = self._links[child] = _Link(parent, transform, stamp, None, history)
+        if stamp is not None:
+            history.append((stamp, transform))
         if known and known.stamp == stamp:  # a repeated stamp is no sign of life
             link.first_used = known.first_used
 
@@ -182,6 +211,13 @@ class TransformTree:
         matrix, _, _ = self._lookup(self.base_frame, frame)
         return _planar(matrix), bool(matrix[2, 2] < 0)
 
+    def on_base(self, frame: str, time: float | None = None) -> Array:
+        """The (4, 4) pose of a sensor's frame in the base frame, at a stamp in s or else now."""
+        frame = frame_name(frame)
+        if frame and frame == self.base_frame:
+            return np.eye(4)
+        return self._lookup(self.base_frame, frame, time)[0]
+
     def rides_on_base(self, frame: str) -> bool:
         """Whether `frame` is fixed to the robot, as a sensor's is."""
         body = [self.base_frame]
@@ -204,20 +240,23 @@ class TransformTree:
     def _connected(self, first: str, second: str) -> bool:
         return not set(self._ancestry(first)).isdisjoint(self._ancestry(second))
 
-    def _lookup(self, target: str, source: str) -> tuple[Array, list[str], list[str]]:
+    def _lookup(
+        self, target: str, source: str, time: float | None = None
+    ) -> tuple[Array, list[str], list[str]]:
         """`source` within `target`, and the links from each up to their common ancestor."""
         up, down = self._ancestry(source), self._ancestry(target)
         common = next((name for name in up if name in down), None)
         if common is None:
             raise FrameError(f"no transform between frames {target!r} and {source!r}")
         up, down = up[: up.index(common)], down[: down.index(common)]
-        source_in_common, target_in_common = self._product(up), self._product(down)
+        source_in_common, target_in_common = self._product(up, time), self._product(down, time)
         return np.linalg.solve(target_in_common, source_in_common).astype(float), up, down
 
-    def _product(self, names: list[str]) -> Array:
+    def _product(self, names: list[str], time: float | None) -> Array:
         product = np.eye(4)
         for name in names:
-            matrix = self._links[name].matrix()
+            link = self._links[name]
+            matrix = (link if time is None else link.at(time)).matrix()
             if not np.isfinite(matrix).all():
                 raise FrameError(f"the transform {self._describe(name)} is not valid")
             product = matrix @ product

@@ -15,6 +15,7 @@ class GuardSettings(Settings):
     footprint: tuple[float, ...] = setting(
         PR2_FOOTPRINT, "Convex outline in the base frame: x, y, x, y, …", "m", (-5.0, 5.0)
     )
+    height: float = setting(1.65, "The robot's; what is higher passes over it", "m", (0.1, 4.0))
     require_scan: bool = setting(False, "Check the laser, and stop while it is silent")
     require_run_stop: bool = setting(False, "Stay disabled until the run-stop has reported")
     run_stop_timeout: float = setting(

@@ -1,5 +1,6 @@
 """All that the controller is told in one tick."""
 
+import math
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -17,7 +18,7 @@ class Guidance(NamedTuple):
     odometry: Odometry  # the estimated pose in odom, and the speeds to believe
     tracking: TrackingState
     fault: Fault | None = None  # of the odometry
-    laser_fault: Fault | None = None
+    sensor_fault: Fault | None = None
     # (n, 4) marks within the guard's reach: x and y in the base frame and a radius, all in m, and
     # the m/s at which each may come closer.
     obstacles: Array | None = None
@@ -27,3 +28,4 @@ class Guidance(NamedTuple):
     confirmed: bool = True  # this estimator has seen the base move at some time
     age: int = 0  # its ticks so far
     lost: Fault | None = None  # the scans do not fit the map
+    sight: tuple[float, float] = (math.inf, 0.0)  # m ahead and behind that the sensors cover

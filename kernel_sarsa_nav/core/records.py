@@ -48,6 +48,17 @@ class Scan(NamedTuple):
     angle_increment: float  # rad
     range_min: float  # m
     range_max: float  # m
+    source: str = ""  # its name among the robot file's sensors; empty for the laser of `interface`
+    pose: tuple[float, ...] = ()  # where that sensor was, if not as in the file; in the same form
+
+
+class Cloud(NamedTuple):
+    """One reading of a depth camera or a 3-D laser, in its own frame."""
+
+    time: float  # s
+    points: Array  # (N, 3) x, y and z in m; NaN for no return
+    source: str = ""  # its name among the robot file's sensors
+    pose: tuple[float, ...] = ()  # where that sensor was, if not as in the file; in the same form
 
 
 class Route(NamedTuple):
@@ -124,6 +135,7 @@ class Cause(str, Enum):
     NOT_COVERED = "not_covered"
     OBSTACLE = "obstacle"
     SCAN_SILENT = "scan_silent"
+    UNSEEN = "unseen"
     ODOMETRY_FROZEN = "odometry_frozen"
     NO_ROUTE = "no_route"
     INTERRUPTED = "interrupted"

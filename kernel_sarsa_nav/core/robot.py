@@ -1,5 +1,6 @@
 """A robot is a YAML file: limits, footprint, guard, ROS names, and how its base responds."""
 
+import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import CONFIG, DATA, SHIPPED_POLICY
+from kernel_sarsa_nav.core.sensors import Sensor, updated_sensors
 from kernel_sarsa_nav.core.settings import Settings, as_listed, choose, setting
 from kernel_sarsa_nav.core.tracking_settings import TrackingSettings
 from kernel_sarsa_nav.core.yaml_editing import with_value
@@ -74,6 +76,12 @@ class Robot:
     tracking: TrackingSettings = field(default_factory=TrackingSettings)
     laser: LaserModel = field(default_factory=LaserModel)
     policy: Path = SHIPPED_POLICY  # drives it unless another is named
+    sensors: dict[str, Sensor] = field(default_factory=dict, hash=False)  # by name
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it lists a sensor whose pose faces backwards."""
+        return any(sensor.pose and math.cos(sensor.pose[5]) < 0 for sensor in self.sensors.values())
 
 
 def bundled_robots() -> list[str]:
@@ -152,14 +160,17 @@ def _parse(text: str, path: Path) -> tuple[Robot, bool]:
         if simulator == "none":  # also over what a simulated parent allows itself
             robot = replace(robot, guard=robot.guard.updated(REAL_GUARD))
         policy = _policy_file(content.pop("policy"), path) if "policy" in content else robot.policy
+        sensors = updated_sensors(robot.sensors, content.pop("sensors", None))
         for section, values in content.items():
             if section not in SECTIONS:
-                raise InputError(f"a section must be one of {', '.join(SECTIONS)}, not {section!r}")
+                known = ", ".join([*SECTIONS, "sensors"])
+                raise InputError(f"a section must be one of {known}, not {section!r}")
             robot = replace(robot, **{section: getattr(robot, section).updated(values)})
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
     has_footprint |= "footprint" in (content.get("guard") or ())
-    return replace(robot, name=path.stem, simulator=simulator, policy=policy), has_footprint
+    robot = replace(robot, name=path.stem, simulator=simulator, policy=policy, sensors=sensors)
+    return robot, has_footprint
 
 
 def _values(robot: Robot) -> dict[tuple[str, ...], Any]:
@@ -168,6 +179,7 @@ def _values(robot: Robot) -> dict[tuple[str, ...], Any]:
     values: dict[tuple[str, ...], Any] = {("simulator",): robot.simulator, ("policy",): policy}
     for section in SECTIONS:
         values |= {(section, k): v for k, v in getattr(robot, section).as_dict().items()}
+    values["sensors",] = {name: sensor.as_dict() for name, sensor in robot.sensors.items()}
     return values
 
 

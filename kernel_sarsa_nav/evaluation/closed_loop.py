@@ -100,7 +100,9 @@ class ClosedLoop:
         odometry, scan = base.odometry(), base.scan()
         if not getattr(self.driver, "localises", False):
             odometry = self._localiser.estimate(before, odometry)
-        command = self.driver.step(*odometry, scan=scan) if scan else self.driver.step(*odometry)
+        sensors = getattr(base, "sensors", None)
+        seen: Any = [scan, *sensors.read(before)] if sensors else scan
+        command = self.driver.step(*odometry, scan=seen) if seen else self.driver.step(*odometry)
         if believed := getattr(self.driver, "pose", None):
             odometry = odometry._replace(**believed._asdict())
         self._record(before, odometry, scan, command)

@@ -68,10 +68,13 @@ def summarise(rows: Sequence[Row]) -> Row:
     }
 
 
-def unattended(robot: Robot) -> Robot:
-    """`robot` with no run-stop and nobody to enable it. Its laser is checked if scans come."""
+def unattended(robot: Robot, sees: bool = False) -> Robot:
+    """`robot` with no run-stop and nobody to enable it. Its laser is checked if scans come.
+
+    It keeps its listed sensors only if it `sees`: if its base was opened with the laser on.
+    """
     guard = replace(robot.guard, require_scan=False, require_run_stop=False, start_enabled=True)
-    return replace(robot, guard=guard)
+    return replace(robot, guard=guard, sensors=robot.sensors if sees else {})
 
 
 def capped_limits(robot: Robot) -> Limits:

@@ -59,7 +59,9 @@ class Conditions:
     def navigator(self, policy: Policy, finds_way: bool = False) -> Navigator:
         """One that is enabled, and has the map if it `finds_way` or may avoid."""
         grid = self.grid if finds_way or self.avoid else None
-        navigator = Navigator(policy, unattended(self.robot), grid, localise=self.localise)
+        navigator = Navigator(
+            policy, unattended(self.robot, self._sees), grid, localise=self.localise
+        )
         if self.localise and self.start is not None:
             navigator.set_pose(*self.start)
         return navigator
@@ -122,11 +124,15 @@ class Conditions:
     def _tolerance(self) -> float:
         return max(self.robot.tracking.xy_goal_tolerance, GOAL_TOLERANCE)
 
+    @property
+    def _sees(self) -> bool:
+        """The sensors are on wherever there is something to see."""
+        return bool(self.grid or self.extras.has_obstacles or self.world not in (None, OPEN_FLOOR))
+
     def _open(self, scene: Scene) -> Base:
-        """The laser is on wherever there is something to see."""
         world = scene.world(self.extras) if self.grid or self.extras.has_obstacles else None
-        laser = world is not None or self.world not in (None, OPEN_FLOOR)
-        return open_base(self.robot, self.seed, self.world, self.physics_step, laser, scene=world)
+        step = self.physics_step
+        return open_base(self.robot, self.seed, self.world, step, self._sees, scene=world)
 
     def _localiser(self, seed: int) -> Localiser | None:
         scale = self.extras.localiser_error

@@ -162,7 +162,7 @@ class LearnerNode(ConfiguredNode):
     def _with_topic(self, command: Command) -> str:
         interface = self.robot.interface
         topic = {Cause.SCAN_SILENT: interface.scan_topic, Cause.RUN_STOP: interface.run_stop_topic}
-        if command.cause not in topic:
+        if command.cause not in topic or command.reason.startswith("sensor "):  # it names its own
             return command.reason
         return f"{command.reason} ({self.resolve_topic_name(topic[command.cause])})"
 

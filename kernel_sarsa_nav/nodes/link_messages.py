@@ -37,8 +37,8 @@ def guidance_message(guidance: Guidance) -> Float64MultiArray:
 
 def read_guidance(message: Float64MultiArray) -> Guidance:
     """The inverse of `guidance_message`."""
-    (odometry, tracking, fault, laser_fault, sees, response, *rest), rows = _unpack(message)
-    kinds, (identified, (distance, turn), confirmed, age, lost) = (
+    (odometry, tracking, fault, sensor_fault, sees, response, *rest), rows = _unpack(message)
+    kinds, (identified, (distance, turn), confirmed, age, lost, sight) = (
         TrackingState.__annotations__.values(),
         rest,
     )
@@ -46,7 +46,7 @@ def read_guidance(message: Float64MultiArray) -> Guidance:
         Odometry(*map(float, odometry)),
         TrackingState(*(kind(value) for kind, value in zip(kinds, tracking, strict=True))),
         _fault(fault),
-        _fault(laser_fault),
+        _fault(sensor_fault),
         rows.reshape(-1, 4) if sees else None,
         _response(*response),
         identified,
@@ -54,6 +54,7 @@ def read_guidance(message: Float64MultiArray) -> Guidance:
         confirmed,
         age,
         _fault(lost),
+        (sight[0], sight[1]),
     )
 
 

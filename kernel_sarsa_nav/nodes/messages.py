@@ -16,13 +16,14 @@ from geometry_msgs.msg import (
 )
 from nav_msgs.msg import OccupancyGrid as GridMessage
 from nav_msgs.msg import Odometry as OdometryMessage
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2, PointField
 from std_msgs.msg import Header
 
 from kernel_sarsa_nav.core.geometry import Pose, yaw_of_quaternion
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.records import (
     Cause,
+    Cloud,
     Command,
     Decision,
     Odometry,
@@ -30,6 +31,7 @@ from kernel_sarsa_nav.core.records import (
     Status,
 )
 from kernel_sarsa_nav.core.run import Visit
+from kernel_sarsa_nav.core.sensors import CLOUD, Sensor
 from kernel_sarsa_nav.formats.messages import read_grid as read_grid
 from kernel_sarsa_nav.formats.messages import read_scan as read_scan
 from kernel_sarsa_nav.formats.messages import read_visit as read_visit
@@ -112,6 +114,35 @@ def scan_message(scan: Scan, frame: str) -> LaserScan:
         range_max=float(scan.range_max),
         ranges=array("f", scan.ranges.astype(np.float32).tobytes()),
     )
+
+
+def cloud_message(cloud: Cloud, frame: str) -> PointCloud2:
+    """A reading of the sensor whose frame is `frame`, as one row of points."""
+    fields = [
+        PointField(name=axis, offset=4 * i, datatype=PointField.FLOAT32, count=1)
+        for i, axis in enumerate("xyz")
+    ]
+    data = array("B", cloud.points.astype("<f4").tobytes())
+    shape = {"height": 1, "width": len(cloud.points), "point_step": 12, "row_step": len(data)}
+    return PointCloud2(header=header(cloud.time, frame), fields=fields, data=data, **shape)
+
+
+def mount_message(pose: tuple[float, ...], head: Header, child_frame: str) -> TransformStamped:
+    """`child_frame` at x, y, z, roll, pitch and yaw within the frame of `head`."""
+    message = TransformStamped(header=head, child_frame_id=child_frame)
+    shift, q = message.transform.translation, message.transform.rotation
+    (cr, cp, cy), (sr, sp, sy) = (
+        [f(angle / 2) for angle in pose[3:]] for f in (math.cos, math.sin)
+    )
+    shift.x, shift.y, shift.z = map(float, pose[:3])
+    q.x, q.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    q.z, q.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+    return message
+
+
+def sensor_type(sensor: Sensor) -> Any:
+    """The message class of a listed sensor."""
+    return PointCloud2 if sensor.type == CLOUD else LaserScan
 
 
 def command_type(stamped: bool) -> Any:

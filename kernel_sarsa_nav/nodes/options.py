@@ -17,6 +17,7 @@ class RobotOption(Settings):
     """Which robot file gives the defaults of the other parameters."""
 
     robot: str = setting("builtin", "A bundled robot's name, or a robot's YAML file")
+    use_sensors: bool = setting(True, "False leaves out its sensors section, as for open floor")
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,13 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, String
 
-from kernel_sarsa_nav.core.frames import FrameError, TransformTree
-from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Status, TrackingState
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.nodes import FOLLOWER_READY, link_messages, messages, topics
+from kernel_sarsa_nav.nodes import FOLLOWER_READY, link_messages, topics
 from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
 from kernel_sarsa_nav.nodes.base_keeper import BaseKeeper, base_file_of
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
@@ -25,6 +23,7 @@ from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
 from kernel_sarsa_nav.nodes.practice_service import PracticeService
 from kernel_sarsa_nav.nodes.pose_topics import PoseTopics
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.sensor_topics import SensorTopics
 from kernel_sarsa_nav.task.following import follower_for
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.tracking.guide import Guide
@@ -85,9 +84,7 @@ class PlanFollowing:
         )
         for static in (True, False):
             topics.listen_to_tf(node, self._poses.on_transform if self._poses else tree.add, static)
-        node.create_subscription(
-            LaserScan, node.robot.interface.scan_topic, self._on_scan, topics.NEWEST
-        )
+        self._sensors = SensorTopics(node, tree, guide.perception)
         plans, goals = options.listen_to_topics, options.listen_to_topics and not options.planner
         self._topics = PlanTopics(node, self._on_plan, self._on_bad_plan, plans, goals)
         self._action: FollowPathServer | None = None
@@ -113,6 +110,7 @@ class PlanFollowing:
     def tick(self, odometry: Odometry) -> Guidance:
         """The learner's record for this sample."""
         self._sample = odometry
+        self._sensors.before_tick()
         return self._guide.tick(odometry)
 
     def after_tick(self, guidance: Guidance) -> None:
@@ -170,18 +168,6 @@ class PlanFollowing:
     def _take_charge(self) -> None:
         self._guide.planner.take_charge()
         self._tell_planner()
-
-    def _on_scan(self, message: LaserScan) -> None:
-        try:
-            mount = self._tree.mount(message.header.frame_id)
-        except FrameError:
-            mount = Pose(*self._node.robot.interface.laser_pose), False
-            self._log.warning(
-                f"Frame {message.header.frame_id!r} is not in /tf_static yet; "
-                f"until then the laser is taken to be at laser_pose, {tuple(mount[0])}",
-                once=True,
-            )
-        self._guide.perception.see(messages.read_scan(message), *mount)
 
     def _on_plan(self, plan: Plan | None, frame: str) -> None:
         if self._topics_are_heard():

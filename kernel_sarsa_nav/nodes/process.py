@@ -44,7 +44,9 @@ class ConfiguredNode(Node):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.finished = False
         self._warn_of_unknown_parameters()
-        robot = load_robot(self.declare(options.RobotOption()).robot)
+        chosen = self.declare(options.RobotOption())
+        robot = load_robot(chosen.robot)
+        robot = robot if chosen.use_sensors else replace(robot, sensors={})
         changed = {section: self.declare(getattr(robot, section)) for section in sections}
         self.robot: Robot = replace(robot, **changed)
         self.sim_time: bool = self.get_parameter("use_sim_time").value

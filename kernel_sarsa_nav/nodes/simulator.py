@@ -16,6 +16,7 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
+from kernel_sarsa_nav.core.sensors import LASER_HEIGHT
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
@@ -23,6 +24,7 @@ from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import SimulatorOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.simulated_amcl import SimulatedAmcl
+from kernel_sarsa_nav.nodes.simulated_sensor_topics import SimulatedSensorTopics
 from kernel_sarsa_nav.simulation.base import SUBSTEP
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.robots import open_base
@@ -101,14 +103,17 @@ class Simulator(ConfiguredNode):
             run_stop = self.create_publisher(Bool, interface.run_stop_topic, topics.LATCHED)
             run_stop.publish(Bool(data=False))
             self.every(1.0, lambda: run_stop.publish(Bool(data=False)))
-        self._tf: Any = None
-        if topics.TFMessage is not None:
-            self._tf = self.create_publisher(topics.TFMessage, "/tf", 100)
+        self._tf: Any = topics.TFMessage and self.create_publisher(topics.TFMessage, "/tf", 100)
+        sensors = getattr(self._base, "sensors", None)
+        self._sensors = SimulatedSensorTopics(self, sensors, self._tf) if sensors else None
+        if self._tf:
             static = self.create_publisher(topics.TFMessage, "/tf_static", topics.LATCHED)
             base = messages.header(0.0, interface.base_frame)
-            mounts = {LASER_FRAME: Pose(*interface.laser_pose), "base_link": Pose()}
+            x, y, yaw = interface.laser_pose
+            mounts = {LASER_FRAME: (x, y, LASER_HEIGHT, 0.0, 0.0, yaw), "base_link": (0.0,) * 6}
             mounts.pop(interface.base_frame, None)
-            transforms = [messages.transform_message(v, base, k) for k, v in mounts.items()]
+            transforms = [messages.mount_message(v, base, k) for k, v in mounts.items()]
+            transforms += self._sensors.mounts() if self._sensors else []
             static.publish(topics.TFMessage(transforms=transforms))
 
     def _offer_box(self, base: Any) -> None:
@@ -198,6 +203,8 @@ class Simulator(ConfiguredNode):
         if scan is not None and scan.time != self._scan_time:
             self._scan_time = scan.time
             self._scans.publish(messages.scan_message(scan, LASER_FRAME))
+        if self._sensors is not None:
+            self._sensors.publish(self._base.true_state())
         if self._truth.get_subscription_count():
             self._publish_truth()
         self._odometry.publish(self._sample)

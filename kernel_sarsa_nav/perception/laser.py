@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.records import Cause, Fault, Scan
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, scan_ranges
 from kernel_sarsa_nav.perception.body import BodyFilter
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
+from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes
 
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
@@ -29,7 +30,11 @@ STUCK = Fault(Cause.SCAN_SILENT, "no usable laser scan: the same one is sent aga
 
 
 class LaserReader:
-    """Call `read` with each scan, and then `record` with its beams once they are placed."""
+    """Call `read` with each scan, and then `record` with its beams once they are placed.
+
+    Attributes:
+        sight: What its last scan covered, as `perception.sight` describes.
+    """
 
     def __init__(self, settings: GuardSettings) -> None:
         self._footprint, self._body_depth = Footprint(settings.footprint), settings.body_depth
@@ -37,6 +42,7 @@ class LaserReader:
         self._earlier: deque[Beams] = deque(maxlen=3)
         self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
         self._travelled = 0.0  # m, at the last scan
+        self._probes, self.sight = probes(self._footprint), NO_SIGHT
         # What this laser reports where it measures nothing.
         self._gaps, self._reports_far, self._reports_near = math.nan, False, False
 
@@ -55,9 +61,17 @@ class LaserReader:
         return STUCK if self._stuck and _is_noisy(ranges) else beams
 
     def record(
-        self, beams: Beams, memory: ObstacleMemory, uncertainty: float, travelled: float
+        self,
+        beams: Beams,
+        memory: ObstacleMemory,
+        uncertainty: float,
+        travelled: float,
+        height: float,
     ) -> None:
-        """Clear and mark `memory`, given the pose's `uncertainty` and the metres driven so far."""
+        """Clear and mark `memory`, given the pose's `uncertainty` and the metres driven so far.
+
+        `height` is the laser's above the floor, in m.
+        """
         ranges, body_filter = beams.ranges, self._body_filter(beams)
         unread = EMPTY_READING * self._gaps_are_usual(ranges, travelled)
         too_near = np.isneginf(ranges)
@@ -74,12 +88,23 @@ class LaserReader:
         free = np.where(body | too_near, 0.0, ranges)
         free[strays] = np.maximum(free[strays] - 2 * SAME_RANGE, 0.0)
         blind_within = -math.inf if self._reports_near else beams.range_min
-        memory.clear(beams, free, uncertainty, blind_within, unread)
+        memory.clear(beams, free, uncertainty, blind_within, unread, height)
         moving = np.zeros(len(marks), bool)
         if self._earlier:
             moving = self._earlier[-min(2, len(self._earlier))].saw_free(marks)
-        memory.mark(marks, moving, uncertainty, complex(beams.base.x, beams.base.y))
+        memory.mark(marks, moving, uncertainty, height)
         self._earlier.append(beams)
+        self._note_sight(beams, body)
+
+    def _note_sight(self, beams: Beams, body: Mask) -> None:
+        numbers = np.rint(beams.project(beams.base.points_to_parent(self._probes))[0]).astype(int)
+        whole_turn = (len(body) + 1.5) * abs(beams.step) > math.tau
+        covered = whole_turn | ((numbers >= 0) & (numbers < len(body)))
+        covered &= ~body.take(numbers, mode="clip")
+        reach = min(beams.range_max, MARKING_RANGE)
+        self.sight = np.where(
+            covered, [[reach + beams.origin.real], [reach - beams.origin.real]], np.inf
+        )
 
     def _body_filter(self, beams: Beams) -> BodyFilter:
         # Drivers vary their angles a little from scan to scan.

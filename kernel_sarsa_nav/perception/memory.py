@@ -1,6 +1,7 @@
-"""What the laser has seen, and has not seen go. The guard and the planner both read it."""
+"""What the sensors have seen, and have not seen go. The guard and the planner both read it."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
@@ -8,25 +9,28 @@ from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
 MAX_MARKS = 6000  # the newest are kept: some 200 m of wall
 MAX_RADIUS = 0.25  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
-THINNING_PERIOD = 10  # scans
+DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
+SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
+THINNING_PERIOD = 10  # ticks
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
 
 class ObstacleMemory:
     """Marks in `odom`, the newest first. Beams clear them, and time alone never does.
 
-    A mark is a disc, which grows by the uncertainty that the pose has gained since it was seen.
+    A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
+    it was seen. A level laser clears only what level lasers have marked at its own height.
 
     Attributes:
         points: The marks' centres, in m.
         serials: A number for each that no other has had, and that is higher for a newer one.
-        fresh: How many the last scan has added.
     """
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
-        self._columns = np.empty((4, 0))  # serial, the pose's uncertainty then, passes, moving
-        self._next_serial = self._scans = self.fresh = 0
+        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth.
+        self._columns = np.empty((6, 0))
+        self._last_serial = self._last_of_earlier_ticks = self._ticks = 0
 
     @property
     def serials(self) -> Array:
@@ -38,6 +42,25 @@ class ObstacleMemory:
         """Which marks had just moved into free space when the laser last measured them."""
         return self._columns[3] > 0
 
+    @property
+    def heights(self) -> Array:
+        """Above the floor, in m. A drop has 0."""
+        return self._columns[4]
+
+    @property
+    def from_depth(self) -> Mask:
+        """Which marks were not made by a level laser."""
+        return self._columns[5] > 0
+
+    @property
+    def fresh(self) -> Mask:
+        """Which marks have been made since `begin_tick`."""
+        return self.serials > self._last_of_earlier_ticks
+
+    def begin_tick(self) -> None:
+        """Call this before a tick's readings, so that no sensor clears another's newest marks."""
+        self._last_of_earlier_ticks = self._last_serial
+
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
         return np.minimum(uncertainty - self._columns[1], MAX_RADIUS)
@@ -48,7 +71,13 @@ class ObstacleMemory:
         self.points, self._columns = self.points.take(kept), self._columns.take(kept, axis=1)
 
     def clear(
-        self, beams: Beams, ranges: Array, uncertainty: float, blind_within: float, unread: float
+        self,
+        beams: Beams,
+        ranges: Array,
+        uncertainty: float,
+        blind_within: float,
+        unread: float,
+        height: float,
     ) -> None:
         """Drop the marks that a scan shows anew, or has passed through often enough.
 
@@ -58,9 +87,11 @@ class ObstacleMemory:
             uncertainty: The pose's.
             blind_within: A thing nearer than this, in m, may give no echo, so no echo is no pass.
             unread: The share of a pass that a beam without a reading counts for.
+            height: The laser's, in m.
         """
         numbers, expected = beams.project(self.points)
-        in_view = (numbers > -0.5) & (numbers < len(ranges) - 0.5)
+        in_plane = (np.abs(self.heights - height) < SAME_PLANE) & ~(self.from_depth | self.fresh)
+        in_view = in_plane & (numbers > -0.5) & (numbers < len(ranges) - 0.5)
         left = numbers.astype(np.intp)
         one, other = ranges.take(left, mode="clip"), ranges.take(left + 1, mode="clip")
         seen, tolerance = np.fmin(one, other), SAME_RANGE + self.radii(uncertainty)
@@ -68,27 +99,44 @@ class ObstacleMemory:
         again = in_view & measurable & (np.abs(seen - expected) <= tolerance)
         passed = np.minimum(one, other) > expected + tolerance
         passed &= (expected > blind_within + SAME_RANGE) | np.isfinite(one + other)
-        passes, moving = self._columns[2:]
+        passes, moving = self._columns[2:4]
         passes += in_view & passed & (expected < beams.range_max - SAME_RANGE)
         if unread:
             silent = np.isnan(one + other) & ~(seen < expected) & measurable
             passes += unread * (in_view & silent & (expected < beams.range_max))
-        moving *= in_view & (expected < beams.range_min + 4 * SAME_RANGE)
+        moving *= ~in_plane | (in_view & (expected < beams.range_min + 4 * SAME_RANGE))
         self.keep(~again & (passes < PASSES - 1e-9))
 
-    def mark(self, points: Points, moving: Mask, uncertainty: float, robot: complex) -> None:
-        """Add a scan's marks, seen from a robot at `robot` whose pose had that `uncertainty`."""
-        columns = np.zeros((4, len(points)))
-        self._next_serial, self.fresh = self._next_serial + len(points), len(points)
-        columns[0] = self._next_serial - np.arange(len(points))
-        columns[1], columns[3] = uncertainty, moving
+    def pass_through(self, marks: Indices, passes: Array, supported: Mask) -> None:
+        """Count `passes` against those marks. A `supported` one starts anew, unless that is inf."""
+        counts = np.where(supported & (passes < np.inf), 0.0, self._columns[2, marks] + passes)
+        self._columns[2, marks] = counts
+        self.keep(self._columns[2] < PASSES - 1e-9)
+
+    def mark(self, points: Points, moving: Mask, uncertainty: float, height: float) -> None:
+        """Add a level laser's marks, seen from a robot whose pose had that `uncertainty`."""
+        self._add(points, uncertainty, moving, height, 0.0)
+
+    def mark_in_depth(self, points: Points, heights: Array, uncertainties: Array) -> None:
+        """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
+        self._add(points, uncertainties, 0.0, heights, 1.0)
+
+    def thin_out(self, robot: complex) -> None:
+        """Call this after a tick's readings, with the robot's position."""
+        self._ticks += 1
+        if self._ticks % THINNING_PERIOD == 0:
+            near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
+            sizes = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
+            cells, layers = np.rint(self.points / sizes), np.ceil(self.heights / LAYER) % 32
+            keys = (cells.real * 2**22 + cells.imag) * 128 + layers * 4 + depth * 2 + near
+            # A robot that stands for long must not forget what is beside its tail.
+            firsts = np.sort(np.unique(keys, return_index=True)[1])
+            self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
+
+    def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
+        columns = np.zeros((6, len(points)))
+        self._last_serial += len(points)
+        columns[0], columns[1] = self._last_serial - np.arange(len(points)), uncertainty
+        columns[3], columns[4], columns[5] = rest
         self.points = np.concatenate([points, self.points])
         self._columns = np.concatenate([columns, self._columns], axis=1)
-        self._scans += 1
-        if self._scans % THINNING_PERIOD == 0:
-            near = np.abs(self.points - robot) < NEAR
-            cells = np.rint(self.points / np.where(near, NEAR_CELL, FAR_CELL))
-            firsts = np.unique(cells.real * 2**26 + cells.imag * 2 + near, return_index=True)[1]
-            # A robot that stands for long must not forget what is beside its tail.
-            firsts = np.sort(firsts)
-            self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])

@@ -1,4 +1,4 @@
-"""Odometry and scans in; the robot's motion, its obstacles and the health of both out."""
+"""Odometry and sensors in; the robot's motion, its obstacles and the health of both out."""
 
 import math
 from functools import partial
@@ -9,100 +9,135 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.marks import Marks
-from kernel_sarsa_nav.core.records import TICK, Fault, Odometry, Scan
+from kernel_sarsa_nav.core.records import TICK, Cause, Cloud, Fault, Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.sensors import LASER_HEIGHT
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.estimation.map_fit import View
 from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
 from kernel_sarsa_nav.perception.beams import Beams
+from kernel_sarsa_nav.perception.health import RECOVERY_TICKS, SensorHealth
 from kernel_sarsa_nav.perception.laser import SILENT, LaserReader
+from kernel_sarsa_nav.perception.listed_sensor import ListedSensor
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, ObstacleMemory
+from kernel_sarsa_nav.perception.seen_floor import SeenFloor
+from kernel_sarsa_nav.perception.sight import shared_sight
 
-MAX_UNSEEN = 0.3  # m driven without a usable scan, which stops a fast robot before the timeout
-RECOVERY_SCANS = 5  # usable ones in a row, which show that a fault has gone
-SLOWEST_LASER = 3  # ticks from scan to scan; a longer gap is an outage
-MOST_PATCHES = 250  # of a scan, that are fitted to a map
+MOST_PATCHES = 250  # of a tick's scans, that are fitted to a map
 WALKING = 1.1  # m/s at which what moves is expected to come closer
 LONGEST_REACTION = 1.5  # s, for the guard's reach
 
+BLIND_AHEAD = Fault(
+    Cause.UNSEEN, "no sensor sees the way ahead; check laser_pose and the robot file's sensors"
+)
+
 
 class Perception:
-    """Call `see` with each scan, and `update` once a tick.
+    """Call `see` or `take` with each reading, and `update` once a tick.
 
     Attributes:
         estimator: The robot's motion.
         memory: Its obstacles.
-        laser_fault: Why the laser cannot be relied on, once a scan is required or has come.
+        sensors: Those that the robot file lists, by name.
+        sight: The metres that the robot may drive ahead, and back, within what its sensors cover.
+            A robot without sensors is taken to have a clear way ahead.
+        laser_height: That of the laser of `interface`, in m.
     """
 
     def __init__(self, robot: Robot, base: LearnedBase) -> None:
-        guard, top = robot.guard, robot.limits.max_linear_velocity
+        guard, top, floor = robot.guard, robot.limits.max_linear_velocity, SeenFloor()
         self.estimator, self.memory = MotionEstimator(base, guard), ObstacleMemory()
-        self.laser_fault: Fault | None = SILENT if guard.require_scan else None
+        self.sensors = {
+            name: ListedSensor(name, sensor, guard, floor) for name, sensor in robot.sensors.items()
+        }
+        self.laser_height, self.sight = LASER_HEIGHT, (math.inf, 0.0)
         self._footprint, self._reader = Footprint(guard.footprint), LaserReader(guard)
-        self._timeout = round(guard.scan_timeout / TICK)
-        stop = (
-            max(guard.reaction_time, LONGEST_REACTION) + top / robot.limits.max_linear_acceleration
-        )
-        self._reach = (
-            self._footprint.radius
-            + top * stop
-            + guard.obstacle_gap
-            + guard.obstacle_margin
-            + MAX_RADIUS
-        )
+        reaction = max(guard.reaction_time, LONGEST_REACTION)
+        stop = top * (reaction + top / robot.limits.max_linear_acceleration)
+        room = guard.obstacle_gap + guard.obstacle_margin + MAX_RADIUS
+        self._reach = self._footprint.radius + stop + room
         self._newest: tuple[Scan, Pose, bool] | None = None
-        self._has_seen = False
-        self._beams: Beams | None = None  # of this tick
-        self._in_use, self._trouble = guard.require_scan, SILENT
-        self._age = self._owed = 0  # ticks since a usable scan; usable scans until a fault is over
-        self._travelled = self._unseen = 0.0  # m: in all, and since that scan
+        self._in_use, self._health = guard.require_scan, SensorHealth(SILENT, guard.scan_timeout)
+        self._beams: list[Beams] = []  # of the level lasers, in this tick
+        self._travelled = 0.0  # m
+        self._stray: tuple[Fault | None, int] = None, 0  # about a reading of no sensor, and ticks
 
-    def see(self, scan: Scan, laser: Pose, upside_down: bool = False) -> None:
-        """Take a scan from a laser at `laser` in the base frame. A tick uses the newest."""
-        if not self._in_use:
-            self._in_use, self.laser_fault = True, SILENT
-        self._newest = scan, laser, upside_down
-
-    def update(self, odometry: Odometry) -> None:
-        """Take a tick's sample, with the pose as the robot reports it."""
-        estimator, (newest, self._newest) = self.estimator, (self._newest, None)
-        beams = self._reader.read(*newest, estimator.moving) if newest else SILENT
-        scan, self._beams = None, beams if isinstance(beams, Beams) else None
-        if isinstance(beams, Beams):
-            scan = beams.time, partial(beams.patches, self._footprint.radius + BODY_PADDING)
-        before = estimator.odometry
-        estimator.update(odometry, scan, self.laser_fault is None and self._age < SLOWEST_LASER)
-        step = math.dist(before[1:3], estimator.odometry[1:3])
-        self._travelled += step
-        if isinstance(beams, Beams):
-            beams.base = estimator.pose_at(beams.time)
-            self._reader.record(beams, self.memory, estimator.uncertainty, self._travelled)
-            self._note_scan()
-        elif self._in_use:
-            self._note_no_scan(beams, max(step, abs(estimator.base.model.speeds[0]) * TICK))
+    @property
+    def sensor_fault(self) -> Fault | None:
+        """Why the sensors cannot be relied on. The laser counts once it is required, or heard."""
+        faults = [self._health.fault if self._in_use else None, self._stray[0]]
+        faults += [sensor.health.fault for sensor in self.sensors.values()]
+        return next(filter(None, faults), None if self.sight[0] > 0 else BLIND_AHEAD)
 
     @property
     def scanned(self) -> bool:
-        """Whether this tick had a usable scan."""
-        return self._beams is not None
+        """Whether this tick had a usable scan of a level laser."""
+        return bool(self._beams)
+
+    def see(self, scan: Scan, laser: Pose, upside_down: bool = False) -> None:
+        """Take a scan of the laser of `interface`, at `laser`. A tick uses the newest."""
+        self._in_use, self._newest = True, (scan, laser, upside_down)
+
+    def take(self, reading: Scan | Cloud) -> None:
+        """Take a reading of a listed sensor. One of any other stops the robot."""
+        source = getattr(reading, "source", None)
+        if isinstance(reading, Scan | Cloud) and isinstance(source, str) and source in self.sensors:
+            self.sensors[source].take(reading)
+        else:
+            listed = ", ".join(self.sensors) or "none"
+            reason = f"a reading's source is {source!r}, and the robot file lists {listed}"
+            self._stray = Fault(Cause.SCAN_SILENT, reason), RECOVERY_TICKS
+
+    def update(self, odometry: Odometry) -> None:
+        """Take a tick's sample, with the pose as the robot reports it."""
+        estimator, memory, (newest, self._newest) = (
+            self.estimator,
+            self.memory,
+            (self._newest, None),
+        )
+        beams = self._reader.read(*newest, estimator.moving) if newest else SILENT
+        scan, self._beams = None, []
+        memory.begin_tick()
+        if isinstance(beams, Beams):
+            scan = beams.time, partial(beams.patches, self._footprint.radius + BODY_PADDING)
+        before = estimator.odometry
+        estimator.update(odometry, scan, self._health.seeing or not self._in_use)
+        step = math.dist(before[1:3], estimator.odometry[1:3])
+        self._travelled += step
+        step = max(step, abs(estimator.base.model.speeds[0]) * TICK)
+        if isinstance(beams, Beams):
+            beams.base, uncertainty = estimator.pose_at(beams.time), estimator.uncertainty
+            self._reader.record(beams, memory, uncertainty, self._travelled, self.laser_height)
+            self._beams = [beams]
+        if self._in_use:
+            self._health.note(None if isinstance(beams, Beams) else beams, step)
+        for sensor in self.sensors.values():
+            sensor.health.note(sensor.update(estimator, memory, self._travelled), step)
+            self._beams += [sensor.beams] if sensor.beams else []
+        if self._beams or self.sensors:
+            memory.thin_out(complex(*estimator.odometry[1:3]))
+            sights = [self._reader.sight, *(sensor.sight for sensor in self.sensors.values())]
+            self.sight = shared_sight(sights, self._footprint)
+        fault, ticks = self._stray
+        self._stray = (fault, ticks - 1) if ticks else (None, 0)
 
     def view(self) -> View | None:
-        """What that scan shows from the robot's present pose, for fitting to a map."""
-        if (beams := self._beams) is None:
-            return None
-        points = beams.patches(self._footprint.radius + BODY_PADDING, split=True)
-        points = points[:: len(points) // MOST_PATCHES + 1]
-        then = self.estimator.odometry.pose.inverse().compose(beams.base)
-        return View(points, np.full(len(points), beams.origin)).moved(then)
+        """What the level lasers show from the robot's present pose, for fitting to a map."""
+        views, now = [], self.estimator.odometry.pose.inverse()
+        for beams in self._beams:
+            points = beams.patches(self._footprint.radius + BODY_PADDING, split=True)
+            points = points[:: len(points) * len(self._beams) // MOST_PATCHES + 1]
+            view = View(points, np.full(len(points), beams.origin))
+            views.append(view.moved(now.compose(beams.base)))
+        return View.joined(views) if views else None
 
     def forget_earlier_scans(self) -> None:
         """The robot has been carried, so only what it sees now is round it."""
-        self.memory.keep(np.arange(min(self.memory.fresh, len(self.memory.points))))
+        self.memory.keep(self.memory.fresh)
 
     def obstacles(self) -> Array | None:
-        """The marks that could matter to a stop, as `Guidance` has them; None without a laser."""
-        if not self._in_use:
+        """The marks that could matter to a stop, as `Guidance` has them; None without a sensor."""
+        if not (self._in_use or self.sensors):
             return None
         memory, estimator = self.memory, self.estimator
         pose, moving = estimator.odometry.pose, memory.moving
@@ -128,18 +163,3 @@ class Perception:
         estimator.turning.reset()
         outside = self._footprint.outside(estimator.odometry.pose.points_to_local(memory.points))
         memory.keep(outside - memory.radii(estimator.uncertainty) > BODY_PADDING)
-
-    def _note_scan(self) -> None:
-        self._has_seen, self._trouble, self._age, self._unseen = True, SILENT, 0, 0.0
-        self._owed = max(self._owed - 1, 0)
-        if not self._owed:
-            self.laser_fault = None
-
-    def _note_no_scan(self, trouble: Fault, step: float) -> None:
-        self._age, self._unseen = self._age + 1, self._unseen + step
-        if trouble is not SILENT:
-            self._trouble = trouble
-        lapsed = self._age >= self._timeout or self._unseen > MAX_UNSEEN
-        if lapsed or (self.laser_fault is not None and trouble is not SILENT):
-            self.laser_fault = self._trouble
-            self._owed = RECOVERY_SCANS if self._has_seen else 0

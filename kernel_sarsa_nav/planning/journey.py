@@ -18,7 +18,12 @@ from kernel_sarsa_nav.planning.course_keeper import (
     Situation,
 )
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.recovery import advance_to_turn, back_out, trail_behind
+from kernel_sarsa_nav.planning.recovery import (
+    advance_to_turn,
+    back_out,
+    straight_behind,
+    trail_behind,
+)
 from kernel_sarsa_nav.planning.route_finder import Destination
 from kernel_sarsa_nav.planning.search import NoRouteError
 
@@ -189,6 +194,8 @@ class Journey:
         """The shorter of backing out and driving on, if either helps."""
         trail, speed = trail_behind(self._trail, now.pose), self._robot.guard.max_reverse_velocity
         back = back_out(now.costmap, trail, speed, to_turn)
+        if back is None and self._robot.looks_back:
+            back = back_out(now.costmap, straight_behind(now.pose), speed, to_turn)
         ahead = advance_to_turn(now.costmap, now.pose) if to_turn else None
         moves = [move for move in (back, ahead) if move is not None]
         return min(moves, key=lambda move: arc_lengths(move.poses)[-1], default=None)

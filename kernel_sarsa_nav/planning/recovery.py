@@ -32,12 +32,19 @@ def trail_behind(trail: Trail, pose: Pose) -> Array:
     return np.array(poses)
 
 
+def straight_behind(pose: Pose) -> Array:
+    """(n, 3) poses from `pose` straight back, for a robot with a sensor that looks there."""
+    return np.array(
+        [pose.stepped(-back, 0.0, 0.0) for back in np.arange(0, LONGEST_ADVANCE, SPACING)]
+    )
+
+
 def back_out(costmap: Costmap, trail: Array, speed: float, to_turn: bool) -> Route | None:
     """Reverse along (n, 3) poses at `speed` m/s; None if it may not, or it would not help.
 
     It goes as far as the first place with room for a turn if `to_turn`, and else a short step.
     """
-    # The robot was there a moment ago, so only what now overlaps the trail closes it.
+    # The robot was there a moment ago, or sees it, so only what now overlaps the trail closes it.
     clear = np.logical_and.accumulate(costmap.clearances(trail) > 0)
     ends = clear & (arc_lengths(trail) >= LEAST_MOVE)
     if to_turn:

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.records import Scan
+from kernel_sarsa_nav.core.sensors import LASER_HEIGHT
 from kernel_sarsa_nav.simulation.walls import Points
 from kernel_sarsa_nav.simulation.world import World
 
@@ -31,10 +32,10 @@ class PlanarLaser:
         self._onto_beams = np.exp(-1j * angles)  # turns each beam onto the x axis
         self._random = np.random.default_rng(seed)
 
-    def scan(self, world: World, pose: Pose, time: float) -> Scan:
-        """The sweep from `pose`, the laser's own in the world, stamped with `time`."""
+    def scan(self, world: World, pose: Pose, time: float, height: float = LASER_HEIGHT) -> Scan:
+        """The sweep from `pose`, the laser's own in the world, `height` m up, at `time`."""
         model, origin, turn = self.model, complex(pose.x, pose.y), cmath.rect(1.0, -pose.yaw)
-        faces, discs = world.shapes_near(origin, model.range_max)
+        faces, discs = world.shapes_near(origin, model.range_max, (height, height))
         ranges = np.full(model.beams, np.inf)
         if faces.size:
             np.minimum.at(ranges, *self._face_hits((faces - origin) * turn))

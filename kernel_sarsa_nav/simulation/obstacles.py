@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.simulation.walls import Points
 
 BOX_SIZE = 0.5  # m
+TALL = 1.7  # m
 PERSON_RADIUS = 0.2  # m
 PERSONAL_SPACE = 0.15  # m that a person keeps from the circle round the robot
 PATIENCE = 3.0  # s that a person waits for the robot before turning back
@@ -31,6 +32,7 @@ class Obstacle(ABC):
     velocity: tuple[float, float] = (0.0, 0.0)  # m/s; it passes through walls and other obstacles
     since: float = -math.inf  # s
     until: float = math.inf  # s
+    heights: tuple[float, float] = (0.0, TALL)  # m, of its underside and its top
 
     def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
         """Move on, given the centre and radius of the circle round the robot, in m."""
@@ -71,6 +73,8 @@ class Box(Obstacle):
     length: float = BOX_SIZE  # m
     width: float = BOX_SIZE  # m
     yaw: float = 0.0  # rad
+    _: KW_ONLY
+    heights: tuple[float, float] = (0.0, BOX_SIZE)  # m
 
     @property
     def reach(self) -> float:

@@ -6,6 +6,7 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
+from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 
@@ -46,5 +47,8 @@ def open_base(
         from kernel_sarsa_nav.simulation.gazebo import GazeboBase
 
         step = physics_step or TRAINING_PHYSICS_STEP
-        return GazeboBase(robot.base, seed, world, step, laser, gui, scene)
+        sensors = (
+            SimulatedSensors(robot, scene or World(), seed) if laser and robot.sensors else None
+        )
+        return GazeboBase(robot.base, seed, world, step, laser, gui, scene, sensors)
     return BuiltinBase(robot.base, seed) if scene is None else WorldBase(robot, scene, seed)

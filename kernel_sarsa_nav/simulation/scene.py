@@ -20,6 +20,7 @@ from kernel_sarsa_nav.planning.polyline import SPACING, resample
 from kernel_sarsa_nav.planning.search import search
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.floor import Floor
+from kernel_sarsa_nav.simulation.furniture import FURNITURE, table
 from kernel_sarsa_nav.simulation.obstacles import (
     BOX_SIZE,
     PERSON_RADIUS,
@@ -94,6 +95,13 @@ class Scene:
             InputError: There is no room for one of them.
         """
         boxes = [Box(x, y) for x, y in np.reshape(settings.box_at, (-1, 2)).tolist()]
+        furniture = [table(x, y) for x, y in np.reshape(settings.table_at, (-1, 2)).tolist()]
+        boxes += [each for parts in furniture for each in parts if isinstance(each, Box)]
+        for kind, make in FURNITURE.items():
+            for _ in range(getattr(settings, kind)):
+                spot = self._random_spot(make(0.0, 0.0, 0.0)[0].reach, boxes, (), kind)
+                furniture.append(make(*spot, self._random.uniform(0, math.pi)))
+                boxes += [each for each in furniture[-1] if isinstance(each, Box)]
         for number in range(settings.boxes):
             box = self.random_box(boxes)
             if lifetime := settings.box_lifetime:
@@ -101,7 +109,8 @@ class Scene:
                 box = PassingBox(box, first, lifetime, partial(self._another_box, boxes))
             boxes.append(box)
         people = [self.random_person() for _ in range(settings.people)]
-        return World(Walls(grid=self._grid), [*boxes, *people])
+        legs = [each for parts in furniture for each in parts[1:]]
+        return World(Walls(grid=self._grid), [*boxes, *legs, *people])
 
     def random_box(self, others: Iterable[Obstacle] = (), robot: Sequence[float] = ()) -> Box:
         """A box on the robot's way that, with `others`, cuts off none of its places.
@@ -111,21 +120,27 @@ class Scene:
         Raises:
             InputError: There is no room for one.
         """
+        spot = self._random_spot(BOX_RADIUS, others, robot, "boxes")
+        return Box(*spot, yaw=self._random.uniform(0, math.pi / 2))
+
+    def _random_spot(
+        self, radius: float, others: Iterable[Obstacle], robot: Sequence[float], what: str
+    ) -> tuple[float, float]:
         clear = np.vstack([self.start[:2], self._places, np.reshape(robot, (-1, 2))])
-        discs = [(each.x, each.y, BOX_RADIUS) for each in others if isinstance(each, Box)]
+        discs = [(each.x, each.y, each.reach) for each in others if isinstance(each, Box)]
         floor, points = self._floor, np.concatenate(self._ways)
         regions = floor.regions(clear, discs) if floor else np.ones(len(clear), np.intp)
         for _ in range(ATTEMPTS):
             at = self._random.choice(points) + self._random.uniform(-BOX_SCATTER, BOX_SCATTER, 2)
-            if np.hypot(*(clear - at).T).min() < self._radius + BOX_RADIUS + STANDING_ROOM:
+            if np.hypot(*(clear - at).T).min() < self._radius + radius + STANDING_ROOM:
                 continue
-            if any(math.dist(at, disc[:2]) < 2 * BOX_RADIUS for disc in discs):
+            if any(math.dist(at, disc[:2]) < radius + disc[2] for disc in discs):
                 continue
             if floor and floor.room(at) < BOX_SIZE / 2:
                 continue
-            if not floor or _as_joined(regions, floor.regions(clear, [*discs, (*at, BOX_RADIUS)])):
-                return Box(float(at[0]), float(at[1]), yaw=self._random.uniform(0, math.pi / 2))
-        raise InputError(f"there is no room for more than {len(discs)} boxes on the robot's way")
+            if not floor or _as_joined(regions, floor.regions(clear, [*discs, (*at, radius)])):
+                return float(at[0]), float(at[1])
+        raise InputError(f"there is no room for more than {len(discs)} {what} on the robot's way")
 
     def random_person(self) -> Person:
         """Someone who walks to and fro on a stretch of the robot's way, and gives way to it.

@@ -1,5 +1,6 @@
 """A flat world of walls and obstacles, with a clock."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -39,12 +40,24 @@ class World:
             abs(complex(each.x, each.y) - point) > reach + each.reach for each in self.present()
         )
 
-    def shapes_near(self, point: complex, reach: float) -> tuple[Points, Array]:
-        """(2, F) faces and (M, 3) discs: all within `reach` metres of `point`, and some beyond."""
+    def shapes_near(
+        self,
+        point: complex,
+        reach: float,
+        heights: tuple[float, float] = (-math.inf, math.inf),
+        holes: bool = False,
+    ) -> tuple[Points, Array]:
+        """(2, F) faces and (M, 3) discs: all within `reach` metres of `point`, and some beyond.
+
+        Obstacles count only if they reach between those `heights`, in m, or are wanted `holes`.
+        """
         faces, discs = self.walls.near(point, reach)
         boxes, round_ones = [], []
         for each in self.present():
             if abs(complex(each.x, each.y) - point) >= reach + each.reach:
+                continue
+            low, high = each.heights
+            if (low > heights[1] or high < heights[0]) and not (holes and low < 0):
                 continue
             if isinstance(each, Box):
                 boxes.append(each.faces())

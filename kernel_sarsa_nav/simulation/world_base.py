@@ -12,10 +12,12 @@ from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.contacts import Body, is_at_fault
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 from kernel_sarsa_nav.simulation.walls import distances_to_discs, distances_to_faces
 from kernel_sarsa_nav.simulation.world import World
 
 SUBSTEPS_A_TICK = round(TICK / SUBSTEP)
+THRESHOLD = 0.03  # m; it drives over anything lower
 MAX_TRAVEL = 0.5  # m in a tick, at twice the highest speed limit and more
 
 
@@ -28,6 +30,7 @@ class WorldBase(BuiltinBase):
     Attributes:
         robot: Whose base this is.
         world: It runs as the base does.
+        sensors: Those that the robot file lists, if any.
         contact_log: Every touch since the last reset.
     """
 
@@ -37,6 +40,7 @@ class WorldBase(BuiltinBase):
         self._laser = PlanarLaser(robot.laser, seed)
         self._laser_pose = Pose(*robot.interface.laser_pose)
         self._box: Box | None = None
+        self.sensors = SimulatedSensors(robot, world, seed) if robot.sensors else None
         super().__init__(robot.base, seed)
 
     def reset(self, pose: Pose) -> None:
@@ -101,7 +105,8 @@ class WorldBase(BuiltinBase):
         """From each pose to each shape that is within reach of them, or None if none is."""
         start = complex(*poses[0][:2])
         reach = self._body.radius + abs(complex(*poses[-1][:2]) - start) + 0.01
-        faces, discs = self.world.shapes_near(start, self._body.radius + MAX_TRAVEL)
+        heights = THRESHOLD, self.robot.guard.height
+        faces, discs = self.world.shapes_near(start, self._body.radius + MAX_TRAVEL, heights, True)
         if faces.size:
             faces = faces[:, distances_to_faces(start, faces) < reach]
         if discs.size:

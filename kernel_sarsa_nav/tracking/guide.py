@@ -113,7 +113,7 @@ class Guide:
             estimator.odometry,
             tracking,
             estimator.fault or (FROZEN if held else None),
-            perception.laser_fault,
+            perception.sensor_fault,
             obstacles,
             self.follower.base.response,
             self.follower.base.identified,
@@ -121,6 +121,7 @@ class Guide:
             estimator.forward.confirmed,
             self._ticks,
             self._lost,
+            perception.sight,
         )
 
     def report(self) -> None:

@@ -26,6 +26,7 @@ MANUAL = "\n".join(
 )
 # Names with a slash in them that belong to other programs, or are no ROS names.
 NOT_OURS = {"/clicked_point", "navigation/cmd_vel", "move_base_node/NavfnROS/plan", "ros/rosdistro"}
+NOT_OURS |= {"/laser_tilt_controller/set_traj_cmd"}
 PARAMETER_TYPES = {
     ParameterType.PARAMETER_BOOL: "true|false",
     ParameterType.PARAMETER_INTEGER: r"-?[\d,]+",

@@ -75,7 +75,10 @@ class Pr2(Bench):
 def fresh_pr2(tmp_path_factory, interfaces):
     with Rig(tmp_path_factory.mktemp("logs"), interfaces) as rig:
         stepped = {"lockstep": True}
-        rig.launch(robot="pr2", parameters={"learner": stepped})
+        rig.launch(
+            robot="pr2",
+            parameters={"learner": stepped, "waypoint_follower": {"use_sensors": False}},
+        )
         pr2 = Pr2(rig)
         pr2.follow(STRAIGHT)
         pr2.before_run_stop = pr2.command, pr2.enable().success

@@ -3,6 +3,7 @@
 Each line of input is JSON, [method, arguments...]; each line of output is one event, as JSON.
 """
 
+import bisect
 import ctypes
 import json
 import math
@@ -52,10 +53,12 @@ class SimulatedPr2:
         self.x = self.y = self.yaw = self.v = self.omega = 0.0
         self.target, self.commanded_at = (0.0, 0.0), -math.inf
         self.halted, self.muted, self.room = False, set(), None
+        self.sweep = (0.0, 1.0), (0.0, 0.0)  # s and rad
         self.publishers = {}
         for topic, kind in [
             ("base_odometry/odom", Odometry),
             ("base_scan", LaserScan),
+            ("tilt_scan", LaserScan),
             ("tf", TFMessage),
             ("tf_static", TFMessage),
             ("pr2_ethercat/motors_halted", Bool),
@@ -75,6 +78,7 @@ class SimulatedPr2:
         # The real controller keeps only the newest; here every one that arrives is to be seen.
         rospy.Subscriber("base_controller/command", Twist, self.obey, tcp_nodelay=True)
         rospy.Subscriber("initialpose", PoseWithCovarianceStamped, self.relocate)
+        rospy.Subscriber("laser_tilt_controller/set_traj_cmd", rospy.AnyMsg, self.start_tilting)
 
     def advertise(self, topic, kind, latch=True):
         if topic not in self.publishers:
@@ -93,6 +97,35 @@ class SimulatedPr2:
     def relocate(self, message):
         pose, frame = message.pose, message.header.frame_id
         report("initialpose", frame=frame, y=pose.pose.position.y, variance=pose.covariance[35])
+
+    def start_tilting(self, message):
+        """Reads a pr2_msgs/LaserTrajCmd with an empty frame, field by field."""
+        data, header = message._buff, message._connection_header
+        at = 20 + struct.unpack_from("<I", data, 16)[0]
+        (count,) = struct.unpack_from("<I", data, at)
+        pitches = struct.unpack_from(f"<{count}d", data, at + 4)
+        parts = struct.unpack_from(f"<{2 * count}i", data, at + 8 + 8 * count)
+        self.sweep = [s + ns / 1e9 for s, ns in zip(parts[::2], parts[1::2], strict=True)], pitches
+        report("sweep", type=header["type"], md5=header["md5sum"], sweep=self.sweep)
+
+    def tilt(self):
+        """Its transform now, and a scan of bare floor that is stamped alike."""
+        times, pitches = self.sweep
+        now = time.monotonic() % times[-1]
+        i = bisect.bisect(times, now)
+        share = (now - times[i - 1]) / (times[i] - times[i - 1])
+        pitch = pitches[i - 1] + share * (pitches[i] - pitches[i - 1])
+        mount = transform("base_footprint", "laser_tilt_link", 0.05)
+        mount.transform.translation.z = 1.05
+        mount.transform.rotation.y, mount.transform.rotation.w = (
+            math.sin(pitch / 2),
+            math.cos(pitch / 2),
+        )
+        downs = (math.sin(pitch) * math.cos(0.03 * beam) for beam in range(-50, 51))
+        ranges = [1.05 / down if down > 0.05 else math.inf for down in downs]
+        scan = LaserScan(angle_min=-1.5, angle_increment=0.03, range_max=60.0, ranges=ranges)
+        scan.header.frame_id, scan.header.stamp = "laser_tilt_link", mount.header.stamp
+        return mount, scan
 
     def run(self):
         tick, last = 0, time.monotonic()
@@ -133,6 +166,9 @@ class SimulatedPr2:
             if self.room:
                 self.scan.ranges = [self.range_of(beam) for beam in range(BEAMS)]
             self.publish("base_scan", self.scan)
+            mount, scan = self.tilt()
+            self.publish("tf", TFMessage([mount]))
+            self.publish("tilt_scan", scan)
             report("state", x=self.x + MAP_OFFSET[0], y=self.y + MAP_OFFSET[1], v=self.v)
 
     def range_of(self, beam):

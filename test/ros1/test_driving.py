@@ -42,6 +42,10 @@ def test_a_plan_in_map_is_driven_through_the_master_and_its_mux(rig, robot, tmp_
     rig.wait_for_log("waypoint_follower", "Arrived at the goal")
     assert math.dist((robot.state["x"], robot.state["y"]), (13, -3)) < 0.1
     assert {command["sender"] for command in robot.commands} == {"/cmd_vel_mux"}
+    assert robot.events["sweep"][0]["type"] == "pr2_msgs/LaserTrajCmd"
+    assert (
+        robot.events["sweep"][0]["md5"] == "68a1665e9079049dce55a0384cb2e9b5"
+    )  # as pr2_msgs has it
     assert "laser_pose" not in rig.log("learner").partition("Driving is enabled")[2]
 
 

@@ -17,6 +17,7 @@ LAYOUTS = {
     "nav_msgs/msg/Odometry": transcoding.ODOMETRY,
     "nav_msgs/msg/Path": transcoding.PATH,
     "sensor_msgs/msg/LaserScan": transcoding.LASER_SCAN,
+    "sensor_msgs/msg/PointCloud2": transcoding.POINT_CLOUD,
     "tf2_msgs/msg/TFMessage": transcoding.TF_MESSAGE,
 }
 
@@ -28,7 +29,7 @@ def random_value(random, kind, detail):
     if kind == Nodetype.BASE:
         if detail[0] == "string":
             return "".join(random.choice(list("ab_é"), random.integers(0, 10)))
-        return np.dtype(detail[0]).type(random.integers(0, 3) * 1234.5).item()
+        return np.array(random.integers(0, 3) * 123.5).astype(detail[0]).item()
     item, length = detail
     items = [random_value(random, *item) for _ in range(length or random.integers(0, 4))]
     return np.array(items, item[1][0]) if item[0] == Nodetype.BASE else items

@@ -24,6 +24,7 @@ RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
+SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not see far enough for the robot to stop")
 UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not been driven over")
 
 
@@ -61,8 +62,8 @@ class ObstacleCheck:
         guidance, (v, omega) = self._guidance, wanted
         if guidance is None:
             return wanted
-        if guidance.laser_fault is not None:
-            return guidance.laser_fault
+        if guidance.sensor_fault is not None:
+            return guidance.sensor_fault
         if guidance.obstacles is None and self._settings.require_scan:  # the follower's may differ
             return SILENT
         if guidance.obstacles is None and v >= 0:
@@ -115,7 +116,13 @@ class ObstacleCheck:
         self, rule: StoppingRule, guidance: Guidance, wanted: Velocities
     ) -> float | Fault:
         settings, footprint, share = self._settings, self._footprint, 1.0
-        if wanted[0] < 0:
+        sight = guidance.sight[wanted[0] < 0]
+        if 0 < sight < rule.longest_stop(wanted):
+            found = rule.largest_share(wanted, lambda path: abs(path.distance) < sight)
+            if found is None:
+                return SHORT_SIGHT
+            share = found
+        elif wanted[0] < 0 and not sight:
             on_trail = partial(
                 ends_on_trail, footprint, guidance.odometry.pose, self._trail.poses()
             )

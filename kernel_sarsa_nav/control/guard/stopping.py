@@ -82,6 +82,13 @@ class StoppingRule(NamedTuple):
     limits: Limits
     radius: float
 
+    def longest_stop(self, wanted: Velocities) -> float:
+        """A quick upper bound on the metres of any stopping path on the way to `wanted`."""
+        speed = max(abs(wanted[0]), abs(self.previous[0]), abs(self.base.speeds[0]))
+        braking = speed / (BRAKING_SHARE * self.limits.max_linear_acceleration) / 2
+        seconds = self.hold + self.base.response.slowness + braking + 2 * TICK
+        return speed * seconds * max(self.base.response.linear_gain, 1.0)
+
     def largest_share(
         self,
         wanted: Velocities,

@@ -9,6 +9,7 @@ from kernel_sarsa_nav.core.frames import frame_name
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
+from kernel_sarsa_nav.core.sensors import CLOUD
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
 from kernel_sarsa_nav.evaluation.replay.footage import Footage, recorded_map
 from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
@@ -111,7 +112,9 @@ def replay(
         ):
             streamed += topics.transform_topics(bag, odometry)
 
-        surroundings = Surroundings(bag, streamed, recording, interface)
+        listed = _listed_topics(bag, robot, odometry) if laser else {}
+        robot = replace(robot, sensors={name: robot.sensors[name] for name in listed.values()})
+        surroundings = Surroundings(bag, streamed, recording, robot, listed)
         task = policy.navigation_task() if policy else NavigationTask()
         footage = Footage(recording, surroundings, robot) if watch else None
         correction = policy.correction if policy else None
@@ -155,6 +158,18 @@ def _laser(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | Non
     return laser
 
 
+def _listed_topics(bag: Bag, robot: Robot, odometry: Topic) -> dict[Topic, str]:
+    """The topics of those listed sensors that the bag has, with the sensors' names."""
+    found = {}
+    for name, sensor in robot.sensors.items():
+        kind = topics.POINT_CLOUD if sensor.type == CLOUD else topics.SCAN
+        if topic := topics.topic_named(bag, sensor.topic, kind, odometry):
+            found[topic] = name
+        else:
+            bag.notes.append(f"the sensor {name!r} is not replayed, as there is no {sensor.topic}")
+    return found
+
+
 def _laser_to_show(bag: Bag, robot: Robot, asked: Asked, odometry: Topic) -> Topic | None:
     try:
         laser = topics.scan_topic(bag, robot.interface, asked.scans, odometry)
@@ -181,7 +196,9 @@ def _play(
         if shadow is not None and shadow.was_overruled(tick):
             tracker.retry()
         begun = tracker.begun
-        guidance = tracker.step(tick, surroundings.scan() if checks_laser else None)
+        guidance = tracker.step(
+            tick, surroundings.scan() if checks_laser else None, surroundings.feed
+        )
         if shadow is not None:
             if tracker.begun > begun:
                 shadow.restart()

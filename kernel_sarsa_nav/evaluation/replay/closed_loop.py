@@ -33,7 +33,7 @@ def drive_again(
 
     The walls of `grid` are solid, and the laser sees them.
     """
-    walls = grid and Walls(grid=grid)
+    walls, robot = grid and Walls(grid=grid), robot if grid else replace(robot, sensors={})
     for run in recorded:
         plan = route_of(run.states) if run.plan is None else run.plan
         start = Pose(*run.states[0, 1:4].tolist())

@@ -48,7 +48,7 @@ class Footage:
             age, sign = tick.odometry.time - scan.time, -1 if upside_down else 1
             time = tick.time - age if abs(age) < SCAN_PERIOD else tick.time  # else another clock
             angles = sign * scan.angle_min, sign * scan.angle_increment
-            self._scans.append(Scan(time, scan.ranges.astype(np.float32), *angles, *scan[4:]))
+            self._scans.append(Scan(time, scan.ranges.astype(np.float32), *angles, *scan[4:6]))
             if len(self._scans) > MAX_SCANS:
                 self._scans, self._period = self._scans[::2], 2 * self._period
 

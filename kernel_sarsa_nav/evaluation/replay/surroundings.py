@@ -1,15 +1,17 @@
 """Transforms, scans and the run-stop, streamed beside the ticks so that none is kept."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.records import Scan
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.formats.bags.recording import Recording
 from kernel_sarsa_nav.formats.bags.storage import TF, Bag, Topic
 from kernel_sarsa_nav.formats.bags.topics import SCAN
 from kernel_sarsa_nav.formats.messages import read_scan
+from kernel_sarsa_nav.formats.sensor_feed import SensorFeed
 
 
 class MountedScan(NamedTuple):
@@ -23,20 +25,30 @@ class MountedScan(NamedTuple):
 class Surroundings:
     """Reads `topics`, which are of TF, one laser and one run-stop, as far as it is asked to.
 
+    `listed` gives the topics of the robot's listed sensors, each with its sensor's name.
+
     Attributes:
+        feed: Holds those sensors' messages.
         tree: The transforms so far.
         halts: The run-stop's messages that the last `catch_up` took in.
     """
 
     def __init__(
-        self, bag: Bag, topics: list[Topic], recording: Recording, interface: Interface
+        self,
+        bag: Bag,
+        topics: list[Topic],
+        recording: Recording,
+        robot: Robot,
+        listed: Mapping[Topic, str],
     ) -> None:
+        interface, self._listed = robot.interface, listed
         self.tree = TransformTree(interface.base_frame)
         self.tree.name_odometry(*recording.frames)
         self.halts: list[bool] = []
+        self.feed = SensorFeed(robot.sensors, self.tree)
         self._bag, self._laser = bag, Pose(*interface.laser_pose)
         self._epoch = recording.epoch * 10**9
-        self._stream = bag.messages(topics)
+        self._stream = bag.messages([*topics, *listed])
         self._next = next(self._stream, None)
         self._scan: tuple[Topic, bytes] | None = None
 
@@ -46,10 +58,12 @@ class Surroundings:
         self._scan, self.halts = None, []
         while self._next is not None and self._next[1] <= until:
             (topic, _, data), self._next = self._next, next(self._stream, None)
-            if topic.type == SCAN:
+            if topic.type == SCAN and topic not in self._listed:
                 self._scan = topic, data
             elif (message := self._bag.decode(topic, data)) is None:
                 continue
+            elif topic in self._listed:
+                self.feed.add(self._listed[topic], message)
             elif topic.type == TF:
                 for transform in message.transforms:
                     self.tree.add(transform, static=topic.name.endswith("tf_static"))

@@ -17,6 +17,7 @@ from kernel_sarsa_nav.evaluation.replay.surroundings import MountedScan
 from kernel_sarsa_nav.evaluation.replay.ticks import MAX_MISSES, Tick
 from kernel_sarsa_nav.formats.bags.recording import PlanMessage
 from kernel_sarsa_nav.formats.bags.timeline import INSTANT
+from kernel_sarsa_nav.formats.sensor_feed import SensorFeed
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 from kernel_sarsa_nav.tracking.goal_checker import at_rest
 from kernel_sarsa_nav.tracking.guide import Guide
@@ -69,7 +70,9 @@ class Tracker:
         self._manager.retry()
         self._guide.perception.reassure()
 
-    def step(self, tick: Tick, scan: MountedScan | None = None) -> Guidance:
+    def step(
+        self, tick: Tick, scan: MountedScan | None = None, feed: SensorFeed | None = None
+    ) -> Guidance:
         """Take up the plans that are due, and any new scan. Returns the controller's guidance."""
         if all(map(math.isfinite, tick.sent)):
             for _ in range(1 + min(tick.missed, MAX_MISSES)):
@@ -85,6 +88,8 @@ class Tracker:
         submitted = self._waiting is not None and self._submit(self._waiting, tick)
         if scan is not None:
             self._guide.perception.see(*scan)
+        if feed is not None:
+            feed.hand_over(self._guide.perception.sensors)
         guidance = self._guide.tick(tick.odometry)
         odometry, tracking = guidance.odometry, guidance.tracking
         if self._guide.perception.estimator.gate.twist_missing:

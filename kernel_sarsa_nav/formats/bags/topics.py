@@ -11,6 +11,7 @@ ODOMETRY = "nav_msgs/msg/Odometry"
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 PATH, STATUS = "nav_msgs/msg/Path", "diagnostic_msgs/msg/DiagnosticStatus"
 SCAN, BOOL = "sensor_msgs/msg/LaserScan", "std_msgs/msg/Bool"
+POINT_CLOUD = "sensor_msgs/msg/PointCloud2"
 GRID, STRING = "nav_msgs/msg/OccupancyGrid", "std_msgs/msg/String"
 VISITS = "mission/visits"
 STOPS = "stops"  # of a simulated run: an empty text as it starts, then the reason of each stop

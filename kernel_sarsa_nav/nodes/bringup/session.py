@@ -25,7 +25,8 @@ from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.processes import NodeProcesses, private_network
 from kernel_sarsa_nav.nodes.bringup.watcher import Watcher
 from kernel_sarsa_nav.nodes.bringup.wiring import wire
-from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.furniture import table
+from kernel_sarsa_nav.simulation.obstacles import Box, Obstacle
 from kernel_sarsa_nav.simulation.scene import start_pose
 
 SILENCE_LIMIT = 120.0  # s of wall time; Gazebo can be slow to start
@@ -61,11 +62,11 @@ def drive_through_nodes(arguments: LaunchArguments, progress: Callable[[float], 
             rclpy.shutdown()
 
     run = watcher.result(Path(arguments.mission or arguments.plan).stem, status, plan=plan)
-    boxes = (
-        ObstacleTrack(Box(x, y).outline(), np.array([(t, x, y) for t in run.states[[0, -1], 0]]))
-        for x, y in np.reshape(arguments.box_at, (-1, 2))
-    )
-    return replace(run, obstacles=tuple(boxes))
+    things: list[Obstacle] = [Box(x, y) for x, y in np.reshape(arguments.box_at, (-1, 2))]
+    things += [part for x, y in np.reshape(arguments.table_at, (-1, 2)) for part in table(x, y)]
+    times = run.states[[0, -1], 0]
+    tracks = (ObstacleTrack(o.outline(), np.array([(t, o.x, o.y) for t in times])) for o in things)
+    return replace(run, obstacles=tuple(tracks))
 
 
 def _watch(

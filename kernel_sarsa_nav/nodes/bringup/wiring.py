@@ -120,6 +120,8 @@ class _Launch:
 
     def _node(self, executable: str, **parameters: Any) -> NodeSpec:
         given = {name: value for name, value in parameters.items() if value not in ("", [])}
+        if self._robot.sensors and self._simulated and not self._laser:
+            given["use_sensors"] = False
         return NodeSpec(executable, {"robot": self._arguments.robot} | given)
 
     def _files(self) -> tuple[str, str]:

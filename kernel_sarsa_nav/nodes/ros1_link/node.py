@@ -15,6 +15,7 @@ from std_msgs.msg import Bool
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
+from kernel_sarsa_nav.core.sensors import CLOUD, SWEEP, TILTING_LASER
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -23,8 +24,8 @@ from kernel_sarsa_nav.nodes.ros1_link.monitor import CHECK_PERIOD, LinkMonitor
 from kernel_sarsa_nav.nodes.ros1_link.rospy_process import RospyProcess
 from kernel_sarsa_nav.nodes.ros1_link.rospy_side.packets import POSE, TWIST, Packet, PacketKind
 
-# The next message replaces one of these, so a late one is dropped. The others must all arrive.
-STREAMS = (PacketKind.ODOMETRY, PacketKind.SCAN, PacketKind.TF, PacketKind.COMMAND)
+# Of any other kind the next message replaces the last, so a late one is dropped.
+ALL_MUST_ARRIVE = (PacketKind.RUN_STOP, PacketKind.TF_STATIC, PacketKind.PLAN)
 
 
 class RelayedTopic(NamedTuple):
@@ -68,6 +69,9 @@ class Ros1LinkNode(ConfiguredNode):
         self._relay(PacketKind.ODOMETRY, interface.odom_topic, Odometry, transcoding.ODOMETRY)
         self._relay(PacketKind.SCAN, interface.scan_topic, LaserScan, transcoding.LASER_SCAN)
         self._relay(PacketKind.RUN_STOP, interface.run_stop_topic, Bool, transcoding.BOOL)
+        for kind, sensor in enumerate(self.robot.sensors.values(), PacketKind.SENSOR):
+            layout = transcoding.POINT_CLOUD if sensor.type == CLOUD else transcoding.LASER_SCAN
+            self._relay(kind, sensor.topic, messages.sensor_type(sensor), layout)
         if topics.TFMessage is None:
             self._warn("tf2_msgs is not installed, so TF is not relayed")
             return
@@ -88,7 +92,7 @@ class Ros1LinkNode(ConfiguredNode):
 
     def _relay(
         self,
-        kind: PacketKind,
+        kind: int,
         topic: str,
         message_type: Any,
         layout: transcoding.Layout,
@@ -99,6 +103,7 @@ class Ros1LinkNode(ConfiguredNode):
 
     def _connect(self) -> None:
         options, command_topic = self._options, self.robot.interface.command_topic
+        tilts = any(sensor.type == TILTING_LASER for sensor in self.robot.sensors.values())
         orders = {
             "master": options.master_uri,
             # The same for each connection, so that the master forgets the one before.
@@ -107,6 +112,7 @@ class Ros1LinkNode(ConfiguredNode):
             "command_topic": "" if options.listen_only else _in_ros1(command_topic),
             "mux_topic": _in_ros1(options.ros1_mux_topic),
             "timeout": COMMAND_TIMEOUT,
+            "sweep": SWEEP if tilts and not options.listen_only else None,
         }
         self._monitor, self._commanding = LinkMonitor(time.monotonic()), False
         self._rospy = RospyProcess(options.ros1_python, orders, self._on_packet)
@@ -145,7 +151,7 @@ class Ros1LinkNode(ConfiguredNode):
             self._warn(packet.body.decode())
         elif packet.kind == PacketKind.NEWS:
             self.get_logger().info(packet.body.decode())
-        elif packet.kind not in STREAMS or time.monotonic() - packet.time <= COMMAND_TIMEOUT:
+        elif packet.kind in ALL_MUST_ARRIVE or time.monotonic() - packet.time <= COMMAND_TIMEOUT:
             self._publish(packet)
 
     def _publish(self, packet: Packet) -> None:

@@ -43,6 +43,10 @@ def _floats(data: bytes, at: int, out: bytearray) -> int:
     return _numbers(1 + COUNT.unpack_from(data, at)[0], 4)(data, at, out)
 
 
+def _bytes(data: bytes, at: int, out: bytearray) -> int:
+    return _numbers(COUNT.unpack_from(data, at)[0], 1)(data, _word(data, at, out), out)
+
+
 def _sequence(*item: FieldCopier) -> FieldCopier:
     def copy(data: bytes, at: int, out: bytearray) -> int:
         (count,) = COUNT.unpack_from(data, at)
@@ -59,6 +63,8 @@ BOOL: Layout = (_numbers(1, 1),)
 TWIST: Layout = (_numbers(6, 8),)
 ODOMETRY: Layout = (_header, _frame, _numbers(7 + 36 + 6 + 36, 8))
 LASER_SCAN: Layout = (_header, _numbers(7, 4), _floats, _floats)
+_POINT_FIELDS = _sequence(_frame, _word, *BOOL, _word)
+POINT_CLOUD: Layout = (_header, _word, _word, _POINT_FIELDS, *BOOL, _word, _word, _bytes, *BOOL)
 TF_MESSAGE: Layout = (_sequence(_header, _frame, _numbers(7, 8)),)
 PATH: Layout = (_header, _sequence(_header, _numbers(7, 8)))
 

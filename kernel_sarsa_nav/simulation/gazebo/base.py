@@ -33,6 +33,7 @@ from kernel_sarsa_nav.simulation.gazebo.world import (
     complete_world,
     read_world,
 )
+from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 from kernel_sarsa_nav.simulation.wheel_odometry import WheelOdometry
 from kernel_sarsa_nav.simulation.world import World
 
@@ -57,6 +58,7 @@ class GazeboBase:
         laser, gui: Whether to render the laser, and to show Gazebo's window.
         scene: Walls, boxes and people to add. Its obstacles may move, come and go, but those
             that join its list later are not built.
+        sensors: The robot's listed ones. They are worked out from `scene`, and not rendered.
 
     Raises:
         InputError: The world or the step is unusable.
@@ -72,6 +74,7 @@ class GazeboBase:
         laser: bool = False,
         gui: bool = False,
         scene: World | None = None,
+        sensors: SimulatedSensors | None = None,
     ) -> None:
         if not physics_step > 0 or abs(math.remainder(SUBSTEP, physics_step)) > 1e-12:
             raise InputError(f"the physics step must divide {SUBSTEP} s; {physics_step} does not")
@@ -83,7 +86,7 @@ class GazeboBase:
         self._wheels = WheelOdometry(self._model.response, seed)
         self._random = Random(f"floor {seed}")
         self._open_floor = world in (None, OPEN_FLOOR) and scene is None
-        self.world = scene
+        self.world, self.sensors = scene, sensors
         self._origin = Pose()  # of Gazebo's world, which follows the robot over the open floor
         self._floor = FLOOR
         self._substeps = 0

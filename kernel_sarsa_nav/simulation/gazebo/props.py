@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import PARKED
-from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Disc, Obstacle
+from kernel_sarsa_nav.simulation.obstacles import TALL, Box, Disc, Obstacle
 from kernel_sarsa_nav.simulation.walls import Walls, runs
 from kernel_sarsa_nav.simulation.world import World
 
 WALL_HEIGHT = 1.0  # m
-DISC_HEIGHT = 1.7  # m, of people and posts
 ROBOT_RADIUS = 0.46  # m, of the circle round the PR2
 PAINT, CARDBOARD, CLOTH = "0.84 0.77 0.64 1", "0.7 0.45 0.2 1", "0.2 0.4 0.7 1"
 STL_TRIANGLE = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
@@ -24,6 +24,10 @@ class Props:
     """The models that stand for `world`. They are static, so nothing pushes them."""
 
     def __init__(self, world: World) -> None:
+        if any(each.heights[0] < 0 for each in world.obstacles):
+            raise InputError(
+                "Gazebo's floor has no holes; use the built-in simulator for stairwells"
+            )
         self._world = world
         self._names = {
             each: f"ksnav_{type(each).__name__.lower()}_{n}"
@@ -42,7 +46,7 @@ class Props:
             models.append(_model("ksnav_walls", shape, PAINT, Pose(), 0.0))
         for number, (x, y, radius) in enumerate(walls.posts):
             shape = _shape(Disc(x, y, radius))
-            models.append(_model(f"ksnav_post_{number}", shape, PAINT, Pose(x, y), DISC_HEIGHT / 2))
+            models.append(_model(f"ksnav_post_{number}", shape, PAINT, Pose(x, y), TALL / 2))
         for each, name in self._names.items():
             colour = CARDBOARD if isinstance(each, Box) else CLOTH
             models.append(_model(name, _shape(each), colour, *self._placed[each]))
@@ -60,15 +64,15 @@ class Props:
         """The pose and height of its centre."""
         if obstacle not in self._world.present():
             return Pose(), PARKED
-        if isinstance(obstacle, Box):
-            return Pose(obstacle.x, obstacle.y, obstacle.yaw), BOX_SIZE / 2
-        return Pose(obstacle.x, obstacle.y), DISC_HEIGHT / 2
+        yaw = obstacle.yaw if isinstance(obstacle, Box) else 0.0
+        return Pose(obstacle.x, obstacle.y, yaw), sum(obstacle.heights) / 2
 
 
 def _shape(obstacle: Obstacle) -> str:
+    height = obstacle.heights[1] - obstacle.heights[0]
     if isinstance(obstacle, Box):
-        return f"<box><size>{obstacle.length} {obstacle.width} {BOX_SIZE}</size></box>"
-    return f"<cylinder><radius>{obstacle.reach}</radius><length>{DISC_HEIGHT}</length></cylinder>"
+        return f"<box><size>{obstacle.length} {obstacle.width} {height}</size></box>"
+    return f"<cylinder><radius>{obstacle.reach}</radius><length>{height}</length></cylinder>"
 
 
 def _model(name: str, shape: str, colour: str, pose: Pose, z: float) -> ET.Element:

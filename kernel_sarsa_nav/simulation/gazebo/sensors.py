@@ -55,7 +55,8 @@ class Laser:
                 _require(self._arrival.wait_for(lambda: self._stamp >= due, PATIENCE))
                 self._scan_stamp, ranges = self._stamp, np.frombuffer(self._ranges, "<f8")
             ranges = ranges + self._random.normal(0.0, RANGE_NOISE, len(ranges))
-            self._scan = Scan(self._scan_stamp + offset, ranges, *self._angles, *self._limits)
+            least, most = self._limits
+            self._scan = Scan(self._scan_stamp + offset, ranges, *self._angles, least, most)
         return self._scan
 
     def _receive(self, message: Fields) -> None:

@@ -28,6 +28,7 @@ class PacketKind(IntEnum):
     INITIAL_POSE = 8  # a POSE, to the robot
     NEWS = 9  # a line for the log
     WARNING = 10
+    SENSOR = 32  # and up: each of the robot file's listed sensors
 
 
 class Packet(NamedTuple):

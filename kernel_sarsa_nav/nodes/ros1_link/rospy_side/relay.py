@@ -12,6 +12,7 @@ from commands import CommandPublisher
 from geometry_msgs.msg import Point, Pose, PoseWithCovarianceStamped, Quaternion
 from master import UNREACHABLE, NodesByTopic, RobotMaster
 from packets import POSE, TWIST, Packet, PacketChannel, PacketKind
+from tilting import start_sweep
 
 POLL_PERIOD = 0.01  # s between looks at the commands under way
 SURVEY_PERIOD = 1.0  # s between questions to the master
@@ -29,6 +30,7 @@ class RelayOrders:
     command_topic: str  # empty in shadow mode
     mux_topic: str
     timeout: float  # s after which a command is stale
+    sweep: list[list[float]] | None  # the tilting laser's pitches and times, if it is to be started
 
 
 class Relay:
@@ -94,6 +96,8 @@ class Relay:
             topic = self._orders.mux_topic if muxed else self._orders.command_topic
             self._commands = CommandPublisher(topic)
             self._channel.send(PacketKind.NEWS, f"Commands go to {topic}".encode())
+        if self._orders.sweep:
+            self._tilting = start_sweep(*self._orders.sweep)
         for topic, kind in self._orders.inputs.items():
             rospy.Subscriber(topic, rospy.AnyMsg, partial(self._pass_up, kind), tcp_nodelay=True)
 
@@ -139,7 +143,11 @@ class Relay:
                 f"{uri} is registered for {topic} but does not answer; "
                 "is it running, and does this computer know that host's name?"
             )
-        if kind in ESSENTIAL and not nodes and kind not in self._heard:
+        if (
+            (kind in ESSENTIAL or kind >= PacketKind.SENSOR)
+            and not nodes
+            and kind not in self._heard
+        ):
             self._warn(f"No ROS 1 node publishes {topic}")
 
     def _warn(self, text: str) -> None:

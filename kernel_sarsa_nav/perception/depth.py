@@ -1,0 +1,151 @@
+"""What rays in three dimensions mark and clear: things at any height, and drops."""
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from kernel_sarsa_nav.core.arrays import Array, Mask, Points
+from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.perception.memory import PASSES, ObstacleMemory
+from kernel_sarsa_nav.perception.rays import Indices, Rays
+from kernel_sarsa_nav.perception.seen_floor import SeenFloor
+
+DEPTH_RANGE = 2.6  # m from the sensor, along the floor, within which it marks
+BUMP, SLOPE = 0.04, 0.025  # m, and m for each metre away, by which floor may lie off its plane
+VOXEL, VOXEL_HEIGHT = 0.04, 0.15  # m; each keeps one return
+CROWD_CELL = 0.1  # m; a lone return in such a column is noise
+RADIUS, DROP_RADIUS = 0.015, 0.05  # m that a mark stands for
+SAME_THING = (0.02, 0.012)  # m from a level laser's mark; and more for each m² of range, as noise
+SUPPORT = 0.12  # m from a new return, within which an old mark stays whatever passes it
+COLUMN = 0.05  # m from a mark that goes, within which those above or below the view go with it
+BEYOND = 0.08  # m past a mark at which a ray must end to have passed it
+PASS, EMPTY_PASS = 0.3 * PASSES, 0.1 * PASSES  # for a tick with such a ray; with no return at all
+TOO_NEAR = 0.7  # m within which a thing may give a camera no return
+HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
+
+
+class DepthReader:
+    """For one sensor. Call `record` once a tick with its readings, once they are placed."""
+
+    def __init__(self, settings: GuardSettings, floor: SeenFloor) -> None:
+        self._footprint, self._height = Footprint(settings.footprint), settings.height
+        self._floor = floor
+        self._in_view: Mask | None = None  # the cells of the image that have ever had a ray
+
+    def record(self, readings: list[Rays], memory: ObstacleMemory, uncertainty: float) -> None:
+        """Clear and mark `memory`, given the pose's `uncertainty`."""
+        old = memory.from_depth.nonzero()[0]
+        places, heights = memory.points[old], memory.heights[old]
+        passes, found, renewed = np.zeros(len(old)), [], np.zeros(len(old))
+        in_view = np.zeros(len(old), bool)
+        for rays in readings:
+            empty = self._empty_cells(rays)
+            found.append(self._returns(rays, empty))
+            cells, expected = rays.towards(places, heights)
+            passes = np.maximum(passes, _passes(rays.image[cells], empty[cells], expected, heights))
+            in_view |= ~np.isnan(rays.image[cells])
+            renewed = np.maximum(renewed, _renewal(rays, cells, expected))
+        new = np.vstack(found)
+        to_new = _distances(new, np.column_stack([_pairs(places), heights]), SUPPORT)
+        if not readings[-1].planar:  # whoever has left has taken their feet and head along
+            hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
+            apart = _distances(_pairs(places[leaving]), _pairs(places[hidden]), COLUMN)
+            passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
+        memory.pass_through(old, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
+        new = new[~_left_to_lasers(new, memory, readings[-1])]
+        radii = np.where(new[:, 2] == 0, DROP_RADIUS, RADIUS)
+        memory.mark_in_depth(new[:, 0] + 1j * new[:, 1], new[:, 2], uncertainty - radii)
+
+    def _returns(self, rays: Rays, empty: Mask) -> Array:
+        """(k, 3) x and y in `odom`, and the height, of what is in the way. A drop's height is 0."""
+        offsets = rays.points - rays.origin
+        reach = np.sqrt(offsets[:, 0] ** 2 + offsets[:, 1] ** 2)
+        heights, tolerance = rays.points[:, 2], BUMP + SLOPE * reach
+        places, near = rays.points[:, 0] + 1j * rays.points[:, 1], reach < DEPTH_RANGE
+        above = near & (heights > tolerance) & (heights < self._height)
+        below = (heights < -tolerance) & (offsets[:, 2] < 0)
+        self._floor.add(rays.base.points_to_parent(places[near & (np.abs(heights) <= tolerance)]))
+
+        origin, least = complex(*rays.origin[:2]), 2 if len(heights) < 10_000 else 3
+        edges = rays.crossings(offsets[below & (reach < 10 * DEPTH_RANGE)])
+        edges = edges[np.abs(edges - origin) < DEPTH_RANGE]
+        holes = rays.floor_under(empty)
+        holes = holes[np.abs(holes - origin) < HOLE_RANGE * rays.origin[2]]
+        holes = holes[~self._floor.holds(rays.base.points_to_parent(holes))]
+        places = np.concatenate([places[above], edges, holes])
+        heights = np.concatenate([heights[above], np.zeros(len(edges) + len(holes))])
+
+        kept = self._footprint.outside(places) > BODY_PADDING  # the rest is the robot itself
+        kept &= _crowded(places, least)
+        order = kept.nonzero()[0]
+        order = order[np.argsort(np.abs(places[order]), kind="stable")]
+        keys = _cell_numbers(places[order], VOXEL) * 64 + np.ceil(heights[order] / VOXEL_HEIGHT)
+        nearest = order[np.unique(keys, return_index=True)[1]]
+        places, heights = rays.base.points_to_parent(places[nearest]), heights[nearest]
+        return np.column_stack([places.real, places.imag, heights])
+
+    def _empty_cells(self, rays: Rays) -> Mask:
+        """Those well within the sensor's view that have no return now."""
+        nothing = ~(rays.image < 10 * DEPTH_RANGE)
+        if self._in_view is None or self._in_view.shape != nothing.shape:
+            self._in_view = np.zeros_like(nothing)
+        self._in_view |= ~np.isnan(rays.image)
+        empty = nothing & self._in_view
+        empty &= np.roll(empty, 1, axis=1) & np.roll(empty, -1, axis=1)
+        return empty if rays.planar else empty & np.roll(empty, 1, 0) & np.roll(empty, -1, 0)
+
+
+def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
+    """Which of (k, 3) returns lie above or below a level laser's mark.
+
+    That laser will also see the thing go, which this sensor may not once it is near.
+    """
+    origin, level = (
+        complex(*rays.base.to_parent(*rays.origin[:2])),
+        memory.points[~memory.from_depth],
+    )
+    level = level[np.abs(level - origin) < DEPTH_RANGE + SUPPORT]
+    same = SAME_THING[0] + SAME_THING[1] * np.abs(returns[:, 0] + 1j * returns[:, 1] - origin) ** 2
+    return (_distances(_pairs(level), returns[:, :2], SUPPORT) < same) & (returns[:, 2] > 0)
+
+
+def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array) -> Array:
+    """The metres within which a new return takes each mark's place.
+
+    None does at the edge of the view, or a thing would be worn away as it went out of sight.
+    """
+    rows, columns = cells
+    around = [(0, 0), (0, -2), (0, 2), *([] if rays.planar else [(-2, 0), (2, 0)])]
+    flat = rows * rays.image.shape[1] + columns
+    seen = [rays.image.take(flat + i * rays.image.shape[1] + j, mode="clip") for i, j in around]
+    in_plain_view = np.minimum.reduce(seen) > 0.7 * expected
+    return np.asarray(in_plain_view * (VOXEL / 2 if rays.planar else VOXEL))
+
+
+def _passes(seen: Array, empty: Mask, expected: Array, heights: Array) -> Array:
+    """What a reading counts against each mark. A drop is disproved by floor in its place."""
+    floor = np.abs(seen - expected) < BEYOND + 2 * SLOPE * expected
+    passed = np.where(heights == 0, floor, seen > expected + BEYOND)
+    unanswered = empty & (heights > 0) & (expected > TOO_NEAR)
+    return np.where(passed, PASS, EMPTY_PASS * unanswered)
+
+
+def _pairs(points: Points) -> Array:
+    return np.column_stack([points.real, points.imag])
+
+
+def _distances(targets: Array, points: Array, reach: float) -> Array:
+    """From each of `points` to the nearest of `targets`; inf beyond `reach`."""
+    tree = cKDTree(targets, balanced_tree=False)
+    return np.asarray(tree.query(points, distance_upper_bound=reach)[0])
+
+
+def _cell_numbers(points: Points, size: float) -> Array:
+    return np.floor(points.real / size) * 2**14 + np.floor(points.imag / size)
+
+
+def _crowded(points: Points, least: int) -> Mask:
+    _, cells, counts = np.unique(
+        _cell_numbers(points, CROWD_CELL), return_inverse=True, return_counts=True
+    )
+    return np.asarray(counts[cells] >= least)

@@ -1,0 +1,165 @@
+"""One sensor of the robot file's `sensors` section: its readings, and whether they can be used."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.core.records import TICK, Cause, Cloud, Fault, Scan
+from kernel_sarsa_nav.core.sensors import CLOUD, LASER, TILTING_LASER, Sensor, mount_matrix
+from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
+from kernel_sarsa_nav.perception import laser
+from kernel_sarsa_nav.perception.beams import Beams, scan_ranges
+from kernel_sarsa_nav.perception.depth import DEPTH_RANGE, DepthReader
+from kernel_sarsa_nav.perception.health import SensorHealth
+from kernel_sarsa_nav.perception.memory import ObstacleMemory
+from kernel_sarsa_nav.perception.rays import (
+    FARTHEST,
+    FINEST_BIN,
+    MAX_POINTS,
+    NEAREST,
+    Rays,
+    cloud_bin,
+    sample_of,
+)
+from kernel_sarsa_nav.perception.seen_floor import SeenFloor
+from kernel_sarsa_nav.perception.sight import NO_SIGHT
+
+LEAST_RETURNS = 0.01  # share of a reading's rays
+LEVEL = math.cos(0.035)  # a laser within 2° of level sees one plane
+MOST_SCANS = 6  # of a sweeping laser that one tick uses
+SWEEP_TIME, LEAST_SWEEP = 6.0, 1.0  # s, in which a tilting laser must cover so many rad
+AHEAD = math.tan(0.3)  # of the rays that show the way
+
+SILENCE = "nothing has come from it"
+SENSELESS = "its numbers make no sense"
+BLIND = "it is blind or covered"
+UNPLACED = "its place on the robot is unknown; give its pose in the robot file"
+
+
+class ListedSensor:
+    """Call `take` with each reading, and `update` once a tick.
+
+    Attributes:
+        health: Its fault names it.
+        beams: This tick's, if it is a level laser.
+        sight: What it has shown that it covers, as `perception.sight` describes.
+    """
+
+    def __init__(self, name: str, sensor: Sensor, guard: GuardSettings, floor: SeenFloor) -> None:
+        self._sensor, self._title = sensor, f"sensor {name!r} on {sensor.topic}"
+        self.health = SensorHealth(self._fault(SILENCE), guard.scan_timeout)
+        self._laser, self._depth = laser.LaserReader(guard), DepthReader(guard, floor)
+        self._readings: deque[Scan | Cloud | str] = deque(maxlen=1)
+        self._level, self._plane = sensor.type == LASER, math.nan  # so far; the plane's height
+        self._stamp, self._bin = math.nan, math.nan
+        self._pitches: deque[float] = deque(maxlen=round(SWEEP_TIME / TICK))
+        self.beams: Beams | None = None
+        self.sight = NO_SIGHT
+
+    def take(self, reading: Scan | Cloud | str) -> None:
+        """Take a reading, or the reason why one that came is of no use."""
+        if self._sensor.type != CLOUD and not self._level:
+            self._readings = deque(self._readings, MOST_SCANS)
+        self._readings.append(reading)
+
+    def update(
+        self, estimator: MotionEstimator, memory: ObstacleMemory, travelled: float
+    ) -> Fault | None:
+        """Put the tick's readings into `memory`. Returns what was wrong with them, if anything."""
+        readings = [self._read(each, estimator.moving, memory) for each in self._readings]
+        self._readings.clear()
+        self.beams = next((each for each in readings if isinstance(each, Beams)), None)
+        rays = [each for each in readings if isinstance(each, Rays)]
+        for each in rays:
+            each.base = estimator.pose_at(each.time)
+        if self.beams is not None:
+            self.beams.base = estimator.pose_at(self.beams.time)
+            self._laser.record(self.beams, memory, estimator.uncertainty, travelled, self._plane)
+            self.sight = self._laser.sight
+            return None
+        if not rays:
+            problems = [each for each in readings if isinstance(each, str)]
+            return self._fault(problems[-1] if problems else SILENCE)
+        self._depth.record(rays, memory, estimator.uncertainty)
+        self._note_sight(rays[-1])
+        if self._sensor.type == TILTING_LASER and np.ptp(self._pitches) < LEAST_SWEEP:
+            return self._fault("it does not sweep up and down")
+        return None
+
+    def _fault(self, problem: str) -> Fault:
+        return Fault(Cause.SCAN_SILENT, f"{self._title}: {problem}")
+
+    def _read(
+        self, reading: Scan | Cloud | str, moving: bool, memory: ObstacleMemory
+    ) -> Beams | Rays | str:
+        if isinstance(reading, str):
+            return reading
+        if isinstance(reading, Cloud) != (self._sensor.type == CLOUD):
+            return f"it is listed as a {self._sensor.type}, and gives a {type(reading).__name__}"
+        try:
+            pose, time = np.array(reading.pose or self._sensor.pose, float), float(reading.time)
+            if not len(pose):
+                return UNPLACED
+            if pose.shape != (6,) or not (np.abs(pose).max() < FARTHEST and math.isfinite(time)):
+                return SENSELESS
+        except (TypeError, ValueError, OverflowError):
+            return SENSELESS
+        mount = mount_matrix(pose.tolist())
+        if self._level and abs(mount[2, 2]) < LEVEL:  # it tilts, so no scan of its own will return
+            self._level = False
+            memory.keep(memory.from_depth | (memory.heights != self._plane))
+        if isinstance(reading, Scan) and self._level:
+            return self._beams(reading, mount, moving)
+        repeated, self._stamp = time == self._stamp, time
+        if repeated:
+            return SILENCE
+        if isinstance(reading, Cloud):
+            return self._cloud_rays(reading, mount)
+        return self._scan_rays(reading, mount)
+
+    def _beams(self, scan: Scan, mount: Array, moving: bool) -> Beams | str:
+        place = Pose(float(mount[0, 3]), float(mount[1, 3]), math.atan2(mount[1, 0], mount[0, 0]))
+        beams, self._plane = self._laser.read(scan, place, mount[2, 2] < 0, moving), mount[2, 3]
+        if isinstance(beams, Beams):
+            return beams
+        return SILENCE if beams is laser.SILENT else beams.reason.rpartition(": ")[2]
+
+    def _scan_rays(self, scan: Scan, mount: Array) -> Rays | str:
+        if (ranges := scan_ranges(scan)) is None or len(ranges) > MAX_POINTS:
+            return SENSELESS
+        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
+        read = ranges > 0
+        if np.count_nonzero(ranges > 10 * NEAREST) < LEAST_RETURNS * len(ranges):
+            return BLIND
+        ranges, angles = ranges[read].clip(max=FARTHEST), angles[read]
+        points = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
+        self._pitches.append(math.asin(-mount[2, 0]))
+        bin = min(max(FINEST_BIN, 1.5 * abs(scan.angle_increment)), 0.2)
+        return Rays(float(scan.time), points, mount, bin, planar=True)
+
+    def _cloud_rays(self, cloud: Cloud, mount: Array) -> Rays | str:
+        try:
+            points = np.asarray(cloud.points)
+            if points.ndim not in (2, 3) or points.shape[-1] != 3 or points.dtype.kind not in "fiu":
+                return "its points are not rows of x, y and z"
+        except ValueError:
+            return "its points are not rows of x, y and z"
+        if (count := points.size // 3) > MAX_POINTS:
+            return f"it has {count:,} points, and the limit is {MAX_POINTS:,}"
+        points = points.reshape(-1, 3)[sample_of(count)].astype(float)
+        sizes = np.abs(points).max(axis=1, initial=0.0)
+        usable = (sizes > NEAREST) & (sizes < FARTHEST)
+        if np.count_nonzero(usable) <= LEAST_RETURNS * len(points):
+            return BLIND
+        self._bin = float(np.fmin(self._bin, cloud_bin(len(points))))
+        return Rays(float(cloud.time), points[usable], mount, self._bin, planar=False)
+
+    def _note_sight(self, rays: Rays) -> None:
+        x, y, _ = (rays.points[::7] - rays.origin).T
+        signs = np.array([[1], [-1]])
+        looks = (np.abs(y) < AHEAD * signs * x).any(axis=1, keepdims=True)
+        self.sight = np.where(looks, DEPTH_RANGE + signs * rays.origin[0], self.sight)

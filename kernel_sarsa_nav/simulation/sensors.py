@@ -1,0 +1,141 @@
+"""The sensors that a robot file lists, in a world whose things have heights."""
+
+import math
+
+import numpy as np
+
+from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.laser_model import LaserModel
+from kernel_sarsa_nav.core.records import TICK, Cloud, Odometry, Scan
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.core.sensors import CLOUD, SWEEP, TILTING_LASER, Sensor, mount_matrix
+from kernel_sarsa_nav.simulation.laser import PlanarLaser
+from kernel_sarsa_nav.simulation.obstacles import Box, Obstacle
+from kernel_sarsa_nav.simulation.world import World
+
+CAMERA_VIEW, CAMERA_PIXELS = (1.52, 1.01), (96, 64)  # rad and rays, across and up
+CAMERA_RANGE = 0.2, 6.0  # m
+CAMERA_NOISE, DROPOUTS = 0.003, 0.02  # m at 1 m, growing as the square; share with no return
+TILTING_BEAMS, TILTING_RATE = 180, 40  # over half a turn; Hz
+WALL_HEIGHT = 2.5  # m
+WALL_FINDER = LaserModel(beams=1440, field_of_view=math.tau, range_max=7.0, range_noise=0.0)
+
+
+class SimulatedSensors:
+    """Each is read once a tick, and a tilting laser for each of its scans since the last tick.
+
+    Raises:
+        InputError: A sensor has no pose.
+    """
+
+    def __init__(self, robot: Robot, world: World, seed: int = 0) -> None:
+        self._sensors, self._world, self._model = robot.sensors, world, robot.laser
+        for name, sensor in robot.sensors.items():
+            if not sensor.pose:
+                raise InputError(f"to be simulated, sensor {name!r} needs a pose in the robot file")
+        self._random = np.random.default_rng([seed, 1])
+        self._laser, self._finder = PlanarLaser(robot.laser, seed + 1), PlanarLaser(WALL_FINDER)
+        self.camera = pinhole(*CAMERA_PIXELS)
+
+    def read(self, state: Odometry) -> list[Scan | Cloud]:
+        """What they give, with the base in its true `state`."""
+        readings: list[Scan | Cloud] = []
+        for name, sensor in self._sensors.items():
+            x, y, z, roll, pitch, yaw = sensor.pose
+            if sensor.type == CLOUD:
+                readings.append(Cloud(state.time, self._cloud(state.pose, sensor), name))
+            elif sensor.type == TILTING_LASER:
+                readings += self._sweep(state, name, sensor)
+            elif abs(math.sin(roll)) + abs(math.sin(pitch)) > 0.01:
+                readings.append(self._slanted_scan(state.time, state.pose, name, sensor.pose))
+            else:
+                scan = self._laser.scan(
+                    self._world, state.pose.compose(Pose(x, y, yaw)), state.time, z
+                )
+                order = 1 if math.cos(roll) * math.cos(pitch) > 0 else -1
+                readings.append(scan._replace(ranges=scan.ranges[::order], source=name))
+        return readings
+
+    def ranges(self, base: Pose, mount: Array, directions: Array) -> Array:
+        """Exact metres along (n, 3) unit rays of a sensor at (4, 4) `mount`; inf for no hit."""
+        own, height = directions @ mount[:3, :3].T, float(mount[2, 3])
+        origin = complex(*base.to_parent(*mount[:2, 3]))
+        along, up = (own[:, 0] + 1j * own[:, 1]) * np.exp(1j * base.yaw), own[:, 2]
+        up = np.where(np.abs(up) < 1e-9, 1e-9, up)
+        to_floor = np.where(up < 0, -height / up, np.inf)
+        ranges = to_floor.copy()
+        things = [
+            each
+            for each in self._world.present()
+            if abs(complex(each.x, each.y) - origin) < CAMERA_RANGE[1] + each.reach
+        ]
+        for each in sorted(things, key=lambda each: each.heights[0]):  # holes come first
+            enter, leave = _within_outline(each, origin, along)
+            low, high = np.sort([(level - height) / up for level in each.heights], axis=0)
+            if each.heights[1] <= 0:
+                falls = (enter < to_floor) & (to_floor < leave)
+                ranges = np.where(falls, np.minimum(leave, high), ranges)
+            else:
+                enter = np.maximum(enter, low)
+                hit = (enter > 0) & (enter < np.minimum(leave, high))
+                ranges = np.where(hit, np.minimum(ranges, enter), ranges)
+        walls = self._finder.scan(World(self._world.walls), Pose(origin.real, origin.imag), 0.0)
+        beams = np.rint((np.angle(along) - walls.angle_min) / walls.angle_increment).astype(int)
+        to_wall = np.abs(walls.ranges.take(beams, mode="wrap")) / np.maximum(np.abs(along), 1e-9)
+        return np.where(height + to_wall * up < WALL_HEIGHT, np.minimum(ranges, to_wall), ranges)
+
+    def _cloud(self, base: Pose, sensor: Sensor) -> Array:
+        ranges = self.ranges(base, mount_matrix(sensor.pose), self.camera)
+        lost = (ranges < CAMERA_RANGE[0]) | (ranges > CAMERA_RANGE[1])
+        ranges[lost | (self._random.random(len(ranges)) < DROPOUTS)] = np.nan
+        ranges += CAMERA_NOISE * ranges**2 * self._random.standard_normal(len(ranges))
+        return self.camera * ranges[:, None]
+
+    def _sweep(self, state: Odometry, name: str, sensor: Sensor) -> list[Scan]:
+        scans, (pitches, times) = [], SWEEP
+        for age in np.arange(0.0, TICK - 1e-9, 1 / TILTING_RATE)[::-1].tolist():
+            pitch = float(np.interp((state.time - age) % times[-1], times, pitches))
+            base = state.pose.stepped(-age * state.v, 0.0, -age * state.omega)
+            pose = (*sensor.pose[:4], pitch, sensor.pose[5])
+            scans.append(self._slanted_scan(state.time - age, base, name, pose))
+        return scans
+
+    def _slanted_scan(self, time: float, base: Pose, name: str, pose: tuple[float, ...]) -> Scan:
+        angles, step = np.linspace(-math.pi / 2, math.pi / 2, TILTING_BEAMS, retstep=True)
+        beams = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+        ranges = self.ranges(base, mount_matrix(pose), beams)
+        ranges += self._model.range_noise * self._random.standard_normal(len(ranges))
+        ranges[ranges > CAMERA_RANGE[1]] = np.inf
+        limits = self._model.range_min, CAMERA_RANGE[1]
+        return Scan(time, ranges, -math.pi / 2, float(step), *limits, name, pose)
+
+
+def pinhole(width: int, height: int) -> Array:
+    """(width · height, 3) unit rays of a depth camera that looks along x, row by row."""
+    left, up = (
+        np.linspace(1, -1, count) * math.tan(angle / 2)
+        for count, angle in zip((width, height), CAMERA_VIEW, strict=True)
+    )
+    rays = np.stack(np.broadcast_arrays(1.0, left, up[:, None]), axis=-1).reshape(-1, 3)
+    return np.asarray(rays / np.linalg.norm(rays, axis=1, keepdims=True))
+
+
+def _within_outline(thing: Obstacle, origin: complex, along: Array) -> tuple[Array, Array]:
+    """The ranges at which rays enter and leave a thing's outline, seen from above."""
+    start = origin - complex(thing.x, thing.y)
+    if isinstance(thing, Box):
+        start, along = (each * np.exp(-1j * thing.yaw) for each in (start, along))
+        spans = [
+            np.sort([(side * size / 2 - at) / np.where(rate, rate, 1e-12) for side in (-1, 1)], 0)
+            for size, at, rate in (
+                (thing.length, start.real, along.real),
+                (thing.width, start.imag, along.imag),
+            )
+        ]
+        return np.maximum(spans[0][0], spans[1][0]), np.minimum(spans[0][1], spans[1][1])
+    squares = np.maximum(np.abs(along) ** 2, 1e-18)
+    middle = -(start * along.conj()).real / squares
+    half = np.sqrt(np.maximum(middle**2 - (abs(start) ** 2 - thing.reach**2) / squares, 0.0))
+    return middle - half, middle + half

@@ -1,0 +1,221 @@
+"""Several lasers, a depth camera and a tilting laser, among things that one plane misses."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from floor_plans import CORRIDOR, HALL, PR2, loop_in
+from scene import Scene, pr2, shipped
+
+from kernel_sarsa_nav import Cloud, Navigator
+from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.robot import load_robot, save_robot
+from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
+from kernel_sarsa_nav.simulation.furniture import FURNITURE, overhang, pallet, stairwell, table
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.walls import Walls
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
+
+TWO_LASERS, TILTING = load_robot("two_lasers"), load_robot("builtin_tilt")
+ACROSS = math.pi / 2
+
+
+class Tampered(ClosedLoop):
+    """A robot on a straight plan. `change` is given each reading, and returns it or None."""
+
+    def __init__(self, things=(), robot=TWO_LASERS, truly=None, plan=((0, 0), (4, 0))):
+        self.navigator, self.change = Navigator(shipped(), robot), lambda reading: reading
+        walls = Walls([(-3, -2, 7, -2), (7, -2, 7, 2), (7, 2, -3, 2), (-3, 2, -3, -2)])
+        super().__init__(self, WorldBase(truly or robot, World(walls, things)), Pose())
+        self.navigator.follow(plan)
+
+    def step(self, *odometry, scan):
+        return self.navigator.step(*odometry, scan=[self.change(each) for each in scan])
+
+    def change_cloud(self, change):
+        self.change = lambda each: change(each) if isinstance(each, Cloud) else each
+
+    def stands_short(self, seconds=9):
+        self.run(seconds)
+        return (self.command.cause, self.state.v < 0.01, self.base.contacts) == (
+            "obstacle",
+            True,
+            0,
+        )
+
+    def arrives(self):
+        self.run_to_end(25)
+        return (self.command.status, self.base.contacts) == ("arrived", 0)
+
+
+@pytest.mark.parametrize("kind", FURNITURE)
+@pytest.mark.parametrize("robot", [TWO_LASERS, TILTING], ids=["camera", "tilting laser"])
+def test_it_goes_round_what_one_plane_misses(robot, kind):
+    loop = loop_in(HALL, (2.5, 4, 0), FURNITURE[kind](5, 4, ACROSS), robot)
+    loop.driver.go_to(6.5, 4)
+    loop.run_to_end(30)
+    assert (loop.command.status, loop.base.contacts) == ("arrived", 0)
+
+
+@pytest.mark.parametrize("kind", FURNITURE)
+def test_one_plane_does_miss_them(kind):
+    loop = loop_in(HALL, (3.5, 4, 0), FURNITURE[kind](5, 4, ACROSS), PR2)
+    loop.driver.go_to(6.5, 4)
+    assert loop.run(8, lambda: loop.base.contacts)
+
+
+@pytest.mark.parametrize("make", [table, pallet, stairwell])
+def test_what_has_left_the_cameras_view_is_kept_though_the_lasers_pass_under_or_over_it(make):
+    scene = Tampered(make(2.2, 0, ACROSS))
+    assert scene.stands_short(12)
+    assert scene.state.x > 0.9
+
+
+def test_what_is_taken_away_is_cleared():
+    scene = Tampered(overhang(2.2, 0, ACROSS))
+    scene.run(3, lambda: scene.state.x > 0.5)
+    scene.base.world.obstacles.clear()
+    assert scene.arrives()
+
+
+def test_someone_who_has_stood_too_close_for_the_camera_leaves_no_ghost():
+    scene = Tampered([Disc(1.8, 0, 0.2, until=8)])
+    assert scene.stands_short(7)
+    assert scene.arrives()
+
+
+def test_a_mat_a_degree_of_pitch_and_a_beam_overhead_are_not_in_the_way():
+    things = [Box(2, 0, 1, 3, heights=(0.001, 0.02)), Box(3, 0, 0.3, 4, heights=(1.5, 1.7))]
+    for error in (-0.0175, 0.0175):
+        camera = replace(TWO_LASERS.sensors["camera"], pose=(0.1, 0, 1.3, 0, 0.6 + error, 0))
+        truly = replace(TWO_LASERS, sensors=TWO_LASERS.sensors | {"camera": camera})
+        scene = Tampered(things, truly=truly)
+        assert scene.arrives()
+        assert not scene.stop_counts
+
+
+def test_the_robots_own_arms_are_not_in_the_way():
+    scene, arm = Tampered(), np.random.default_rng(0).normal((0.4, 0, -0.28), 0.01, (300, 3))
+    scene.change_cloud(lambda cloud: cloud._replace(points=np.vstack([cloud.points, arm])))
+    assert scene.arrives()
+
+
+def test_a_void_that_gives_no_return_is_not_taken_for_floor():
+    scene = Tampered([Box(2.6, 0, 1.5, 3, heights=(-9.0, 0.0))])
+
+    def without_the_depths(cloud):
+        depths = 1.3 - math.sin(0.6) * cloud.points[:, 0] + math.cos(0.6) * cloud.points[:, 2]
+        return cloud._replace(points=np.where(depths[:, None] < -0.02, np.nan, cloud.points))
+
+    scene.change_cloud(without_the_depths)
+    assert scene.stands_short()
+
+
+@pytest.mark.parametrize("name", ["rear", "camera"])
+def test_a_silent_sensor_stops_it_and_is_named(name):
+    scene = Tampered()
+    scene.run(2)
+    scene.change = lambda each: None if each.source == name else each
+    scene.run(2)
+    assert (scene.command[:2], scene.command.cause) == ((0, 0), "scan_silent")
+    assert repr(name) in scene.command.reason
+    scene.change = lambda each: each
+    assert scene.arrives()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"points": np.full((500, 3), np.nan)}, "blind"),
+        ({"points": np.zeros((500, 3))}, "blind"),
+        ({"points": np.empty((0, 3))}, "blind"),
+        ({"points": np.ones((500, 2))}, "rows of x, y and z"),
+        ({"points": [[1, 2, 3], [1]]}, "rows of x, y and z"),
+        ({"points": None}, "rows of x, y and z"),
+        ({"points": np.broadcast_to(1.0, (10**9, 3))}, "the limit is 5,000,000"),
+        ({"time": math.nan}, "no sense"),
+        ({"pose": (1.0, 2.0)}, "no sense"),
+        ({"source": "head"}, "'head', and the robot file lists rear, camera"),
+        ({"source": "rear"}, "sensor '"),
+    ],
+)
+def test_a_bad_cloud_stops_it_with_the_reason(change, reason):
+    scene = Tampered()
+    scene.run(0.5)
+    scene.change_cloud(lambda cloud: cloud._replace(**change))
+    scene.run(1.2)
+    assert (scene.command[:2], scene.command.status) == ((0, 0), "stopped")
+    assert reason in scene.command.reason
+
+
+def test_a_tilting_laser_that_stands_still_stops_it():
+    scene, still = Tampered(robot=TILTING), (0.05, 0, 1.05, 0, 0, 0)
+    scene.change = lambda each: each._replace(pose=still) if each.source else each
+    scene.run(3)
+    assert (scene.distance, "does not sweep" in scene.command.reason) == (0, True)
+
+
+def test_a_laser_that_only_looks_backwards_is_told_so_and_never_drives():
+    robot = pr2(interface={"laser_pose": (-0.18, -0.23, -2.356)}, laser={"field_of_view": 4.712})
+    scene = Scene([(0, 0), (2, 0)], walls=[(-2, -2, -2, 2)], robot=robot)
+    assert scene.stands(3)
+    assert (scene.command.cause, "laser_pose" in scene.command.reason) == ("unseen", True)
+
+
+def test_it_drives_no_faster_than_it_can_stop_within_its_lasers_range():
+    speeds = []
+    for reach in (10.0, 0.45):
+        scene = Scene([(0, 0), (3, 0)])
+        scene.set_ranges(np.inf, range_max=reach)
+        scene.arrives()
+        speeds.append(scene.speeds().max())
+    assert speeds[1] < 0.45 < 0.54 < speeds[0]
+
+
+def test_a_rear_laser_lets_it_reverse_over_new_floor_and_stops_it_for_what_is_there():
+    back = Route(np.array([(0.0, 0.0), (-1.5, 0.0)]), reverse=True)
+    assert Tampered(plan=back).arrives()
+    assert Tampered([Disc(-1.2, 0, 0.05)], plan=back).stands_short()
+    without = replace(TWO_LASERS, sensors={"camera": TWO_LASERS.sensors["camera"]})
+    scene = Tampered(robot=without, plan=back)
+    assert scene.stands_short(3)
+    assert "has not been driven over" in scene.command.reason
+
+
+def test_with_a_rear_laser_it_backs_out_of_a_place_that_it_never_drove_into():
+    grid = replace(CORRIDOR, data=CORRIDOR.data.copy())
+    grid.data[10:42, 60:] = 100
+    grid.data[18:34, 60:90] = 0  # a niche 0.8 m wide
+    loop = loop_in(grid, (3.9, 1.3, 0), robot=TWO_LASERS)
+    loop.driver.go_to(1.5, 1.3)
+    loop.run_to_end(40)
+    assert (loop.command.status, loop.base.contacts) == ("arrived", 0)
+
+
+@pytest.mark.parametrize(
+    ("lines", "error"),
+    [
+        ("sensors: [rear]", "sensors must be"),
+        ("sensors: {rear: {topic: scan_rear}}", "'rear': it needs a name, a type and a topic"),
+        ("sensors: {rear: {type: sonar, topic: a}}", "'rear': type must be one of"),
+        ("sensors: {rear: {type: laser, topic: a b}}", "topic's name"),
+        ("sensors: {rear: {type: laser, topic: a, pose: [1, 2, 3]}}", "roll, pitch and yaw"),
+    ],
+)
+def test_a_bad_sensor_is_refused_by_name(tmp_path, lines, error):
+    (file := tmp_path / "robot.yaml").write_text(lines)
+    with pytest.raises(InputError, match=error):
+        load_robot(file)
+
+
+def test_sensors_are_inherited_changed_removed_and_saved(tmp_path):
+    file = tmp_path / "robot.yaml"
+    file.write_text("extends: two_lasers\nsensors:\n  rear: false\n  camera: {topic: depth}\n")
+    robot = load_robot(file)
+    assert robot.sensors == {"camera": replace(TWO_LASERS.sensors["camera"], topic="depth")}
+    save_robot(robot, tmp_path / "saved.yaml")
+    assert load_robot(tmp_path / "saved.yaml").sensors == robot.sensors
