@@ -20,8 +20,8 @@ from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.follower_map import FollowerMap
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
-from kernel_sarsa_nav.nodes.practice_service import PracticeService
 from kernel_sarsa_nav.nodes.pose_topics import PoseTopics
+from kernel_sarsa_nav.nodes.practice_service import PracticeService
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.sensor_topics import SensorTopics
 from kernel_sarsa_nav.task.following import follower_for
