@@ -15,7 +15,7 @@ from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 ROBOT = Robot()
-PUBLISHED_SEED = 5000  # tune on others
+PUBLISHED_SEED = 6000  # tune on others
 TUNED_ON = ("willow", "intel", "maze", "depot", "warehouse")  # as their files begin
 
 

@@ -21,7 +21,7 @@ from kernel_sarsa_nav.simulation.floor import Floor
 CASES = {"wrong": "A wrong first pose", "carried": "Carried while driving", "none": "No first pose"}
 RIGHT = (0.3, 0.15)  # m and rad within which a pose is the true one
 NEAR, ROOM = (0.7, 3.0), 0.6  # m: from the truth, and round a place
-SECONDS, PROVEN = 40.0, 2.0  # s for a run, and m of driving after which a right pose ends it
+SECONDS, PROVEN = 30.0, 2.0  # s for a run, and m of driving after which a right pose ends it
 HEADERS = (
     *("Case", "Runs", "Found", "Within 10 s", "Still `lost`", "Found wrongly"),
     *("Over 3 m on a wrong pose", "False arrivals", "Contacts"),

@@ -43,7 +43,7 @@ class GlobalSearch:
         self._search: Iterator[Finding | None] | None = None
         self._ticks = self._due = 0
         self._turned, self._heading, self._room_to_turn = 0.0, math.nan, False
-        self.outcome = ""
+        self._drawn_only, self.outcome = False, ""
 
     @property
     def wants_to_turn(self) -> bool:
@@ -63,7 +63,10 @@ class GlobalSearch:
                 self._search = self._run(views.moved(base.inverse()), base, believed)
         finding = next(filter(None, islice(self._search or (), WORK)), None)
         if finding is not None:
-            self._search, self._due = None, self._ticks + (0 if self.wants_to_turn else REST)
+            # Where nothing fitted, the next search is of the other kind.
+            self._drawn_only = not (self._drawn_only or finding.score)
+            at_once = self.wants_to_turn or self._drawn_only
+            self._search, self._due = None, self._ticks + (0 if at_once else REST)
         return finding
 
     def _keep(self, base: Pose, view: View) -> None:
@@ -85,7 +88,9 @@ class GlobalSearch:
         """Yields None for each piece of work, and at last what it has found."""
         fits: list[MapFit] = []
         pause = [None] * FIT_WORK * len(self._views)
-        for place in (yield from self._places.everywhere(view.points, CANDIDATES)):
+        for place in (
+            yield from self._places.everywhere(view.points, CANDIDATES, self._drawn_only)
+        ):
             fits.append(self._fitter.fit_roughly(view, place))
             yield from pause
         best = max(fits, key=lambda fit: fit.score, default=None)

@@ -1,7 +1,5 @@
 """Keeps the robot's pose on the map by its scans, and knows when that pose cannot be right."""
 
-import math
-
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
@@ -27,6 +25,7 @@ SETTLING = 0.1  # of that, added before each match, so that the pose follows wit
 SLACK = np.array([0.02, 0.02, 0.01]) ** 2  # by which a match may go beyond the filter's doubt
 GIVEN, SLIPPED = (1.0, 0.8), (0.6, 0.2)  # m and rad searched: round a given pose, and its own
 NUDGE, WAYS = 0.12, ((1, 0), (0, 1), (-1, 0), (0, -1))  # m, and in which directions
+SLIP = np.array([0.2, 0.2, 0.08])  # m, m and rad; a larger jump of the pose is a carry
 PERFECT = 0.85  # score that no other place could clearly beat
 BETTER = 0.15  # score by which a place nearby must beat the pose, to take its place
 
@@ -154,9 +153,12 @@ class MapLocaliser:
             outside = None
         if evidence.calls_for_search(fit):
             other = self._best_near(view, pose, SLIPPED, believed=True)
-            lead = BETTER if math.dist(other.pose[:2], pose[:2]) > 2 * NUDGE else BETTER / 2
-            if other.score > max(fit.lenient_score + lead, FAIR):
-                self._settle(other)
+            far = (np.abs(pose.step_to(other.pose)) > SLIP + 3 * np.sqrt(variances)).any()
+            if other.score > max(fit.lenient_score + (BETTER if far else BETTER / 2), FAIR):
+                if far:  # it has been moved, and along a wall that may be by any distance
+                    evidence.rival = other.score
+                else:
+                    self._settle(other)
                 return
         constrained = 0 * EVERY_DIRECTION
         if evidence.weigh(fit):

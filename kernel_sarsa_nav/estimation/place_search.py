@@ -46,13 +46,13 @@ class PlaceSearch:
         self._margin = margin = math.ceil(REACH / CELL) + 1
         self._corner = complex(*corners.min(axis=0)) - margin * CELL * (1 + 1j)
         self._size = np.ceil(np.ptp(corners, axis=0) / CELL).astype(int)[::-1] + 1
-        self._image = np.zeros(self._size + 2 * margin + BLOCK, np.uint8)
+        # The second image lacks the frontier, whose clutter can drown a few real walls.
+        self._images = np.zeros((2, *(self._size + 2 * margin + BLOCK)), np.uint8)
         rows, columns = _rounded((walls.faces - self._corner) / CELL)
         for (row, column), value in np.ndenumerate(BRIGHTNESS):
             around = rows + row - 1, columns + column - 1
-            self._image[around] = np.maximum(
-                self._image[around], value - walls.frontier * (value > 1)
-            )
+            for image, dimmer in zip(self._images, (value > 1, value), strict=True):
+                image[around] = np.maximum(image[around], value - walls.frontier * dimmer)
 
     def near(
         self, points: Points, guess: Pose, shift: float, turn: float, count: int
@@ -64,16 +64,23 @@ class PlaceSearch:
         if (corner < self._margin - 2 * span).any() or (corner > self._margin + self._size).any():
             return []
         row, column = corner.clip(self._margin).astype(int)
-        peaks = np.vstack([*self._peaks(points, row, column, 2 * span + 1, guess.yaw + turns)])
+        peaks = np.vstack(
+            [*self._peaks(points, row, column, 2 * span + 1, guess.yaw + turns, False)]
+        )
         peaks[:, 0] *= 1 - PULL * np.linalg.norm(peaks[:, 1:] - np.array(guess), axis=1)
         return _best_apart(peaks, count)
 
-    def everywhere(self, points: Points, count: int) -> Generator[None, None, list[Pose]]:
-        """Yields after each block and heading, and returns up to `count` places."""
+    def everywhere(
+        self, points: Points, count: int, drawn_only: bool = False
+    ) -> Generator[None, None, list[Pose]]:
+        """Yields after each block and heading, and returns up to `count` places.
+
+        `drawn_only` goes by the occupied cells alone.
+        """
         best, headings = np.empty((0, 4)), np.arange(-math.pi, math.pi, TURN)
         for row, column in np.ndindex(*-(-self._size // BLOCK)):
             corner, found = (self._margin + BLOCK * row, self._margin + BLOCK * column), [best]
-            for peaks in self._peaks(points, *corner, BLOCK, headings):
+            for peaks in self._peaks(points, *corner, BLOCK, headings, drawn_only):
                 found.append(peaks)
                 yield
             best = np.vstack(found)
@@ -81,17 +88,17 @@ class PlaceSearch:
         return _best_apart(best, count)
 
     def _peaks(
-        self, points: Points, row: int, column: int, size: int, headings: Array
+        self, points: Points, row: int, column: int, size: int, headings: Array, drawn_only: bool
     ) -> Iterator[Array]:
         """For each heading, rows of score, x, y and yaw for the best floor of a square block."""
         steps = np.arange(size)
         places = (self._corner + CELL * (column + steps + 1j * (row + steps[:, None]))).ravel()
         values = self._grid.values_at(places.view(float).reshape(-1, 2))
-        clear = self._image[row : row + size, column : column + size].ravel() == 0
+        clear = self._images[0, row : row + size, column : column + size].ravel() == 0
         floor = ((values >= FREE) & (values < OCCUPIED) & clear).view(np.uint8)
         points = points[np.abs(points) < REACH] / CELL
         points = points[np.linspace(0, len(points) - 1, min(len(points), POINTS)).astype(int)]
-        windows = sliding_window_view(self._image, (size, size))
+        windows = sliding_window_view(self._images[int(drawn_only)], (size, size))
         yield np.empty((0, 4))
         for heading in headings if floor.any() else ():
             rows, columns = _rounded(points * np.exp(1j * heading))

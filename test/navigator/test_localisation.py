@@ -181,6 +181,18 @@ def test_carried_on_its_way_it_is_lost_finds_itself_and_goes_on():
     assert math.dist(loop.state[1:3], HALL) < 0.03
 
 
+def test_set_down_a_little_askew_in_a_corridor_it_does_not_assume_how_far_along():
+    grid, walls, along = slanting_corridor()
+    loop, navigator = robot_in(grid, (0, 0, 0.3), walls=walls)
+    navigator.set_pose(0, 0, 0.3)
+    navigator.go_to(3 * along.real, 3 * along.imag)
+    loop.run(2)
+    place = along * (-4 + 0.3j)
+    loop.base.carry(Pose(place.real, place.imag, 0.45))
+    loop.run(2)
+    assert stays_lost(loop, 1)
+
+
 def test_carried_as_it_settles_at_its_goal_it_claims_no_arrival():
     loop, navigator = robot_in(OFFICE, (0, 0, 0))
     navigator.go_to(1.5, 0)

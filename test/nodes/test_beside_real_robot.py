@@ -16,7 +16,9 @@ def test_simulation_never_commands_the_real_base_even_if_it_hears_it(rig, robot)
     real, simulated = rig.listen(Twist, REAL_TOPIC), rig.listen(Twist, f"/sim{REAL_TOPIC}")
     blind = {"require_scan": False, "require_run_stop": False, "start_enabled": True}
     rig.start("learner", robot=robot, lockstep=True, command_topic=REAL_TOPIC, **blind)
-    rig.start("waypoint_follower", robot=robot, lockstep=True, require_scan=False)
+    rig.start(
+        "waypoint_follower", robot=robot, lockstep=True, require_scan=False, use_sensors=False
+    )
     bench = Bench(rig, load_robot(robot).interface)
     bench.follow(STRAIGHT)
     bench.run_until(lambda: any(twist.linear.x > 0 for twist in simulated))
