@@ -263,7 +263,8 @@ class Navigator:
 
         self.state = state = guide.state
         driving = guide.plans.under_way and state.status in UNDER_WAY
-        if state.status is Status.IDLE or (driving and command.status in UNDER_WAY):
+        idle = state.status is Status.IDLE and command.status is not Status.ARRIVED
+        if idle or (driving and command.status in UNDER_WAY):
             return command
         return command._replace(status=state.status, reason=state.reason, cause=state.cause)
 

@@ -211,6 +211,10 @@ class TransformTree:
         matrix, _, _ = self._lookup(self.base_frame, frame)
         return _planar(matrix), bool(matrix[2, 2] < 0)
 
+    def reaches(self, frame: str) -> bool:
+        """Whether TF connects the base to `frame`."""
+        return self._connected(self.base_frame, frame_name(frame))
+
     def on_base(self, frame: str, time: float | None = None) -> Array:
         """The (4, 4) pose of a sensor's frame in the base frame, at a stamp in s or else now."""
         frame = frame_name(frame)

@@ -138,7 +138,10 @@ def robot_file_text(robot: Robot, path: Path) -> str:
         present, has_footprint = _parse(text, path)
         for keys, value in _values(present).items():
             missing = keys[-1] == "footprint" and robot.simulator == "none" and not has_footprint
-            if value != wanted[keys] or missing or (is_new and keys[0] == "base"):
+            if keys == ("sensors",) and value != wanted[keys]:
+                removed = dict.fromkeys(_inherited_sensors(text, path), False)
+                text = with_value(text, keys, removed | wanted[keys])
+            elif value != wanted[keys] or missing or (is_new and keys[0] == "base"):
                 text = with_value(text, keys, wanted[keys])
         if _values(_parse(text, path)[0]) != wanted:
             raise InputError("its values cannot be changed one by one")
@@ -171,6 +174,11 @@ def _parse(text: str, path: Path) -> tuple[Robot, bool]:
     has_footprint |= "footprint" in (content.get("guard") or ())
     robot = replace(robot, name=path.stem, simulator=simulator, policy=policy, sensors=sensors)
     return robot, has_footprint
+
+
+def _inherited_sensors(text: str, path: Path) -> list[str]:
+    parent = yaml_mapping(text, path).get("extends")
+    return list(load_robot(choose("extends", parent, bundled_robots())).sensors) if parent else []
 
 
 def _values(robot: Robot) -> dict[tuple[str, ...], Any]:

@@ -34,11 +34,12 @@ class GlobalSearch:
     """Call `update` once a tick. `radius` is that of the circle round the footprint, in m.
 
     Attributes:
+        places: Of the latest map. A search that is under way ends on the one that it began on.
         outcome: Why the last search was not certain, as a phrase; empty before one has ended.
     """
 
     def __init__(self, fitter: MapFitter, places: PlaceSearch, radius: float) -> None:
-        self._fitter, self._places, self._radius = fitter, places, radius
+        self._fitter, self.places, self._radius = fitter, places, radius
         self._views: deque[tuple[int, Pose, View]] = deque()  # tick, base and view, in odom
         self._search: Iterator[Finding | None] | None = None
         self._ticks = self._due = 0
@@ -88,9 +89,7 @@ class GlobalSearch:
         """Yields None for each piece of work, and at last what it has found."""
         fits: list[MapFit] = []
         pause = [None] * FIT_WORK * len(self._views)
-        for place in (
-            yield from self._places.everywhere(view.points, CANDIDATES, self._drawn_only)
-        ):
+        for place in (yield from self.places.everywhere(view.points, CANDIDATES, self._drawn_only)):
             fits.append(self._fitter.fit_roughly(view, place))
             yield from pause
         best = max(fits, key=lambda fit: fit.score, default=None)

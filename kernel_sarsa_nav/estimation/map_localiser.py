@@ -13,6 +13,7 @@ from kernel_sarsa_nav.estimation.place_search import PlaceSearch, distinct
 from kernel_sarsa_nav.estimation.pose_evidence import (
     CONTRADICTION,
     FAIR,
+    GOOD,
     PoseEvidence,
     is_plausible,
 )
@@ -46,7 +47,7 @@ class MapLocaliser:
         radius: Of the circle round the footprint, in m.
 
     Attributes:
-        carries: How often a pose that the scans had proved has turned out wrong.
+        carries: How often the scans have stopped fitting all at once.
     """
 
     def __init__(self, index: MapIndex, radius: float) -> None:
@@ -58,8 +59,8 @@ class MapLocaliser:
         self._since_match = self._since_search = SEARCH_PERIOD  # ticks
         self._needed = FAIR  # the score at which a pose that has failed once is taken again
         self.carries = 0
-        self._fitter = MapFitter(index.walls)
-        self.set_map(index)
+        self._fitter, self._places = MapFitter(index.walls), index.places
+        self._search: GlobalSearch | None = None
 
     @property
     def pose(self) -> Pose | None:
@@ -99,7 +100,8 @@ class MapLocaliser:
     def set_map(self, index: MapIndex) -> None:
         """Take a new map in the same frame."""
         self._fitter.walls, self._places = index.walls, index.places
-        self._search: GlobalSearch | None = None
+        if self._search is not None:
+            self._search.places = index.places
 
     def set_pose(self, pose: Pose) -> None:
         """Take a rough pose. The robot is lost until a scan fits near it."""
@@ -135,10 +137,10 @@ class MapLocaliser:
         elif finding := self._searcher().update(base, view, self._filter.pose):
             evidence.compare(finding.score, finding.gain)
         if evidence.refuted or evidence.blind:
-            self.carries += evidence.refuted and evidence.proved
+            self.carries += evidence.refuted and evidence.jolted
             self._evidence = self._search = None
             self._has_guess = outside is not None or not evidence.refuted
-            self._needed = max(FAIR, evidence.rival - BETTER / 2)
+            self._needed = GOOD if evidence.rival else FAIR
 
     def _track(self, evidence: PoseEvidence, view: View, outside: Pose | None) -> None:
         pose, variances = self._filter.pose, self._filter.variances
@@ -156,7 +158,7 @@ class MapLocaliser:
             far = (np.abs(pose.step_to(other.pose)) > SLIP + 3 * np.sqrt(variances)).any()
             if other.score > max(fit.lenient_score + (BETTER if far else BETTER / 2), FAIR):
                 if far:  # it has been moved, and along a wall that may be by any distance
-                    evidence.rival = other.score
+                    evidence.rival, evidence.jolted = other.score, True
                 else:
                     self._settle(other)
                 return

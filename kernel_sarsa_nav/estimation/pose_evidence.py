@@ -32,7 +32,7 @@ class PoseEvidence:
 
     Attributes:
         suspect: The pose explains so little of the view that the whole map is to be searched.
-        proved: It has at some time explained most of it.
+        jolted: The fit fell all at once, and has not recovered.
         rival: The score of the place that has beaten it; 0 if none has.
     """
 
@@ -41,7 +41,7 @@ class PoseEvidence:
         self._agrees, self._hidden, self.rival = True, False, 0.0
         self._driven, self._saw_walls_at, self._searched_at = 0.0, 0.0, -math.inf  # m
         self._suspect_for, self._since_search = 0, SEARCH_PERIODS[1] - SEARCH_PERIODS[0]  # fits
-        self.suspect = self.proved = False
+        self.suspect = self.jolted = False
         self.weigh(fit)
 
     @property
@@ -85,7 +85,7 @@ class PoseEvidence:
         sudden = fit.lenient_score < self._score - 2 * SUDDEN
         self._score += (fit.lenient_score - self._score) / SCORE_MEMORY
         self._misfit += (fit.misfit - self._misfit) / SCORE_MEMORY
-        self.proved |= fit.score > FAIR
+        self.jolted = sudden or (self.jolted and fit.score < FAIR)
         tried = self._driven > PROBATION
         due = sudden or self._driven > self._searched_at + SEARCH_SPACING[tried]
         self._suspect_for = self._suspect_for + 1 if self.suspect else 0

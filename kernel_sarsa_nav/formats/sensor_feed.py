@@ -47,15 +47,11 @@ class SensorFeed:
 
     def _pose(self, sensor: Sensor, message: Any) -> tuple[float, ...]:
         frame = message.header.frame_id
-        try:
-            return mount_pose(self._tree.on_base(frame, _time_of(message)))
-        except TransformPendingError:
-            raise
-        except FrameError as error:
-            # The file's pose is neither that of a laser that tilts, nor of axes with z ahead.
-            if sensor.pose and sensor.type != TILTING_LASER and "optical" not in frame:
-                return sensor.pose
-            raise FrameError(f"TF does not place its frame: {error}") from error
+        # The file's pose is neither that of a laser that tilts, nor of axes with z ahead.
+        fits = sensor.pose and sensor.type != TILTING_LASER and "optical" not in frame
+        if fits and not self._tree.reaches(frame):
+            return sensor.pose
+        return mount_pose(self._tree.on_base(frame, _time_of(message)))
 
 
 def _time_of(message: Any) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from nav_msgs.msg import OccupancyGrid as GridMessage
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.estimation.map_localiser import MapIndex
 from kernel_sarsa_nav.formats.maps import read_map, upright
 from kernel_sarsa_nav.nodes import topics
@@ -30,11 +31,11 @@ class FollowerMap:
         self._node, self._localisation, self._frame = node, localisation, options.map_frame
         self._worker, self._mailbox = ThreadPoolExecutor(1), Mailbox(node)
         self._pending: Future[None] | None = None
-        self._of_file = np.empty(0, np.int8)  # as the planner publishes it
+        self._known: tuple[OccupancyGrid, str] | None = None  # as it is, or would be, published
         if options.map:
             grid = read_map(options.map)
             localisation.set_map(MapIndex(grid), self._frame)
-            self._of_file = upright(grid).data
+            self._known = upright(grid), self._frame
         source = topics.AnyPublisher(node, GridMessage, topics.MAP, self._on_map)
         node.every(SURVEY_PERIOD, source.adapt)
 
@@ -53,6 +54,15 @@ class FollowerMap:
         except InputError as error:
             self._node.get_logger().error(f"Ignoring a grid on {topics.MAP}: {error}")
             return
-        if not np.array_equal(grid.data, self._of_file):
-            self._of_file, frame = np.empty(0, np.int8), message.header.frame_id or self._frame
+        frame = message.header.frame_id or self._frame
+        if not (self._known and frame == self._known[1] and _alike(grid, self._known[0])):
+            self._known = grid, frame
             self._mailbox.post(self._localisation.set_map, MapIndex(grid), frame)
+
+
+def _alike(one: OccupancyGrid, other: OccupancyGrid) -> bool:
+    """A message holds the resolution in single precision."""
+    placed = np.allclose(
+        [*one.origin, one.resolution], [*other.origin, other.resolution], atol=1e-6
+    )
+    return placed and np.array_equal(one.data, other.data)

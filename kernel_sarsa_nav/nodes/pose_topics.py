@@ -61,7 +61,7 @@ class PoseTopics:
             self._rival_ticks -= 1
             localisation.alone = self._rival_ticks <= 0
         elif localiser is not None and (pose := localiser.pose) and sample.finite:
-            covariance = np.zeros((6, 6))
+            covariance, self._given = np.zeros((6, 6)), None
             covariance[PLANAR] = localiser.covariance
             message = messages.estimate_message(
                 pose, messages.header(sample.time, localisation.frame)

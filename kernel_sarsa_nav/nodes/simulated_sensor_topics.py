@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from geometry_msgs.msg import TransformStamped
+
 from kernel_sarsa_nav.core.records import TICK, Cloud, Odometry
 from kernel_sarsa_nav.core.sensors import TILTING_LASER
 from kernel_sarsa_nav.nodes import messages, topics
@@ -11,10 +13,11 @@ from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 
 
 class SimulatedSensorTopics:
-    """`tf` is the publisher for a tilting laser's pose, or None without tf2_msgs."""
+    """`tf` publishes a tilting laser's pose. It is None without tf2_msgs."""
 
     def __init__(self, node: ConfiguredNode, sensors: SimulatedSensors, tf: Any) -> None:
         self._robot, self._sensors, self._tf, self._due = node.robot, sensors, tf, -math.inf
+        self._mounts: Any = tf or node.create_publisher(TransformStamped, topics.MOUNTS, 100)
         self._publishers = {
             name: node.create_publisher(messages.sensor_type(sensor), sensor.topic, 10)
             for name, sensor in node.robot.sensors.items()
@@ -34,9 +37,9 @@ class SimulatedSensorTopics:
             name = reading.source
             if reading.time < 0:
                 continue
-            if reading.pose and self._tf and self._robot.sensors[name].type == TILTING_LASER:
+            if reading.pose and self._robot.sensors[name].type == TILTING_LASER:
                 mount = self._mount(name, reading.pose, reading.time)
-                self._tf.publish(topics.TFMessage(transforms=[mount]))
+                self._mounts.publish(topics.TFMessage(transforms=[mount]) if self._tf else mount)
             if isinstance(reading, Cloud):
                 self._publishers[name].publish(messages.cloud_message(reading, f"{name}_link"))
             else:

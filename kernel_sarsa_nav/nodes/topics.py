@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from geometry_msgs.msg import TransformStamped
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
@@ -27,6 +28,7 @@ STATUS = "status"
 PLAN = "plan"
 GOAL = "goal_pose"
 MAP = "map"
+MOUNTS = "mounts"  # where a simulated sensor that moves is, as the ROS 2 wheels have no tf2_msgs
 OBSTACLES = "obstacles"
 PLACES = "places"
 MISSION_PROGRESS = "mission/progress"
@@ -42,7 +44,7 @@ LATCHED_HISTORY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LO
 
 
 def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> None:
-    """Pass each transform to `add`. Does nothing where tf2_msgs is not installed."""
+    """Pass each transform to `add`. Without tf2_msgs, there are only the simulator's `MOUNTS`."""
 
     def take(message: Any) -> None:
         # The executor passes on one message a round. On a busy computer a PR2's TF then queues up,
@@ -57,6 +59,8 @@ def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> 
     if TFMessage is not None:
         topic, qos = ("/tf_static", LATCHED_HISTORY) if static else ("/tf", TF)
         subscription = node.create_subscription(TFMessage, topic, take, qos)
+    elif not static:
+        node.create_subscription(TransformStamped, MOUNTS, lambda mount: add(mount, False), TF)
 
 
 def when_recording(node: Node, begin: Callable[[], None]) -> None:

@@ -21,6 +21,7 @@ COLUMN = 0.05  # m from a mark that goes, within which those above or below the 
 BEYOND = 0.08  # m past a mark at which a ray must end to have passed it
 PASS, EMPTY_PASS = 0.3 * PASSES, 0.1 * PASSES  # for a tick with such a ray; with no return at all
 TOO_NEAR = 0.7  # m within which a thing may give a camera no return
+FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
 
 
@@ -42,7 +43,7 @@ class DepthReader:
             empty = self._empty_cells(rays)
             found.append(self._returns(rays, empty))
             cells, expected = rays.towards(places, heights)
-            passes = np.maximum(passes, _passes(rays.image[cells], empty[cells], expected, heights))
+            passes = np.maximum(passes, _passes(rays, cells, empty, expected, heights))
             in_view |= ~np.isnan(rays.image[cells])
             renewed = np.maximum(renewed, _renewal(rays, cells, expected))
         new = np.vstack(found)
@@ -122,11 +123,17 @@ def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array) -> Arr
     return np.asarray(in_plain_view * (VOXEL / 2 if rays.planar else VOXEL))
 
 
-def _passes(seen: Array, empty: Mask, expected: Array, heights: Array) -> Array:
+def _passes(
+    rays: Rays, cells: tuple[Indices, Indices], empty: Mask, expected: Array, heights: Array
+) -> Array:
     """What a reading counts against each mark. A drop is disproved by floor in its place."""
+    seen, above = rays.image[cells], rays.origin[2]
     floor = np.abs(seen - expected) < BEYOND + 2 * SLOPE * expected
     passed = np.where(heights == 0, floor, seen > expected + BEYOND)
-    unanswered = empty & (heights > 0) & (expected > TOO_NEAR)
+    # No return counts only where none is due: beyond the mark, the floor must be out of range.
+    unanswered = empty[cells] & (expected > TOO_NEAR) & (expected * above > FAR * (above - heights))
+    answering = np.asarray((rays.image < FAR).any(axis=0))  # columns with a return
+    unanswered &= (heights > 0) & (rays.planar | answering[cells[1]])
     return np.where(passed, PASS, EMPTY_PASS * unanswered)
 
 

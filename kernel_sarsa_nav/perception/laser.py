@@ -22,6 +22,7 @@ COVERED = 0.05  # m; a return this near comes from something on the laser's wind
 USUAL_GAPS = 0.01  # share of beams without a reading, from which that may mean no echo
 GAPS_MEMORY = 3.0  # m of driving over which that share is averaged
 EMPTY_READING = 0.1  # of a pass through a mark, for such a beam
+STRUT = 0.2  # rad; a part of the body that hides no more than this leaves a lane in view
 
 SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
 MALFORMED = Fault(Cause.SCAN_SILENT, "no usable laser scan: its numbers make no sense")
@@ -100,10 +101,11 @@ class LaserReader:
         numbers = np.rint(beams.project(beams.base.points_to_parent(self._probes))[0]).astype(int)
         whole_turn = (len(body) + 1.5) * abs(beams.step) > math.tau
         covered = whole_turn | ((numbers >= 0) & (numbers < len(body)))
-        covered &= ~body.take(numbers, mode="clip")
+        beside = np.array([-1, 0, 1]) * round(STRUT / 2 / abs(beams.step))
+        covered &= ~body.take(numbers[..., None] + beside, mode="clip").all(axis=-1)
         reach = min(beams.range_max, MARKING_RANGE)
         self.sight = np.where(
-            covered, [[reach + beams.origin.real], [reach - beams.origin.real]], np.inf
+            covered, [[reach + beams.origin.real], [reach - beams.origin.real]], np.nan
         )
 
     def _body_filter(self, beams: Beams) -> BodyFilter:

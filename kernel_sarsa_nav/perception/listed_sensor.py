@@ -6,14 +6,15 @@ from collections import deque
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.core.records import TICK, Cause, Cloud, Fault, Scan
+from kernel_sarsa_nav.core.records import Cause, Cloud, Fault, Scan
 from kernel_sarsa_nav.core.sensors import CLOUD, LASER, TILTING_LASER, Sensor, mount_matrix
 from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
 from kernel_sarsa_nav.perception import laser
 from kernel_sarsa_nav.perception.beams import Beams, scan_ranges
-from kernel_sarsa_nav.perception.depth import DEPTH_RANGE, DepthReader
+from kernel_sarsa_nav.perception.depth import DepthReader
 from kernel_sarsa_nav.perception.health import SensorHealth
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 from kernel_sarsa_nav.perception.rays import (
@@ -26,13 +27,12 @@ from kernel_sarsa_nav.perception.rays import (
     sample_of,
 )
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
-from kernel_sarsa_nav.perception.sight import NO_SIGHT
+from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes, sight_in_depth
 
 LEAST_RETURNS = 0.01  # share of a reading's rays
 LEVEL = math.cos(0.035)  # a laser within 2° of level sees one plane
 MOST_SCANS = 6  # of a sweeping laser that one tick uses
 SWEEP_TIME, LEAST_SWEEP = 6.0, 1.0  # s, in which a tilting laser must cover so many rad
-AHEAD = math.tan(0.3)  # of the rays that show the way
 
 SILENCE = "nothing has come from it"
 SENSELESS = "its numbers make no sense"
@@ -46,32 +46,39 @@ class ListedSensor:
     Attributes:
         health: Its fault names it.
         beams: This tick's, if it is a level laser.
-        sight: What it has shown that it covers, as `perception.sight` describes.
+        sight, depth_sight: As a level laser and in depth, as `perception.sight` describes.
     """
 
     def __init__(self, name: str, sensor: Sensor, guard: GuardSettings, floor: SeenFloor) -> None:
         self._sensor, self._title = sensor, f"sensor {name!r} on {sensor.topic}"
         self.health = SensorHealth(self._fault(SILENCE), guard.scan_timeout)
         self._laser, self._depth = laser.LaserReader(guard), DepthReader(guard, floor)
-        self._readings: deque[Scan | Cloud | str] = deque(maxlen=1)
-        self._level, self._plane = sensor.type == LASER, math.nan  # so far; the plane's height
-        self._stamp, self._bin = math.nan, math.nan
-        self._pitches: deque[float] = deque(maxlen=round(SWEEP_TIME / TICK))
+        self._readings: deque[Scan | Cloud | str] = deque(
+            maxlen=1 if sensor.type == CLOUD else MOST_SCANS
+        )
+        self._stamp = self._bin = self._plane = math.nan  # the last is a level laser's height
+        self._pitches: deque[tuple[float, float]] = deque(
+            maxlen=round(100 * SWEEP_TIME)
+        )  # stamps too
+        self._lanes = probes(Footprint(guard.footprint))
         self.beams: Beams | None = None
-        self.sight = NO_SIGHT
+        self.sight = self.depth_sight = NO_SIGHT
+        # The way ahead is its business if its pose says so, or once it has shown that way.
+        self._watches = np.zeros((2, 1), bool)
+        self._watches[0] = not sensor.pose or math.cos(sensor.pose[5]) > 0.5
 
     def take(self, reading: Scan | Cloud | str) -> None:
         """Take a reading, or the reason why one that came is of no use."""
-        if self._sensor.type != CLOUD and not self._level:
-            self._readings = deque(self._readings, MOST_SCANS)
         self._readings.append(reading)
 
     def update(
         self, estimator: MotionEstimator, memory: ObstacleMemory, travelled: float
     ) -> Fault | None:
         """Put the tick's readings into `memory`. Returns what was wrong with them, if anything."""
-        readings = [self._read(each, estimator.moving, memory) for each in self._readings]
-        self._readings.clear()
+        readings: list[Beams | Rays | str] = []
+        while self._readings and not (readings and isinstance(readings[0], Beams)):
+            readings.insert(0, self._read(self._readings.pop(), estimator.moving))
+        self._readings.clear()  # of a level laser, the newest scan is enough
         self.beams = next((each for each in readings if isinstance(each, Beams)), None)
         rays = [each for each in readings if isinstance(each, Rays)]
         for each in rays:
@@ -80,22 +87,23 @@ class ListedSensor:
             self.beams.base = estimator.pose_at(self.beams.time)
             self._laser.record(self.beams, memory, estimator.uncertainty, travelled, self._plane)
             self.sight = self._laser.sight
-            return None
         if not rays:
             problems = [each for each in readings if isinstance(each, str)]
-            return self._fault(problems[-1] if problems else SILENCE)
+            return None if self.beams else self._fault(problems[-1] if problems else SILENCE)
         self._depth.record(rays, memory, estimator.uncertainty)
-        self._note_sight(rays[-1])
-        if self._sensor.type == TILTING_LASER and np.ptp(self._pitches) < LEAST_SWEEP:
+        shown = sight_in_depth(rays[-1], self._lanes)
+        self._watches |= shown.all(axis=1, keepdims=True)
+        self.depth_sight = np.where(self._watches | (shown > 0), shown, np.nan)
+        self._stamp = rays[-1].time
+        pitches = [pitch for time, pitch in self._pitches if abs(time - self._stamp) < SWEEP_TIME]
+        if self._sensor.type == TILTING_LASER and np.ptp(pitches) < LEAST_SWEEP:
             return self._fault("it does not sweep up and down")
         return None
 
     def _fault(self, problem: str) -> Fault:
         return Fault(Cause.SCAN_SILENT, f"{self._title}: {problem}")
 
-    def _read(
-        self, reading: Scan | Cloud | str, moving: bool, memory: ObstacleMemory
-    ) -> Beams | Rays | str:
+    def _read(self, reading: Scan | Cloud | str, moving: bool) -> Beams | Rays | str:
         if isinstance(reading, str):
             return reading
         if isinstance(reading, Cloud) != (self._sensor.type == CLOUD):
@@ -109,13 +117,9 @@ class ListedSensor:
         except (TypeError, ValueError, OverflowError):
             return SENSELESS
         mount = mount_matrix(pose.tolist())
-        if self._level and abs(mount[2, 2]) < LEVEL:  # it tilts, so no scan of its own will return
-            self._level = False
-            memory.keep(memory.from_depth | (memory.heights != self._plane))
-        if isinstance(reading, Scan) and self._level:
+        if isinstance(reading, Scan) and self._sensor.type == LASER and abs(mount[2, 2]) > LEVEL:
             return self._beams(reading, mount, moving)
-        repeated, self._stamp = time == self._stamp, time
-        if repeated:
+        if time == self._stamp:
             return SILENCE
         if isinstance(reading, Cloud):
             return self._cloud_rays(reading, mount)
@@ -137,7 +141,7 @@ class ListedSensor:
             return BLIND
         ranges, angles = ranges[read].clip(max=FARTHEST), angles[read]
         points = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
-        self._pitches.append(math.asin(-mount[2, 0]))
+        self._pitches.append((float(scan.time), math.asin(-mount[2, 0])))
         bin = min(max(FINEST_BIN, 1.5 * abs(scan.angle_increment)), 0.2)
         return Rays(float(scan.time), points, mount, bin, planar=True)
 
@@ -157,9 +161,3 @@ class ListedSensor:
             return BLIND
         self._bin = float(np.fmin(self._bin, cloud_bin(len(points))))
         return Rays(float(cloud.time), points[usable], mount, self._bin, planar=False)
-
-    def _note_sight(self, rays: Rays) -> None:
-        x, y, _ = (rays.points[::7] - rays.origin).T
-        signs = np.array([[1], [-1]])
-        looks = (np.abs(y) < AHEAD * signs * x).any(axis=1, keepdims=True)
-        self.sight = np.where(looks, DEPTH_RANGE + signs * rays.origin[0], self.sight)

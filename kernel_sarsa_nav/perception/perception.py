@@ -117,7 +117,8 @@ class Perception:
         if self._beams or self.sensors:
             memory.thin_out(complex(*estimator.odometry[1:3]))
             sights = [self._reader.sight, *(sensor.sight for sensor in self.sensors.values())]
-            self.sight = shared_sight(sights, self._footprint)
+            in_depth = [sensor.depth_sight for sensor in self.sensors.values()]
+            self.sight = shared_sight(sights, in_depth, self._footprint)
         fault, ticks = self._stray
         self._stray = (fault, ticks - 1) if ticks else (None, 0)
 
@@ -132,8 +133,11 @@ class Perception:
         return View.joined(views) if views else None
 
     def forget_earlier_scans(self) -> None:
-        """The robot has been carried, so only what it sees now is round it."""
-        self.memory.keep(self.memory.fresh)
+        """The robot has been carried, so only what its lasers see now is round it.
+
+        Marks made in depth stay. If it was not carried after all, it could not see them again.
+        """
+        self.memory.keep(self.memory.fresh | self.memory.from_depth)
 
     def obstacles(self) -> Array | None:
         """The marks that could matter to a stop, as `Guidance` has them; None without a sensor."""

@@ -1,17 +1,23 @@
 """How much of the robot's way its sensors cover.
 
-A sensor's sight is a (2, LANES) array: for lanes across the robot's width, the metres from the base
-frame that it sees ahead and behind. It is inf for a lane that the sensor does not look along.
+A sight is a (2, LANES) array: for lanes across the robot's width, the metres from the base frame
+that a sensor sees ahead and behind. It is NaN for a lane that the sensor is not meant to watch.
 """
+
+import math
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.perception.depth import BUMP, DEPTH_RANGE, SLOPE
+from kernel_sarsa_nav.perception.rays import Rays
 
 LANES = 7
 PROBE = 1.0  # m beyond the outline, at which a lane must be in view
-NO_SIGHT = np.full((2, LANES), np.inf)
+SECTOR, LEAST_RAYS = 0.08, 3  # rad to either side of a lane, and the rays there that show it
+NO_ROOM = 1e-3  # m; it may turn, but not drive
+NO_SIGHT = np.full((2, LANES), np.nan)
 
 
 def probes(footprint: Footprint) -> Points:
@@ -21,11 +27,31 @@ def probes(footprint: Footprint) -> Points:
     return ends + 1j * np.linspace(across.min(), across.max(), LANES)
 
 
-def shared_sight(sights: list[Array], footprint: Footprint) -> tuple[float, float]:
-    """The metres beyond the outline, ahead and behind, that all who look there can see.
+def sight_in_depth(rays: Rays, lanes: Points) -> Array:
+    """What one reading shows towards the `probes`; 0 where it shows nothing.
 
-    Either is 0 if there is a lane that no sensor looks along.
+    A camera that sees only floor there sees no farther than that floor.
     """
-    lanes, along = np.minimum.reduce(sights), footprint.corners.real
-    ahead, behind = np.where(lanes.max(axis=1) < np.inf, lanes.min(axis=1), 0.0).tolist()
-    return max(ahead - along.max(), 0.0), max(behind + along.min(), 0.0)
+    origin, points = complex(*rays.origin[:2]), rays.points[:: len(rays.points) // 4000 + 1]
+    offsets, towards = points[:, 0] + 1j * points[:, 1] - origin, lanes - origin
+    turned = offsets * (towards.conj() / np.abs(towards))[..., None]
+    inside = np.abs(turned.imag) < SECTOR * turned.real
+    floor = np.abs(points[:, 2]) < BUMP + SLOPE * np.abs(offsets)
+    reaches = np.where(floor & (not rays.planar), np.abs(offsets), DEPTH_RANGE)
+    reach = (inside * reaches).max(axis=-1, initial=0.0).clip(max=DEPTH_RANGE)
+    reach += np.array([[origin.real], [-origin.real]])
+    return np.where(inside.sum(axis=-1) >= LEAST_RAYS, reach, 0.0)
+
+
+def shared_sight(
+    level: list[Array], depth: list[Array], footprint: Footprint
+) -> tuple[float, float]:
+    """The metres beyond the outline, ahead and behind, that the robot may drive.
+
+    In each lane, that is what every level laser sees and what the best sensor in depth does.
+    Either is 0 if there is a lane that no sensor is meant to look along.
+    """
+    lanes = np.fmin.reduce([*level, np.fmax.reduce(depth)] if depth else level)
+    (ahead, behind), along = lanes.min(axis=1).tolist(), footprint.corners.real
+    ahead, behind = max(ahead - along.max(), NO_ROOM), max(behind + along.min(), 0.0)
+    return (0.0 if math.isnan(ahead) else ahead), (0.0 if math.isnan(behind) else behind)

@@ -60,6 +60,7 @@ class Guide:
         self.follower, self.perception = follower, Perception(follower.robot, follower.base)
         self.localisation = Localisation(follower.robot, tree, self.perception)
         self._tree, self._lost = tree, self.localisation.lost
+        self._displaced = False  # it has been lost since it arrived
         self.plans = PlanManager(follower, tree, on_refusal)
         self.planner = PlannerLink(self.plans, tree)
         self._sample = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -72,6 +73,8 @@ class Guide:
     def state(self) -> State:
         """How the latest plan or goal is going. While the robot is lost, that is the cause."""
         state, lost = self.planner.state, self._lost
+        if self._displaced and state.status is Status.ARRIVED:
+            state = State()
         if lost is None or state.cause is not Cause.NONE:
             return state
         return State(Status.STOPPED if state.status in UNDER_WAY else state.status, *lost)
@@ -106,6 +109,8 @@ class Guide:
         tracking = plans.tick(sample, estimator, hemmed_in, localisation.doubtful)
         needs_no_map = plans.under_way and not self._tree.is_pinned(plans.frame)
         self._lost = None if needs_no_map else localisation.lost
+        arrived = self.planner.state.status is Status.ARRIVED and self._tree.is_pinned(plans.frame)
+        self._displaced = arrived and (self._displaced or self._lost is not None)
         if localisation.wants_to_turn and self.planner.state[:2] == (Status.STOPPED, Cause.LOST):
             tracking = tracking._replace(turn_speed=LOOKING_ROUND)
         held = tracking.phase is Phase.SETTLE and self.follower.attempts.goal_checker.held

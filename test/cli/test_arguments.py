@@ -47,9 +47,8 @@ def test_a_flag_with_one_value_is_refused_by_name_when_given_twice(capsys, comma
     flags = re.findall(
         r"^  (--[\w-]+) \[?([A-Z{]\S*)", printed_by_exit(capsys, command, "-h"), re.M
     )
-    repeatable = (
-        {"--policy", "--plan", "--baseline", "--box-at"} if command == "evaluate" else set()
-    )
+    lists = {"--policy", "--plan", "--baseline", "--box-at", "--table-at"}
+    repeatable = lists if command == "evaluate" else set()
     for flag, shown in flags:
         values = ["builtin"] if "{" in shown else ["1", "1"] if shown == "X" else ["1"]
         if flag not in repeatable:

@@ -270,8 +270,8 @@ def test_the_report_tells_stops_that_happened_from_those_that_would_have(tmp_pat
 
 def test_the_guard_would_have_stopped_for_an_obstacle_and_the_run_stop(found, policy):
     def scan(time):
-        ranges = np.full(3, 2.5 - time / 2, np.float32)  # a wall 2.775 m from the start
-        fields = (-0.1, 0.1, 0.1, 0.0, 0.0, 0.05, 30.0, ranges, ranges[:0])
+        ranges = np.full(9, 2.5 - time / 2, np.float32)  # a wall 2.775 m from the start
+        fields = (-0.4, 0.4, 0.1, 0.0, 0.0, 0.05, 30.0, ranges, ranges[:0])
         return time, "/base_scan", make(topics.SCAN, header(STAMP + time, "laser"), *fields)
 
     halts = [(t, "/pr2_ethercat/motors_halted", make(topics.BOOL, t == 1)) for t in (0, 1, 1.5)]

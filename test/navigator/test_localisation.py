@@ -202,6 +202,14 @@ def test_carried_as_it_settles_at_its_goal_it_claims_no_arrival():
     assert math.dist(loop.state[1:3], (1.5, 0)) < 0.03
 
 
+def test_carried_off_after_it_has_arrived_it_no_longer_says_so():
+    loop, _ = robot_in(OFFICE, (0, 0, 0))
+    miss_at(loop, (1.0, 0))
+    loop.base.carry(KITCHEN)
+    loop.run(5)
+    assert (loop.command.status, error_of(loop) < 0.02) == ("idle", True)
+
+
 def test_between_two_rooms_that_are_alike_it_stays_lost_and_asks_for_a_pose():
     loop, navigator = robot_in(drawn(*TWINS), (8.5, 2.2, 0))
     navigator.go_to(10, 2)

@@ -152,6 +152,29 @@ def test_a_bad_cloud_stops_it_with_the_reason(change, reason):
     assert reason in scene.command.reason
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda cloud: {"points": np.where(is_ahead(cloud), np.nan, cloud.points)},
+        lambda cloud: {"points": np.array([[2.0, 0.0, 0.0]])},
+        lambda cloud: {"pose": (0.1, 0, 1.3, 0, 0.6, 1.57)},
+    ],
+    ids=["covered in the middle", "one point", "turned aside"],
+)
+def test_a_camera_that_does_not_show_the_way_ahead_stops_it_and_erases_nothing(change):
+    scene = Tampered(things := overhang(2.2, 0, ACROSS))
+    scene.run(1)
+    scene.change_cloud(lambda cloud: cloud._replace(**change(cloud)))
+    scene.run(3)
+    assert (scene.command.linear, scene.command.cause) == (0, "unseen")
+    marks = scene.navigator.guide.perception.marks().points
+    assert np.abs(marks - (things[0].x - 0.2)).min() < 0.1
+
+
+def is_ahead(cloud):
+    return np.abs(cloud.points[:, 1:2]) < 0.6 * cloud.points[:, :1]
+
+
 def test_a_tilting_laser_that_stands_still_stops_it():
     scene, still = Tampered(robot=TILTING), (0.05, 0, 1.05, 0, 0, 0)
     scene.change = lambda each: each._replace(pose=still) if each.source else each

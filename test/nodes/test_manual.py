@@ -141,6 +141,7 @@ def test_each_parameter_is_declared_with_the_type_of_its_default(graph):
         for node in nodes.split(" and ")
         for name, default in row.findall(table)
     ]
+    robot_file = re.sub(r"^### `sensors`.*?(?=^#)", "", robot_file, flags=re.M | re.S)  # file only
     anywhere = {name: node for node, name in graph.parameters}
     named += [(anywhere.get(name), name, default) for name, default in row.findall(robot_file)]
     assert len(named) > 80

@@ -24,7 +24,7 @@ RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
-SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not see far enough for the robot to stop")
+SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not show enough of the way ahead")
 UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not been driven over")
 
 
