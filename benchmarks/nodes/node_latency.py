@@ -118,7 +118,8 @@ def loads(rig):
 
 
 def main(rig, ticks):
-    rig.launch(robot="pr2", parameters={"waypoint_follower": {"planner": True}})
+    follower = {"planner": True, "use_sensors": False}  # this PR2 sends only its base laser
+    rig.launch(robot="pr2", parameters={"waypoint_follower": follower})
     rig.start("planner", robot="pr2")
     pr2 = Pr2(rig)
     rig.publisher(Bool, "pr2_ethercat/motors_halted").publish(Bool(data=False))

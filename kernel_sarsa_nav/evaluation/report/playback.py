@@ -21,7 +21,7 @@ from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.run import PlannedRoute, Run
-from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS, label, shades_of
+from kernel_sarsa_nav.evaluation.report.run_figures import colour_of, label, shades_of
 
 # The most that one report holds, shared among its runs. Together they come to about 7 MB.
 MAX_STATES = 40_000
@@ -42,11 +42,11 @@ def playback(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> dict[str, A
     visited = np.concatenate([run.states[:, 1:3] for run in runs])
     return {
         "map": backdrop and _map(backdrop, visited),
-        "runs": [_run(run, len(run.states) / total) for run in runs],
+        "runs": [_run(run, len(run.states) / total, colour_of(run, runs)) for run in runs],
     }
 
 
-def _run(run: Run, share: float) -> dict[str, Any]:
+def _run(run: Run, share: float, colour: str) -> dict[str, Any]:
     start, origin = run.states[0, 0], run.states[0, 1:3]
     states = run.states[:, :5] - [start, *origin, 0, 0]
     states[:, 3] = np.unwrap(states[:, 3])
@@ -56,7 +56,7 @@ def _run(run: Run, share: float) -> dict[str, Any]:
     places = {(visit.name, visit.position) for visit in run.visits if visit.position}
     return {
         "title": f"{run.name}: {label(run)}",
-        "colour": COLOURS.get(run.controller, "#cc79a7"),
+        "colour": colour,
         "origin": origin.tolist(),
         "footprint": list(run.footprint or GuardSettings().footprint),
         "states": _packed(states[_spread(len(states), share * MAX_STATES)]),

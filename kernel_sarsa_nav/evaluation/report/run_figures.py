@@ -18,6 +18,7 @@ LABELS |= {"dwpp": "DWPP", "dwpp_tuned": "DWPP, tuned"}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {"kernel_sarsa": "#0072b2", "pure_pursuit": "#e69f00", "recorded": "#009e73"}
 COLOURS |= {"dwpp": "#cc79a7", "dwpp_tuned": "#56b4e9"}
+POLICY_COLOURS = ("#0072b2", "#009e73", "#000000", "#882255", "#999933")  # of compared policies
 STOP_COLOUR = "#d55e00"
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 70, 215, 255
 MAX_STOPS = 50  # marked or listed for one run
@@ -30,6 +31,14 @@ def label(run: Run) -> str:
     return LABELS.get(run.controller, run.controller)
 
 
+def colour_of(run: Run, runs: Sequence[Run]) -> str:
+    """The colour of a run's controller, which is the same in every picture of `runs`."""
+    if run.controller in COLOURS:
+        return COLOURS[run.controller]
+    policies = list(dict.fromkeys(r.controller for r in runs if r.controller not in COLOURS))
+    return POLICY_COLOURS[policies.index(run.controller) % len(POLICY_COLOURS)]
+
+
 def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     """The driven paths from above, over their plan and any map."""
     figure = Figure(figsize=(5.4, 5.0), layout="constrained")
@@ -40,7 +49,7 @@ def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
         axes.plot(*plan[:, :2].T, color="0.72", linewidth=5, label="Plan")
         axes.plot(*plan[-1, :2], "*", color="black", markersize=11, label="Goal", zorder=4)
     for run in reversed(runs):  # the first run ends up on top
-        axes.plot(*run.states[:, 1:3].T, color=COLOURS.get(run.controller), label=label(run))
+        axes.plot(*run.states[:, 1:3].T, color=colour_of(run, runs), label=label(run))
     axes.plot(*lines[0][0], "o", color="black", fillstyle="none", label="Start", zorder=4)
     if stops := [_position(run, stop.time) for run in runs for stop in run.stops[:MAX_STOPS]]:
         axes.plot(*np.transpose(stops), "X", color=STOP_COLOUR, label="Stop", zorder=5)
@@ -66,7 +75,7 @@ def time_figure(runs: Sequence[Run]) -> Figure:
     figure = Figure(figsize=(6.2, 5.0), layout="constrained")
     rows = figure.subplots(3 if planned else 2, sharex=True)
     for run in reversed(runs):
-        start, colour = run.states[0, 0], COLOURS.get(run.controller)
+        start, colour = run.states[0, 0], colour_of(run, runs)
         times = run.states[:, 0] - start
         if run.plan is not None or run.errors is not None:
             rows[0].plot(times, 100 * cross_track(run), color=colour)
