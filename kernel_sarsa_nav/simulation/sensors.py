@@ -31,6 +31,7 @@ class SimulatedSensors:
     """
 
     def __init__(self, robot: Robot, world: World, seed: int = 0) -> None:
+        self.robot = robot
         self._sensors, self._world, self._model = robot.sensors, world, robot.laser
         for name, sensor in robot.sensors.items():
             if not sensor.pose:

@@ -20,6 +20,7 @@ from kernel_sarsa_nav.simulation.gazebo.props import Props
 from kernel_sarsa_nav.simulation.gazebo.rendering import require_renderer
 from kernel_sarsa_nav.simulation.gazebo.sensors import Laser
 from kernel_sarsa_nav.simulation.gazebo.server import Server
+from kernel_sarsa_nav.simulation.gazebo.stairwell import cut_stairwell
 from kernel_sarsa_nav.simulation.gazebo.touches import Moment, Touches
 from kernel_sarsa_nav.simulation.gazebo.window import Window
 from kernel_sarsa_nav.simulation.gazebo.world import (
@@ -65,6 +66,8 @@ class GazeboBase:
         GazeboError: Gazebo is missing, or fails.
     """
 
+    joint_rates = staticmethod(casters.joint_rates)  # a subclass may drive the motors otherwise
+
     def __init__(
         self,
         response: BaseResponse | None = None,
@@ -98,7 +101,8 @@ class GazeboBase:
         obstacles = laser or gui or world is not None or scene is not None
         with ExitStack() as resources:
             self._props = None if scene is None else Props(scene)
-            if self._props:
+            if scene is not None and self._props:
+                cut_stairwell(description.findall("world")[0], scene)
                 meshes = Path(resources.enter_context(TemporaryDirectory()))
                 description.findall("world")[0].extend(self._props.models(meshes))
             complete_world(description, physics_step, obstacles=obstacles, laser=laser, gui=gui)
@@ -191,7 +195,7 @@ class GazeboBase:
             if self._touches:
                 pose = Pose(*(state := server.state())[:3])
                 self._touches.remember(Moment(server.time, self._truth(state), pose, self._speeds))
-            server.drive(casters.joint_rates(*self._speeds, server.steering()), SUBSTEP)
+            server.drive(self.joint_rates(*self._speeds, server.steering()), SUBSTEP)
             self._substeps += 1
         self._read_state()
 

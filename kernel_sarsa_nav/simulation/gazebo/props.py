@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import PARKED
@@ -24,10 +23,6 @@ class Props:
     """The models that stand for `world`. They are static, so nothing pushes them."""
 
     def __init__(self, world: World) -> None:
-        if any(each.heights[0] < 0 for each in world.obstacles):
-            raise InputError(
-                "Gazebo's floor has no holes; use the built-in simulator for stairwells"
-            )
         self._world = world
         self._names = {
             each: f"ksnav_{type(each).__name__.lower()}_{n}"
@@ -65,7 +60,9 @@ class Props:
         if obstacle not in self._world.present():
             return Pose(), PARKED
         yaw = obstacle.yaw if isinstance(obstacle, Box) else 0.0
-        return Pose(obstacle.x, obstacle.y, yaw), sum(obstacle.heights) / 2
+        low, high = obstacle.heights
+        sunk = high - low if low < 0 else 0.0  # a stairwell's model is its bottom
+        return Pose(obstacle.x, obstacle.y, yaw), (low + high) / 2 - sunk
 
 
 def _shape(obstacle: Obstacle) -> str:

@@ -71,7 +71,9 @@ class Server:
         pose = self._body.world_pose(self._entities)
         upright = math.hypot(pose.roll(), pose.pitch()) < MAX_TILT and pose.z() > -MAX_DROP
         if not upright:  # also when it is not a number
-            raise GazeboError("the PR2 has fallen in Gazebo; give it a world with a floor at z = 0")
+            raise GazeboError(
+                "the PR2 has fallen in Gazebo, down a stairwell or for want of a floor at z = 0"
+            )
         yaw, earlier = pose.yaw(), self._earlier_pose
         if (pose.x(), pose.y(), yaw) == (earlier.x(), earlier.y(), earlier.yaw()):
             return pose.x(), pose.y(), yaw, 0.0, 0.0  # Gazebo leaves a still link's velocity stale

@@ -3,12 +3,19 @@
 import numpy as np
 import pytest
 
+from kernel_sarsa_nav import Navigator
+from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
+from kernel_sarsa_nav.core.robot import load_robot
+from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.simulation.furniture import stairwell
+from kernel_sarsa_nav.simulation.gazebo.bindings import GazeboError
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box, Person
+from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
@@ -38,3 +45,35 @@ def test_the_maps_walls_stop_the_pr2(make_base):
         base.advance(0.1)
     assert base.true_state().y == pytest.approx(1.2 - 0.445, abs=0.05)
     assert base.contacts >= 1
+
+
+def test_the_pr2_falls_down_a_stairwell_and_not_beside_it(make_base):
+    base = make_base(scene=World(Walls(), stairwell(1.5, 0, 0.3)))
+
+    def drive_from(y):
+        base.reset(Pose(0, y, 0))
+        for _ in range(60):
+            base.command(0.5, 0.0)
+            base.advance(0.1)
+
+    drive_from(1.1)
+    assert base.true_state()[1:3] == pytest.approx((2.95, 1.1), abs=0.05)
+    assert base.contacts == 0
+    with pytest.raises(GazeboError, match="down a stairwell"):
+        drive_from(0.0)
+
+
+def test_the_tilting_laser_stops_the_pr2_short_of_a_stairwell(make_base):
+    robot, world = load_robot("gazebo"), office(*stairwell(2.4, 0))
+    base = make_base(robot.base, scene=world, laser=True, sensors=SimulatedSensors(robot, world))
+    loop = ClosedLoop(Navigator.load(robot="gazebo"), base, Pose())
+    loop.driver.run_stop(False)
+    loop.driver.follow([(0, 0), (4, 0)])
+    assert loop.run(10, lambda: loop.command.cause == "obstacle" and loop.state.v < 0.01)
+    assert 0.5 < loop.state.x < 1.8 - 0.445
+    assert base.contacts == 0
+
+
+def test_a_second_stairwell_is_refused(make_base):
+    with pytest.raises(InputError, match="one stairwell"):
+        make_base(scene=office(*stairwell(2, 0), *stairwell(6, 0)))
