@@ -3,6 +3,7 @@
 import argparse
 import math
 import time
+from contextlib import closing
 from functools import cache, partial
 from itertools import product
 
@@ -12,14 +13,13 @@ from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import publish
 from benchmarks.tables import arrivals, span
 from benchmarks.tracking.conditions import ROBOT, baseline, hand_written
-from benchmarks.tracking.odd_bases import BASES
+from benchmarks.tracking.odd_bases import BASES, TITLES, odd_base
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 from kernel_sarsa_nav.evaluation.drive import drive
-from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.tracking.steering import Steering
 
@@ -62,12 +62,12 @@ def plans_of(first_seed, smoke):
 
 
 def driven(driver, plans, name, seed, localised=False):
-    base = BuiltinBase(BASES[name][1], seed)
     localisers = (Localiser(100 * seed + n) if localised else None for n in range(len(plans)))
-    runs = [
-        drive(driver, base, plan, ROBOT.limits, localiser=localiser)
-        for plan, localiser in zip(plans, localisers, strict=True)
-    ]
+    with closing(odd_base(name, seed)) as base:
+        runs = [
+            drive(driver, base, plan, ROBOT.limits, localiser=localiser)
+            for plan, localiser in zip(plans, localisers, strict=True)
+        ]
     return summarise(rows_of(runs, ROBOT.limits))
 
 
@@ -114,10 +114,10 @@ def tables(found):
             runs = [each[0][column] for each in seeds]
             if any(run["arrivals"] < run["runs"] for run in runs):
                 cells[column] += f" ({arrivals(runs)} arrive)"
-        errors.append((BASES[name][0], *cells))
+        errors.append((TITLES[name], *cells))
         kept = f"{sum(each[1] for each in seeds)} of {len(seeds)}"
         shares = means[-1] / np.maximum(means[-2], 1e-9)
-        practice.append((BASES[name][0], kept, *(f"{share:.2f}" for share in shares)))
+        practice.append((TITLES[name], kept, *(f"{share:.2f}" for share in shares)))
     return errors, practice
 
 
@@ -133,14 +133,14 @@ def tune():
 def main(localised=False, seeds=3, bases=tuple(BASES)):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=seeds)
-    parser.add_argument("--bases", nargs="+", choices=BASES, default=bases)
+    parser.add_argument("--bases", nargs="+", choices=TITLES, default=bases)
     parser.add_argument("--tune", action="store_true", help="search the formula's gains instead")
     add_jobs(parser)
     parser.add_argument("--smoke", action="store_true")
     args = parser.parse_args()
     if args.tune:
         return tune()
-    names, seeds = (["slope"], 1) if args.smoke else (args.bases, args.seeds)
+    names, seeds = (args.bases[-1:], 1) if args.smoke else (args.bases, args.seeds)
     cases = [(name, seed) for seed in range(seeds) for name in names]
     results = in_parallel(
         partial(ablation, localised=localised, smoke=args.smoke), cases, args.jobs
