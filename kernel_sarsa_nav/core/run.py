@@ -6,7 +6,7 @@ All times of a run are on the clock of its `states`, and all positions are in th
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.records import Scan
 
 SCAN_PERIOD = 0.5  # s; a report shows no more scans than this, so a run need keep no more
@@ -74,6 +74,7 @@ class Run:
     visits: tuple[Visit, ...] = ()
     obstacles: tuple[ObstacleTrack, ...] = ()
     scans: tuple[Scan, ...] = ()
+    other_returns: tuple[Points, ...] = ()  # of the listed sensors at each scan, in the base frame
     laser_pose: tuple[float, ...] = (0.0, 0.0, 0.0)  # x, y, yaw in the base frame
     footprint: tuple[float, ...] = ()  # x, y, x, y, … in m in the base frame, as in a robot file
     contact_log: tuple[Contact, ...] = ()  # empty where a simulator only counts them

@@ -7,9 +7,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import Points
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Cause, Command, Odometry, Route, Scan, Status
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop
+from kernel_sarsa_nav.evaluation.plan_view import plan_view
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.obstacle_log import ObstacleLog
@@ -80,6 +82,7 @@ class ClosedLoop:
         self._routes: deque[PlannedRoute] = deque(maxlen=None if keep else 1)
         self._route: Route | None = None
         self._scans: list[Scan] = []
+        self._other_returns: list[Points] = []
         self._arrived_at: float | None = None
         world = getattr(base, "world", None)
         self._obstacles = ObstacleLog(world) if world else None
@@ -101,11 +104,14 @@ class ClosedLoop:
         if not getattr(self.driver, "localises", False):
             odometry = self._localiser.estimate(before, odometry)
         sensors = getattr(base, "sensors", None)
-        seen: Any = [scan, *sensors.read(before)] if sensors else scan
+        readings = sensors.read(before) if sensors else []
+        seen: Any = [scan, *readings] if sensors else scan
         command = self.driver.step(*odometry, scan=seen) if seen else self.driver.step(*odometry)
         if believed := getattr(self.driver, "pose", None):
             odometry = odometry._replace(**believed._asdict())
         self._record(before, odometry, scan, command)
+        if sensors and len(self._other_returns) < len(self._scans):
+            self._other_returns.append(plan_view(readings, sensors.robot))
         base.command(command.linear, command.angular)
         base.advance(TICK)
         self.command = command
@@ -143,6 +149,7 @@ class ClosedLoop:
             "arrived_at": self._arrived_at if status == Status.ARRIVED else None,
             "routes": tuple(self._routes),
             "scans": tuple(self._scans),
+            "other_returns": tuple(self._other_returns),
             "obstacles": self._obstacles.tracks() if self._obstacles else (),
         }
         if isinstance(base, WorldBase):

@@ -15,10 +15,15 @@ WAITING_CLOUDS = 3  # kept while TF catches up with them
 
 
 class SensorFeed:
-    """Call `add` with each message, and `hand_over` before each tick."""
+    """Call `add` with each message, and `hand_over` or `placed` before each tick.
+
+    Attributes:
+        readings: Those that were last placed.
+    """
 
     def __init__(self, sensors: Mapping[str, Sensor], tree: TransformTree) -> None:
         self._sensors, self._tree = sensors, tree
+        self.readings: list[Scan | Cloud] = []
         self._messages: dict[str, deque[Any]] = {
             name: deque(maxlen=WAITING_CLOUDS if sensor.type == CLOUD else 2 * MOST_SCANS)
             for name, sensor in sensors.items()
@@ -29,7 +34,13 @@ class SensorFeed:
         self._messages[name].append(message)
 
     def hand_over(self, takers: Mapping[str, ListedSensor]) -> None:
-        """Give each sensor what can be placed by now, or the reason why nothing can."""
+        """Give each sensor its share of `placed`."""
+        for name, reading in self.placed():
+            takers[name].take(reading)
+
+    def placed(self) -> list[tuple[str, Scan | Cloud | str]]:
+        """The new readings that can be placed by now, or why not, each with its sensor's name."""
+        found: list[tuple[str, Scan | Cloud | str]] = []
         for name, messages in self._messages.items():
             sensor, placed = self._sensors[name], []
             try:
@@ -38,12 +49,14 @@ class SensorFeed:
                     messages.popleft()
             except TransformPendingError as error:
                 if not placed and len(messages) == messages.maxlen:
-                    takers[name].take(str(error))
+                    found.append((name, str(error)))
             except FrameError as error:
                 messages.clear()
-                takers[name].take(str(error))
+                found.append((name, str(error)))
             for message, pose in placed[-1:] if sensor.type == CLOUD else placed:
-                takers[name].take(_reading(name, sensor, message, pose))
+                found.append((name, _reading(name, sensor, message, pose)))
+        self.readings = [reading for _, reading in found if not isinstance(reading, str)]
+        return found
 
     def _pose(self, sensor: Sensor, message: Any) -> tuple[float, ...]:
         frame = message.header.frame_id

@@ -242,3 +242,14 @@ def test_sensors_are_inherited_changed_removed_and_saved(tmp_path):
     assert robot.sensors == {"camera": replace(TWO_LASERS.sensors["camera"], topic="depth")}
     save_robot(robot, tmp_path / "saved.yaml")
     assert load_robot(tmp_path / "saved.yaml").sensors == robot.sensors
+
+
+@pytest.mark.parametrize("robot", [TWO_LASERS, TILTING], ids=["camera", "tilting laser"])
+def test_a_run_keeps_what_the_other_sensors_return_and_no_floor(robot):
+    scene = Tampered(overhang(1.5, 0, ACROSS), robot, plan=((0, 0), (0.01, 0)))
+    scene.run(8)
+    points = np.concatenate(scene.result("", "", "").other_returns)
+    off_walls = points[(abs(points.imag) < 1.7) & (abs(points.real - 2) < 4.6)]
+    assert len(off_walls) > 5
+    assert abs(off_walls.real - 1.5).max() < 0.3
+    assert abs(off_walls.imag).max() < 0.6

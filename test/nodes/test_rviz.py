@@ -1,6 +1,7 @@
 """The RViz layout against running nodes: each display's topic, type, QoS and frame."""
 
 from collections import defaultdict
+from pathlib import Path as File
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import yaml
 from geometry_msgs.msg import PointStamped, PolygonStamped, PoseStamped, PoseWithCovarianceStamped
 from nav_msgs.msg import GridCells, OccupancyGrid, Path
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import LaserScan, PointCloud2
 from visualization_msgs.msg import MarkerArray
 
 from kernel_sarsa_nav.core.geometry import Pose
@@ -28,6 +29,7 @@ TYPES = {  # by the name of RViz's plugin
     "GridCells": GridCells,
     "MarkerArray": MarkerArray,
     "LaserScan": LaserScan,
+    "PointCloud2": PointCloud2,
     "SetInitialPose": PoseWithCovarianceStamped,
     "SetGoal": PoseStamped,
     "PublishPoint": PointStamped,
@@ -36,10 +38,10 @@ FOLLOWERS = {"drawn_plan", "local_plan", "trail", "waypoint", "footprint"}
 PLANNERS = {"map", "obstacles", "places"}
 
 
-def with_topics(section):
+def with_topics(section, layout=LAYOUT):
     return [
         (TYPES[item["Class"].partition("/")[2]], item["Topic"])
-        for item in LAYOUT[section]
+        for item in layout[section]
         if "Topic" in item
     ]
 
@@ -51,11 +53,11 @@ def choice(policy, name):
 class Viewer:
     """Subscribes as the layout makes RViz do."""
 
-    def __init__(self, rig):
+    def __init__(self, rig, layout=LAYOUT):
         from tf2_msgs.msg import TFMessage
 
         self.heard = {}
-        for kind, topic in with_topics("Displays"):
+        for kind, topic in with_topics("Displays", layout):
             qos = QoSProfile(
                 depth=topic["Depth"],
                 durability=choice(DurabilityPolicy, topic["Durability Policy"]),
@@ -148,3 +150,11 @@ def test_plan_in_the_wheels_frame_of_a_real_pr2_is_drawn_where_the_robot_will_dr
     end = drawn[-1].poses[-1].pose.position
     assert drawn[-1].header.frame_id == fixed_frame == "odom_combined"
     assert (end.x, end.y) == pytest.approx(drift.to_parent(2, 0), abs=0.01)
+
+
+def test_each_listed_sensor_has_a_display(rig):
+    fixed_frame = launch(rig, robot="two_lasers", map=str(OFFICE_MAP))
+    layout = yaml.safe_load(File(rig.nodes.wiring.nodes[-1].arguments[1]).read_text())
+    viewer, wanted = Viewer(rig, layout["Visualization Manager"]), {"scan_rear", "camera/points"}
+    rig.wait_until(lambda: viewer.shows(wanted))
+    assert set().union(*map(viewer.frames, wanted)) <= viewer.reachable(fixed_frame)

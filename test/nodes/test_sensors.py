@@ -19,6 +19,7 @@ def test_it_goes_round_a_table_and_its_recording_has_every_sensor(tmp_path, inte
         assert office.distance_to(BEYOND_THE_TABLE) < 0.1
         assert min(state.y for state in office.track) < -0.4
         assert "Contact" not in rig.log("simulator")
-    replayed = replay(bag, load_robot("two_lasers"), Policy.load())
+    replayed = replay(bag, load_robot("two_lasers"), Policy.load(), watch=True)
     assert not [note for note in replayed.notes if "not replayed" in note]
     assert replayed.shadow.comparison().agreement > 0.5
+    assert any(map(len, replayed.footage.runs(replayed.runs)[-1].other_returns))

@@ -7,12 +7,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import Points
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, frame_name
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.records import Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run
+from kernel_sarsa_nav.evaluation.plan_view import plan_view
 from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
 from kernel_sarsa_nav.evaluation.replay.ticks import Tick
 from kernel_sarsa_nav.formats.bags import topics
@@ -33,6 +35,7 @@ class Footage:
         self._frame = frame_name(recording.plans[-1].frame) if recording.plans else ""
         self._states: list[tuple[float, ...]] = []
         self._scans: list[Scan] = []
+        self._others: list[Points] = []
         self._period = SCAN_PERIOD
         self._laser: tuple[float, ...] = robot.interface.laser_pose
 
@@ -49,8 +52,10 @@ class Footage:
             time = tick.time - age if abs(age) < SCAN_PERIOD else tick.time  # else another clock
             angles = sign * scan.angle_min, sign * scan.angle_increment
             self._scans.append(Scan(time, scan.ranges.astype(np.float32), *angles, *scan[4:6]))
+            self._others.append(plan_view(self._surroundings.feed.readings, self._robot))
             if len(self._scans) > MAX_SCANS:
-                self._scans, self._period = self._scans[::2], 2 * self._period
+                self._scans, self._others = self._scans[::2], self._others[::2]
+                self._period *= 2
 
     def runs(self, scored: Sequence[Run]) -> list[Run]:
         """The scored runs with their scans and outline, after the whole of any mission."""
@@ -59,7 +64,11 @@ class Footage:
         spans = (np.searchsorted(times, run.states[[0, -1], 0] - INSTANT) for run in runs)
         return [
             replace(
-                run, scans=tuple(self._scans[first:last]), laser_pose=self._laser, footprint=outline
+                run,
+                scans=tuple(self._scans[first:last]),
+                other_returns=tuple(self._others[first:last]),
+                laser_pose=self._laser,
+                footprint=outline,
             )
             for run, (first, last) in zip(runs, spans, strict=True)
         ]

@@ -104,9 +104,12 @@ def _events(run: Run) -> Iterator[dict[str, Any]]:
 
 def _scans(run: Run, budget: float) -> dict[str, str]:
     """Their times, where each one's returns end, and those returns in cm in the base frame."""
-    scans = [run.scans[index] for index in _spread(len(run.scans), budget / SECTORS)]
+    others = run.other_returns or [np.empty(0, complex)] * len(run.scans)
+    kept = _spread(len(run.scans), budget / (SECTORS + max(map(len, others), default=0)))
+    scans = [run.scans[index] for index in kept]
     x, y, yaw = run.laser_pose
     returns = [complex(x, y) + _nearest_returns(scan) * np.exp(1j * yaw) for scan in scans]
+    returns = [np.r_[own, others[index]] for own, index in zip(returns, kept, strict=True)]
     points = 100 * np.concatenate([np.empty(0, complex), *returns])
     return {
         "times": _packed([scan.time - run.states[0, 0] for scan in scans]),

@@ -2,6 +2,7 @@
 
 import math
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,13 @@ from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Float64MultiArray, Int32
 
-from kernel_sarsa_nav.core.records import Command, Odometry, Phase, Scan
+from kernel_sarsa_nav.core.arrays import Points
+from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Phase, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop, Visit
+from kernel_sarsa_nav.evaluation.plan_view import plan_view
+from kernel_sarsa_nav.formats.sensor_feed import SensorFeed
 from kernel_sarsa_nav.nodes import link_messages, messages, topics
 from kernel_sarsa_nav.nodes.paths import read_path
 
@@ -39,6 +44,7 @@ class Watcher(Node):
         self._latest: Odometry | None = None
         self._routes: list[PlannedRoute] = []
         self._scans: list[Scan] = []
+        self._other_returns: list[Points] = []
         self._contacts = 0
         self.commands: dict[float, Command] = {}
         self.visits: list[Visit] = []
@@ -51,6 +57,12 @@ class Watcher(Node):
         listen(OdometryMessage, topics.GROUND_TRUTH, self._on_truth, QUEUE)
         listen(Int32, topics.CONTACTS, self._on_contacts, topics.LATCHED)
         listen(LaserScan, robot.interface.scan_topic, self._on_scan, topics.RELIABLE)
+        tree = TransformTree(robot.interface.base_frame)
+        self._feed = SensorFeed(robot.sensors, tree)
+        topics.listen_to_tf(self, tree.add, static=False)
+        for name, sensor in robot.sensors.items():
+            take = partial(self._feed.add, name)
+            listen(messages.sensor_type(sensor), sensor.topic, take, topics.SENSOR)
         if mission:
             history = topics.LATCHED_HISTORY
             self._awaited += [
@@ -87,6 +99,7 @@ class Watcher(Node):
             routes=tuple(self._routes),
             visits=tuple(self.visits),
             scans=tuple(self._scans),
+            other_returns=tuple(self._other_returns),
             laser_pose=self._robot.interface.laser_pose,
             footprint=self._robot.guard.footprint,
             **fields,
@@ -113,6 +126,9 @@ class Watcher(Node):
         scan = messages.read_scan(message)
         if not self._scans or scan.time > self._scans[-1].time + SCAN_PERIOD - 1e-6:
             self._scans.append(scan)
+            self._feed.placed()
+            recent = (each for each in self._feed.readings if each.time > scan.time - 2 * TICK)
+            self._other_returns.append(plan_view(recent, self._robot))
 
     def _on_route(self, data: bytes) -> None:
         stamp = self._latest.time if self._latest else 0.0

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.resources import CONFIG, WORLDS, find_plan
+from kernel_sarsa_nav.core.resources import WORLDS, find_plan
 from kernel_sarsa_nav.core.robot import Robot, load_robot
 from kernel_sarsa_nav.core.scene_settings import SceneSettings
 from kernel_sarsa_nav.formats.maps import image_of_map
@@ -16,6 +16,7 @@ from kernel_sarsa_nav.nodes import simulated_topic
 from kernel_sarsa_nav.nodes.bringup import nav2_nodes
 from kernel_sarsa_nav.nodes.bringup.arguments import MAP_TOPIC, OUR_SIMULATORS, LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.params_file import check_params_file
+from kernel_sarsa_nav.nodes.bringup.rviz import rviz
 from kernel_sarsa_nav.nodes.bringup.specs import PACKAGE, NodeSpec, Wiring, scratch_folder
 from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
 from kernel_sarsa_nav.simulation.gazebo.world import world_path
@@ -104,7 +105,7 @@ class _Launch:
         if self._nav2:
             nodes += nav2_nodes.navigation(robot, self._nav2)
         if arguments.rviz:
-            nodes.append(_rviz(robot, self._map_frame or robot.interface.tf_odom_frame))
+            nodes.append(rviz(robot, self._map_frame or robot.interface.tf_odom_frame))
         return nodes
 
     def _choose_map_frame(self, named: str) -> str:
@@ -211,14 +212,6 @@ class _Launch:
             map_frame="" if arguments.amcl or arguments.localise else self._map_frame,
             **scene,
         )
-
-
-def _rviz(robot: Robot, fixed_frame: str) -> NodeSpec:
-    words = ["-d", str(CONFIG / "navigate.rviz"), "-f", fixed_frame]
-    if robot.interface.scan_topic not in ("scan", "base_scan"):  # the layout has these two
-        words += ["--ros-args", "-r", f"scan:={robot.interface.scan_topic}", "--"]
-    parameters = {"use_sim_time": robot.simulator != "none"}
-    return NodeSpec("rviz2", parameters, "rviz2", tuple(words), essential=False)
 
 
 def _classic_spawner(robot: Robot, start: Pose, namespace: str) -> NodeSpec:
