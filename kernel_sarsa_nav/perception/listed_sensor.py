@@ -97,7 +97,7 @@ class ListedSensor:
         self._stamp = rays[-1].time
         pitches = [pitch for time, pitch in self._pitches if abs(time - self._stamp) < SWEEP_TIME]
         if self._sensor.type == TILTING_LASER and np.ptp(pitches) < LEAST_SWEEP:
-            return self._fault("it does not sweep up and down")
+            return self._fault("it has not yet swept up and down")
         return None
 
     def _fault(self, problem: str) -> Fault:

@@ -179,7 +179,7 @@ def test_a_tilting_laser_that_stands_still_stops_it():
     scene, still = Tampered(robot=TILTING), (0.05, 0, 1.05, 0, 0, 0)
     scene.change = lambda each: each._replace(pose=still) if each.source else each
     scene.run(3)
-    assert (scene.distance, "does not sweep" in scene.command.reason) == (0, True)
+    assert (scene.distance, "has not yet swept" in scene.command.reason) == (0, True)
 
 
 def test_a_laser_that_only_looks_backwards_is_told_so_and_never_drives():
