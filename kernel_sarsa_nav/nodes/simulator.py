@@ -95,7 +95,7 @@ class Simulator(ConfiguredNode):
         interface = self.robot.interface
         self._clock_topic = self.create_publisher(Clock, "/clock", 10)
         self._odometry = self.create_publisher(OdometryMessage, interface.odom_topic, 10)
-        self._truth = self.create_publisher(OdometryMessage, topics.GROUND_TRUTH, 100)
+        self._truth = self.create_publisher(OdometryMessage, topics.GROUND_TRUTH, topics.TRUTH)
         self._scans = self.create_publisher(LaserScan, interface.scan_topic, 10)
         self._contact_count = self.create_publisher(Int32, topics.CONTACTS, topics.LATCHED)
         self._scan_time = self._tf_due = -math.inf

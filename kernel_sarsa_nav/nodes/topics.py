@@ -41,6 +41,8 @@ SENSOR = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)  # matc
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 TF = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED_HISTORY = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+# A simulator in lockstep runs for many ticks before a reader has discovered it.
+TRUTH = QoSProfile(depth=2000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> None:

@@ -47,7 +47,7 @@ def test_it_stands_in_for_amcl_and_gives_way_to_another_localiser(tmp_path, inte
         rig.wait_for_log("waypoint_follower", "Ignoring an initial pose: it must be in 'map'")
         given.publish(messages.estimate_message(Pose(), messages.header(0.0, "map")))
         rig.wait_until(lambda: any("lost" in status for status in office.statuses[-9:]))
-        rig.wait_until(lambda: office.statuses[-1] == "arrived")
+        rig.wait_until(lambda: office.statuses[-1] == "idle")  # being lost ends an arrival
         office.let_pass(1.0)
         assert office.distance_to(messages.read_estimate(poses[-1])) < 0.02
 

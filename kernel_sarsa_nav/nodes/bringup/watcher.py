@@ -54,7 +54,7 @@ class Watcher(Node):
             listen(Float64MultiArray, topics.GUIDANCE, self._on_guidance, QUEUE),
             listen(DiagnosticStatus, topics.DECISION, self._on_decision, QUEUE),
         ]
-        listen(OdometryMessage, topics.GROUND_TRUTH, self._on_truth, QUEUE)
+        listen(OdometryMessage, topics.GROUND_TRUTH, self._on_truth, topics.TRUTH)
         listen(Int32, topics.CONTACTS, self._on_contacts, topics.LATCHED)
         listen(LaserScan, robot.interface.scan_topic, self._on_scan, topics.RELIABLE)
         tree = TransformTree(robot.interface.base_frame)
