@@ -205,8 +205,7 @@ class Simulator(ConfiguredNode):
             self._scans.publish(messages.scan_message(scan, LASER_FRAME))
         if self._sensors is not None:
             self._sensors.publish(self._base.true_state())
-        if self._truth.get_subscription_count():
-            self._publish_truth()
+        self._publish_truth()
         self._odometry.publish(self._sample)
 
     def _publish_truth(self) -> None:

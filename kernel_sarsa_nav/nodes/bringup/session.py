@@ -98,6 +98,8 @@ def _watch(
 def _ending(watcher: Watcher, visits: int, seconds: float) -> str | None:
     """The run's status once it is over: after so many visits or, if none, with its plan."""
     last = next(reversed(watcher.commands.values()), Command())
+    if not watcher.caught_up():
+        return None
     if 0 < visits <= len(watcher.visits):
         return mission_status(watcher.visits)
     if not visits and last.status in (Status.ARRIVED, Status.FAILED):

@@ -74,6 +74,10 @@ class Watcher(Node):
         """Whether every node but the simulator has appeared."""
         return all(self.count_publishers(each.topic_name) for each in self._awaited)
 
+    def caught_up(self) -> bool:
+        """Whether it has the true state for the latest command."""
+        return next(reversed(self.commands), None) in self._states
+
     def result(self, name: str, status: str, **fields: Any) -> Run:
         """What it has heard, with the true states, and further `fields`."""
         ticks = [
