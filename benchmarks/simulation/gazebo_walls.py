@@ -22,7 +22,8 @@ from kernel_sarsa_nav.evaluation.conditions import Conditions
 from kernel_sarsa_nav.evaluation.routes import FIRST_TEST_SEED
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.places import Destination
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.floor import Floor
 

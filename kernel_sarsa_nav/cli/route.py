@@ -15,8 +15,9 @@ from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.plans import READERS
 from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.places import Destination, check_place
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.route_finder import Destination, check_place, find_way
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 

@@ -27,7 +27,7 @@ from kernel_sarsa_nav.nodes.grid_topics import GridTopics
 from kernel_sarsa_nav.nodes.hidden_node import HiddenNode
 from kernel_sarsa_nav.nodes.navigation_actions import NO_VALID_PATH, TF_ERROR, THROUGH, TO_POSE
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
-from kernel_sarsa_nav.planning.route_finder import Destination
+from kernel_sarsa_nav.planning.places import Destination
 
 LETHAL, NO_INFORMATION = 254, 255  # a Nav2 costmap's cells
 CENSUS_PERIOD = 1.0  # s

@@ -14,7 +14,8 @@ from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.detours import Detours
 from kernel_sarsa_nav.planning.lattice import Indices
-from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.places import Destination
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.taught_route import taught_course
 

@@ -8,7 +8,8 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.lattice import Indices
-from kernel_sarsa_nav.planning.route_finder import Destination, FittedPath, find_way, fit
+from kernel_sarsa_nav.planning.places import Destination
+from kernel_sarsa_nav.planning.route_finder import FittedPath, find_way, fit
 from kernel_sarsa_nav.planning.search import NoRouteError
 
 # How far before an obstacle a detour begins, and how far past it it ends.

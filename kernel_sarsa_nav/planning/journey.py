@@ -17,6 +17,7 @@ from kernel_sarsa_nav.planning.course_keeper import (
     OutOfReachError,
     Situation,
 )
+from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.planning.recovery import (
     advance_to_turn,
@@ -24,7 +25,6 @@ from kernel_sarsa_nav.planning.recovery import (
     straight_behind,
     trail_behind,
 )
-from kernel_sarsa_nav.planning.route_finder import Destination
 from kernel_sarsa_nav.planning.search import NoRouteError
 
 PATIENCE = 30.0  # s without a way, after which a journey fails

@@ -17,12 +17,8 @@ from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.journey import SECOND_LOOK, Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
-from kernel_sarsa_nav.planning.route_finder import (
-    MAX_COORDINATE,
-    Destination,
-    check_place,
-    find_way,
-)
+from kernel_sarsa_nav.planning.places import MAX_COORDINATE, Destination, check_place
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 

@@ -10,6 +10,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.planning.budget import PER_CHECK, PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.places import Destination, check_place, fitting_yaws
 from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
 from kernel_sarsa_nav.planning.search import NoRouteError, search
 from kernel_sarsa_nav.planning.smoother import smooth
@@ -17,17 +18,6 @@ from kernel_sarsa_nav.planning.smoother import smooth
 ATTEMPTS = 4  # paths tried, each avoiding the places where the footprint did not fit those before
 END_ZONE = 0.5  # m of a path that the pose at its end decides
 STEERABLE = 1.2  # rad; a path that sets off farther from the heading begins with a turn on the spot
-MAX_COORDINATE = 1e9  # m
-YAWS = np.linspace(-math.pi, math.pi, 36, endpoint=False)  # tried at a place that names none
-
-
-class Destination(NamedTuple):
-    """Where a path is to end, in the map frame."""
-
-    x: float  # m
-    y: float  # m
-    yaw: float | None = None  # rad
-    passing: bool = False  # it drives on from there, so it should not stop and turn to `yaw`
 
 
 class FittedPath(NamedTuple):
@@ -35,17 +25,6 @@ class FittedPath(NamedTuple):
 
     poses: Array  # (n, 3), each facing along it
     can_set_off: bool  # false if the robot has no room to turn onto it
-
-
-def check_place(costmap: Costmap, place: Destination, what: str = "the goal") -> None:
-    """Raise `NoRouteError` if the robot could not stand at `place`, which is called `what`."""
-    if not all(abs(number) < MAX_COORDINATE for number in (place.x, place.y, place.yaw or 0.0)):
-        raise NoRouteError(f"{what} is not finite or is out of range")
-    objection = costmap.static.objection(np.array(place[:2]))
-    if not objection and len(_fitting_yaws(costmap, place)) == 0:
-        objection = "too close to a wall or an obstacle for the robot to fit"
-    if objection:
-        raise NoRouteError(f"{what} ({place.x:.2f}, {place.y:.2f}) is {objection}")
 
 
 def find_way(
@@ -132,14 +111,8 @@ def _end_yaws(costmap: Costmap, end: Destination, arriving: float) -> list[float
 
 
 def _nearest_fitting_yaw(costmap: Costmap, place: Destination, wanted: float) -> float:
-    yaws = _fitting_yaws(costmap, place)
+    yaws = fitting_yaws(costmap, place)
     return min(yaws, key=lambda yaw: abs(wrap_angle(yaw - wanted)), default=wanted)
-
-
-def _fitting_yaws(costmap: Costmap, place: Destination) -> Array:
-    yaws = YAWS if place.yaw is None or place.passing else np.array([place.yaw])
-    poses = np.column_stack([np.tile(place[:2], (len(yaws), 1)), yaws])
-    return yaws[costmap.clearances(poses) >= costmap.margin]
 
 
 def _bearing(start: Array, end: Array) -> float:

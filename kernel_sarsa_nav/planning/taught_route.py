@@ -10,8 +10,9 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.budget import PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
+from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, subdivide, with_headings
-from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.route_finder import find_way
 
 MAX_LENGTH = 50_000.0  # m
 ON_ROUTE = 0.4  # m from a route, within which the follower gets onto it unaided

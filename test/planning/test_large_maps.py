@@ -22,8 +22,9 @@ from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.journey import Journey
+from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.obstacles import Box

@@ -12,8 +12,9 @@ from kernel_sarsa_nav.core.grid import FREE, OCCUPIED, UNKNOWN, OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
+from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.route_finder import Destination, find_way
+from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.contacts import Body
