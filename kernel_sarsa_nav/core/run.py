@@ -52,6 +52,7 @@ class ObstacleTrack(NamedTuple):
 
     outline: Array  # (K, 2) m, a polygon round its own position
     track: Array  # (M, 3): time, x, y, joined by straight lines; two rows if it stands still
+    person: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ class Run:
     routes: tuple[PlannedRoute, ...] = ()
     visits: tuple[Visit, ...] = ()
     obstacles: tuple[ObstacleTrack, ...] = ()
+    # (K, 5): time, x, y, vx, vy; a row for each person that the robot tracked at each logged time
+    tracks: Array | None = None
     scans: tuple[Scan, ...] = ()
     other_returns: tuple[Points, ...] = ()  # of the listed sensors at each scan, in the base frame
     laser_pose: tuple[float, ...] = (0.0, 0.0, 0.0)  # x, y, yaw in the base frame

@@ -71,7 +71,7 @@ def _run(run: Run, share: float, colour: str) -> dict[str, Any]:
                     track[_spread(len(track), kept_of_tracks * len(track))] - [start, *origin]
                 ),
             }
-            for outline, track in run.obstacles
+            for outline, track, _ in run.obstacles
         ],
         "scans": _scans(run, share * MAX_RETURNS),
         "places": [{"name": name, "at": (at - origin).tolist()} for name, at in sorted(places)],
