@@ -19,11 +19,13 @@ class SensorFeed:
 
     Attributes:
         readings: Those that were last placed.
+        problems: Why others could not be placed then, each after its sensor's name.
     """
 
     def __init__(self, sensors: Mapping[str, Sensor], tree: TransformTree) -> None:
         self._sensors, self._tree = sensors, tree
         self.readings: list[Scan | Cloud] = []
+        self.problems: list[tuple[str, str]] = []
         self._messages: dict[str, deque[Any]] = {
             name: deque(maxlen=WAITING_CLOUDS if sensor.type == CLOUD else 2 * MOST_SCANS)
             for name, sensor in sensors.items()
@@ -34,13 +36,16 @@ class SensorFeed:
         self._messages[name].append(message)
 
     def hand_over(self, takers: Mapping[str, ListedSensor]) -> None:
-        """Give each sensor its share of `placed`."""
-        for name, reading in self.placed():
-            takers[name].take(reading)
+        """Place the new messages, and give each sensor its problems and readings."""
+        self.placed()
+        for name, problem in self.problems:
+            takers[name].take(problem)
+        for reading in self.readings:
+            takers[reading.source].take(reading)
 
-    def placed(self) -> list[tuple[str, Scan | Cloud | str]]:
-        """The new readings that can be placed by now, or why not, each with its sensor's name."""
-        found: list[tuple[str, Scan | Cloud | str]] = []
+    def placed(self) -> None:
+        """Renew `readings` and `problems`, from the messages that TF has caught up with."""
+        self.readings, self.problems = [], []
         for name, messages in self._messages.items():
             sensor, placed = self._sensors[name], []
             try:
@@ -49,14 +54,16 @@ class SensorFeed:
                     messages.popleft()
             except TransformPendingError as error:
                 if not placed and len(messages) == messages.maxlen:
-                    found.append((name, str(error)))
+                    self.problems.append((name, str(error)))
             except FrameError as error:
                 messages.clear()
-                found.append((name, str(error)))
+                self.problems.append((name, str(error)))
             for message, pose in placed[-1:] if sensor.type == CLOUD else placed:
-                found.append((name, _reading(name, sensor, message, pose)))
-        self.readings = [reading for _, reading in found if not isinstance(reading, str)]
-        return found
+                try:
+                    reading = read_cloud(message) if sensor.type == CLOUD else read_scan(message)
+                    self.readings.append(reading._replace(source=name, pose=pose))
+                except InputError as error:
+                    self.problems.append((name, str(error)))
 
     def _pose(self, sensor: Sensor, message: Any) -> tuple[float, ...]:
         frame = message.header.frame_id
@@ -71,14 +78,3 @@ def _time_of(message: Any) -> float:
     """A scan is stamped with its first beam, and its middle beam is the one that looks ahead."""
     sweep = getattr(message, "time_increment", 0.0) * len(getattr(message, "ranges", ()))
     return stamp_of(message) + (sweep / 2 if 0 < sweep < 1 else 0.0)
-
-
-def _reading(
-    name: str, sensor: Sensor, message: Any, pose: tuple[float, ...]
-) -> Scan | Cloud | str:
-    if sensor.type != CLOUD:
-        return read_scan(message)._replace(source=name, pose=pose)
-    try:
-        return read_cloud(message)._replace(source=name, pose=pose)
-    except InputError as error:
-        return str(error)
