@@ -8,8 +8,9 @@ from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.records import Cloud, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.sensors import mount_matrix
+from kernel_sarsa_nav.perception.beams import scan_ranges
 from kernel_sarsa_nav.perception.depth import BUMP, SLOPE
-from kernel_sarsa_nav.perception.rays import NEAREST, sample_of
+from kernel_sarsa_nav.perception.rays import cloud_returns, scan_returns
 
 CELL = 0.08  # m; each keeps one return
 REACH = 8.0  # m
@@ -29,13 +30,10 @@ def plan_view(readings: Iterable[Scan | Cloud], robot: Robot) -> Points:
 
 
 def _returns(reading: Scan | Cloud) -> Array:
-    """(n, 3) in the sensor's frame."""
+    """(n, 3) in the sensor's frame, within `REACH`."""
     if isinstance(reading, Cloud):
-        points = np.reshape(reading.points, (-1, 3))
-        points = points[sample_of(len(points))].astype(float)
-        sizes = np.abs(points).max(axis=1, initial=0.0)
-        return np.asarray(points[(sizes > NEAREST) & (sizes < REACH)])
-    ranges = np.asarray(reading.ranges, float)
-    beams = np.flatnonzero((ranges >= reading.range_min) & (ranges < min(reading.range_max, REACH)))
-    level = ranges[beams] * np.exp(1j * (reading.angle_min + reading.angle_increment * beams))
-    return np.column_stack([level.real, level.imag, np.zeros(len(level))])
+        points = cloud_returns(reading.points)
+    else:
+        ranges = scan_ranges(reading)
+        points = np.empty((0, 3)) if ranges is None else scan_returns(reading, ranges)
+    return np.asarray(points[np.linalg.norm(points, axis=1) < REACH])

@@ -21,10 +21,12 @@ from kernel_sarsa_nav.perception.rays import (
     FARTHEST,
     FINEST_BIN,
     MAX_POINTS,
+    MOST_POINTS,
     NEAREST,
     Rays,
     cloud_bin,
-    sample_of,
+    cloud_returns,
+    scan_returns,
 )
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes, sight_in_depth
@@ -135,15 +137,11 @@ class ListedSensor:
     def _scan_rays(self, scan: Scan, mount: Array) -> Rays | str:
         if (ranges := scan_ranges(scan)) is None or len(ranges) > MAX_POINTS:
             return SENSELESS
-        angles = scan.angle_min + scan.angle_increment * np.arange(len(ranges))
-        read = ranges > 0
         if np.count_nonzero(ranges > 10 * NEAREST) < LEAST_RETURNS * len(ranges):
             return BLIND
-        ranges, angles = ranges[read].clip(max=FARTHEST), angles[read]
-        points = np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
         self._pitches.append((float(scan.time), math.asin(-mount[2, 0])))
         bin = min(max(FINEST_BIN, 1.5 * abs(scan.angle_increment)), 0.2)
-        return Rays(float(scan.time), points, mount, bin, planar=True)
+        return Rays(float(scan.time), scan_returns(scan, ranges), mount, bin, planar=True)
 
     def _cloud_rays(self, cloud: Cloud, mount: Array) -> Rays | str:
         try:
@@ -154,10 +152,8 @@ class ListedSensor:
             return "its points are not rows of x, y and z"
         if (count := points.size // 3) > MAX_POINTS:
             return f"it has {count:,} points, and the limit is {MAX_POINTS:,}"
-        points = points.reshape(-1, 3)[sample_of(count)].astype(float)
-        sizes = np.abs(points).max(axis=1, initial=0.0)
-        usable = (sizes > NEAREST) & (sizes < FARTHEST)
-        if np.count_nonzero(usable) <= LEAST_RETURNS * len(points):
+        returns, sampled = cloud_returns(points), min(count, MOST_POINTS)
+        if len(returns) <= LEAST_RETURNS * sampled:
             return BLIND
-        self._bin = float(np.fmin(self._bin, cloud_bin(len(points))))
-        return Rays(float(cloud.time), points[usable], mount, self._bin, planar=False)
+        self._bin = float(np.fmin(self._bin, cloud_bin(sampled)))
+        return Rays(float(cloud.time), returns, mount, self._bin, planar=False)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.records import Scan
 
 MAX_POINTS = 5_000_000
 MOST_POINTS = 20_000  # of a cloud that are used; a 640 × 480 camera then has a ray each 0.01 rad
@@ -26,6 +27,20 @@ def sample_of(count: int) -> Indices:
         return np.arange(count)
     jitter = np.random.default_rng(0).random(MOST_POINTS)
     return ((np.arange(MOST_POINTS) + jitter) * (count / MOST_POINTS)).astype(np.intp)
+
+
+def cloud_returns(points: Array) -> Array:
+    """(n, 3) in m: those of a cloud's `sample_of` points that are returns."""
+    sample = np.reshape(points, (-1, 3))[sample_of(np.size(points) // 3)].astype(float)
+    sizes = np.abs(sample).max(axis=1, initial=0.0)
+    return np.asarray(sample[(sizes > NEAREST) & (sizes < FARTHEST)])
+
+
+def scan_returns(scan: Scan, ranges: Array) -> Array:
+    """(n, 3) in m in the laser's frame, from its `scan_ranges`. One at `FARTHEST` is no echo."""
+    beams = np.flatnonzero(ranges > 0)
+    ranges, angles = ranges[beams].clip(max=FARTHEST), scan.angle_min + scan.angle_increment * beams
+    return np.column_stack([ranges * np.cos(angles), ranges * np.sin(angles), 0 * ranges])
 
 
 def cloud_bin(count: int) -> float:
