@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ import numpy as np
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, progress_bar
 from kernel_sarsa_nav.cli.run_tables import print_mission, print_runs, run_name
-from kernel_sarsa_nav.cli.scene_flags import add_scene_flags, scene_settings, start_of
+from kernel_sarsa_nav.cli.scene_flags import add_scene_flags, conditions_of
 from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
 from kernel_sarsa_nav.cli.visits import visit_rows
 from kernel_sarsa_nav.core.arrays import Array
@@ -29,7 +30,6 @@ from kernel_sarsa_nav.evaluation.conditions import Conditions
 from kernel_sarsa_nav.evaluation.drive import PathController, journey_length
 from kernel_sarsa_nav.evaluation.report import write_report
 from kernel_sarsa_nav.formats.bags import check_new, write_bag
-from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.missions.executor import MissionSettings
@@ -93,15 +93,8 @@ def run(args: argparse.Namespace) -> int:
     policies = _policies(args, robot)
     if args.seed < 0:
         raise InputError("--seed must be 0 or more")
-    grid = None if args.map is None else read_map(args.map)
-    conditions = Conditions(
-        robot, grid, scene_settings(args), args.world, start_of(args), args.avoid, args.seed
-    )
-    if args.localise:
-        if not args.mission or grid is None or args.localiser_error:
-            raise InputError("--localise needs --mission and --map, and no --localiser-error")
-        conditions = replace(conditions, localise=True)
-    _check_outputs(args)
+    conditions = conditions_of(args, robot)
+    _check_outputs(args, robot)
     if args.mission:
         runs = [
             replace(_run_mission(args, conditions, policy), controller=name)
@@ -147,6 +140,11 @@ def _policies(args: argparse.Namespace, robot: Robot) -> dict[str, Policy]:
         if file in policies:
             raise InputError(f"--policy {file} is given twice; keep one")
         own = not file or (file.lower() == ROBOTS_POLICY and not Path(file).is_file())
+        if own and not robot.policy.exists():
+            remedy = shlex.join(
+                ["ksnav", "train", "--robot", args.robot, "--out", str(robot.policy)]
+            )
+            raise InputError(f"the robot's policy does not exist yet; train it with: {remedy}")
         policy = Policy.load(robot.policy if own else file)
         try:
             policy.check_fits(robot.limits)
@@ -233,17 +231,15 @@ def _plans(args: argparse.Namespace) -> dict[str, Array]:
     return plans or {file.stem: read_plan(file).poses for file in sorted(PLANS.glob("*.csv"))}
 
 
-def _check_outputs(args: argparse.Namespace) -> None:
+def _check_outputs(args: argparse.Namespace, robot: Robot) -> None:
     """Refuse before driving, which can take minutes in Gazebo."""
     if args.record is not None:
         check_new(args.record)
     inputs = (
         *(args.plan or ()),
         *(args.policy or ()),
-        args.map,
-        args.mission,
-        args.robot,
-        args.world,
+        *(args.map, args.keepout, args.speed_mask, args.mission, args.world),
+        *(args.robot, robot.policy),
     )
     check_destinations((args.csv, args.report), inputs, args.record)
 

@@ -72,9 +72,11 @@ def unattended(robot: Robot, sees: bool = False) -> Robot:
     """`robot` with no run-stop and nobody to enable it. Its laser is checked if scans come.
 
     It keeps its listed sensors only if it `sees`: if its base was opened with the laser on.
+    One without a pose is always left out, as only the real robot's TF knows where it is.
     """
     guard = replace(robot.guard, require_scan=False, require_run_stop=False, start_enabled=True)
-    return replace(robot, guard=guard, sensors=robot.sensors if sees else {})
+    sensors = {name: sensor for name, sensor in robot.sensors.items() if sees and sensor.pose}
+    return replace(robot, guard=guard, sensors=sensors)
 
 
 def capped_limits(robot: Robot) -> Limits:

@@ -102,6 +102,20 @@ def upright(grid: OccupancyGrid) -> OccupancyGrid:
     return turned
 
 
+def resampled_mask(mask: OccupancyGrid, onto: OccupancyGrid) -> OccupancyGrid:
+    """A mask on another grid's cells, from 0 to 100. A zone thinner than those cells is kept."""
+    cells = np.empty_like(onto.data)
+    height, width = cells.shape
+    for row in range(height):
+        cells[row] = mask.values_at(onto.centres(row, np.arange(width))).clip(FREE)
+    for row in np.flatnonzero(mask.data.max(axis=1) > FREE).tolist():
+        marked = np.flatnonzero(mask.data[row] > FREE)
+        i, j = onto.cells(mask.centres(row, marked))
+        inside = (i >= 0) & (i < height) & (j >= 0) & (j < width)
+        np.maximum.at(cells, (i[inside], j[inside]), mask.data[row, marked[inside]])
+    return replace(onto, data=cells)
+
+
 def rescaled_speed_mask(mask: OccupancyGrid, base: float, multiplier: float) -> OccupancyGrid:
     """From values v that allow base + multiplier × v percent, to values p that allow 100 − p.
 

@@ -5,7 +5,13 @@ from PIL import Image
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
-from kernel_sarsa_nav.formats.maps import read_map, rescaled_speed_mask, upright, write_map
+from kernel_sarsa_nav.formats.maps import (
+    read_map,
+    resampled_mask,
+    rescaled_speed_mask,
+    upright,
+    write_map,
+)
 
 METADATA = "image: floor.png\nresolution: 0.5\norigin: [1.0, -1.0, 0.0]\n"
 
@@ -154,3 +160,11 @@ def test_public_map_has_the_public_plans_on_free_floor(shared_data):
     willow = read_map(shared_data / "maps/willow-2010-02-18-0.10.yaml")
     points = np.loadtxt(shared_data / "plans/willow_02.csv", delimiter=",", skiprows=1)
     assert not willow.values_at(points).any()
+
+
+def test_a_mask_is_redrawn_on_other_cells_without_losing_a_thin_line():
+    fine = np.zeros((10, 10), np.int8)
+    fine[0], fine[5:, 5:], fine[5:, :5] = 100, 40, -1  # turned, row 0 lies along x = 2
+    mask = OccupancyGrid(fine, 0.2, Pose(2, 0, np.pi / 2))
+    redrawn = resampled_mask(mask, OccupancyGrid(np.zeros((2, 3), np.int8), 1.0))
+    assert redrawn.data.tolist() == [[0, 100, 0], [40, 100, 0]]
