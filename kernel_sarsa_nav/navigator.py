@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.control.guard.mains_cable import MainsInterlock
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
@@ -82,6 +83,7 @@ class Navigator:
         follower = follower_for(policy.navigation_task(), robot, correction=policy.correction)
         self.guide, self._policy = Guide(follower, self._tree), policy
         self.controller = Controller(policy, robot.limits, robot.guard)
+        self._interlock = self.controller.guard.interlock = MainsInterlock(robot.guard)
         self._dispatcher = Dispatcher(robot, MissionSettings())
         self._server = RouteServer(self._dispatcher, robot.guard.resume_timeout)
         grids = {"map": map, "keepout": keepout, "speed_mask": speed_mask}
@@ -220,6 +222,10 @@ class Navigator:
     def run_stop(self, pressed: bool) -> None:
         """Take the run-stop's state. A press disables at once, and a release does not enable."""
         self.controller.run_stop(pressed)
+
+    def mains_cable(self, plugged_in: bool) -> None:
+        """Say whether the robot is plugged in. While it is, it brakes and stands."""
+        self._interlock.plugged_in = plugged_in
 
     def step(
         self,

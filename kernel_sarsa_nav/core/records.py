@@ -124,6 +124,7 @@ class Cause(str, Enum):
     NONE = "none"
     DISABLED = "disabled"
     RUN_STOP = "run_stop"
+    PLUGGED_IN = "plugged_in"
     NOT_FINITE = "not_finite"
     STALE = "stale"
     TIME_JUMP = "time_jump"
