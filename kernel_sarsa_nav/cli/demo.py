@@ -8,13 +8,15 @@ from pathlib import Path
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table, progress_bar
-from kernel_sarsa_nav.cli.visits import print_visits, visit_rows
+from kernel_sarsa_nav.cli.visits import print_visits, stops_in_words, visit_rows, visits_in_words
 from kernel_sarsa_nav.core.errors import InputError, KsnavError
 from kernel_sarsa_nav.core.records import Status
 from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.report import write_report
+from kernel_sarsa_nav.evaluation.tally import with_places
+from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import require_ros
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
@@ -77,6 +79,8 @@ def run(args: argparse.Namespace) -> int:
         driven = drive_through_nodes(arguments, lambda metres: progress(round(100 * metres)))
         if driven.status == Status.ARRIVED:
             progress(centimetres)
+    if not args.plan:
+        driven = with_places(driven, read_mission(OFFICE_PATROL))
     title = "Learned from nothing, driven through ROS 2"
     write_report(report, [driven], policy, None if args.plan else OFFICE_MAP, title=title)
 
@@ -86,14 +90,15 @@ def run(args: argparse.Namespace) -> int:
         patrol = {"contacts": driven.contacts, "visits": visit_rows(driven.visits)}
         print_json({"status": driven.status, **result._asdict(), **patrol, **files})
     else:
-        if driven.visits:
+        if driven.is_mission:
             print_visits(driven.visits)
-            print()
+            print(f"\n{visits_in_words(driven)}.\n")
         rows = [
             ("Status", driven.status),
             ("Driven", f"{result.distance_m:.1f} m in {result.time_s:.1f} s"),
             ("Cross-track error", f"{100 * (result.cross_track_rms_m or 0):.1f} cm RMS"),
             ("Contacts", driven.contacts),
+            ("Stops", stops_in_words(driven)),
             ("Stored samples", agent.learner.size),
         ]
         print_table(("", ""), rows)

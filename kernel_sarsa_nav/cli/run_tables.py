@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from kernel_sarsa_nav.cli.output import note, print_table
-from kernel_sarsa_nav.cli.visits import print_visits
+from kernel_sarsa_nav.cli.visits import print_visits, stops_in_words, visits_in_words
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.comparison import LEARNED, Row
 from kernel_sarsa_nav.evaluation.drive import TIMEOUT
-from kernel_sarsa_nav.missions.executor import ARRIVED
 
 
 def print_mission(run: Run, row: Row) -> None:
@@ -15,10 +14,9 @@ def print_mission(run: Run, row: Row) -> None:
     if run.controller != LEARNED:
         print(f"\n{run.controller}")
     print_visits(run.visits)
-    made = sum(visit.status == ARRIVED for visit in run.visits)
     print(
-        f"\n{made} of {len(run.visits)} visits made; {row['distance_m']:.1f} m in "
-        f"{row['time_s']:.1f} s. Contacts: {run.contacts}, {run.contacts_at_fault} at fault."
+        f"\n{visits_in_words(run)}; {row['distance_m']:.1f} m in {row['time_s']:.1f} s. "
+        f"Contacts: {run.contacts}, {run.contacts_at_fault} at fault. Stops: {stops_in_words(run)}."
     )
     if run.status == TIMEOUT:
         note("The time was up before the mission's end.")

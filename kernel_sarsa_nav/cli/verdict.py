@@ -16,7 +16,7 @@ Row = Mapping[str, Any]
 THRESHOLDS = {  # flag: the figure that it bounds, its unit, and its description
     "--max-rms": ("cross_track_rms_m", "M", "RMS cross-track error"),
     "--max-error": ("cross_track_max_m", "M", "worst cross-track error"),
-    "--max-goal-error": ("goal_error_m", "M", "distance from the goal at the end"),
+    "--max-goal-error": ("goal_error_m", "M", "distance from the goal; on a mission, of arrivals"),
     "--max-time": ("time_s", "S", "time to arrive"),
 }
 REPLAY_THRESHOLDS = {

@@ -82,7 +82,17 @@ class Run:
     footprint: tuple[float, ...] = ()  # x, y, x, y, … in m in the base frame, as in a robot file
     contact_log: tuple[Contact, ...] = ()  # empty where a simulator only counts them
     stops_recorded: bool = True  # false for a recording that does not say when it stopped
-    foreseen_stops: int = 0  # those of `stops` that only a replayed guard would have made
+    stop_lengths: tuple[float, ...] = ()  # s for each stop, if they may outlast `commands`
+    foreseen_stops: tuple[Stop, ...] = ()  # those that a replayed guard would have made
+    places: tuple[tuple[str, tuple[float, float]], ...] = ()  # a mission's: name, and x y in m
+    visits_left: int = 0  # those of a mission that it had not come to when the run ended
+    is_leg: bool = False  # part of a recorded mission, which another run holds as a whole
+    lacks: str = ""  # what its recording is without, such as "the laser and the map"
+
+    @property
+    def is_mission(self) -> bool:
+        """Whether it had places to visit."""
+        return bool(self.visits or self.places)
 
     @property
     def contacts_at_fault(self) -> int:

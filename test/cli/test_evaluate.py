@@ -229,8 +229,7 @@ def test_a_mission_files_retries_are_used_unless_a_flag_says_otherwise(capsys, p
 @pytest.mark.parametrize("boxes", [(), ("--box-at", "2", "0")])
 def test_replay_counts_the_stops_of_a_recorded_patrol(capsys, plan, boxes):
     def stops_in(report):
-        table = Path(report).read_text().partition("<h2>Runs</h2>")[2].partition("</table>")[0]
-        return sum(map(int, re.findall(r"<td>([^<]*)</td></tr>", table)))
+        return sum(map(int, re.findall(r"<h2>Stops \((\d+)\)", Path(report).read_text())))
 
     file = mission("waypoints: [[2, 0], [0, 0]]")
     result_of(capsys, OFFICE, file, *boxes, "--record=bag", "--report=driven.html")

@@ -262,9 +262,10 @@ def test_the_report_tells_stops_that_happened_from_those_that_would_have(tmp_pat
     messages = [plan(0, LINE), *straight(2), *straight(2, 3, 1.5), *straight(2, 6, 3.0)]
     result = replay(save(tmp_path / "a", messages), Robot(), policy)
     result.recording.stops.append(Stop(2.3, "no fresh odometry"))
-    assert [stop.reason for stop in with_all_stops(result)[0].stops] == [
-        "no fresh odometry",
-        "the guard would have stopped: no fresh odometry",
+    (run,) = with_all_stops(result)
+    assert run.stops == (Stop(2.3, "no fresh odometry"),)
+    assert [(stop.time > 5, stop.reason) for stop in run.foreseen_stops] == [
+        (True, "no fresh odometry")
     ]
 
 
@@ -301,6 +302,6 @@ def test_the_huskys_route_is_driven_to_its_end(shared_data, policy):
     route = read_plan(shared_data / "bags/husky/test1.bag").poses
     run = drive(Navigator(policy), BuiltinBase(), route, Limits())
     figures = score(run, Limits())
-    assert (run.status, run.stops) == ("arrived", ())
+    assert (run.status, run.foreseen_stops) == ("arrived", ())
     assert figures.distance_m == pytest.approx(358.8, abs=0.5)
     assert figures.cross_track_rms_m < 0.05

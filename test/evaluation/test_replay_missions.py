@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from recordings import STAMP, header, make, odometry, plan, save, straight, transform
+from recordings import STAMP, command, header, make, odometry, plan, save, straight, transform
 
 from kernel_sarsa_nav import Navigator
 from kernel_sarsa_nav.cli.main import main
@@ -20,6 +20,7 @@ from kernel_sarsa_nav.evaluation.drive import drive_mission
 from kernel_sarsa_nav.evaluation.replay import footage
 from kernel_sarsa_nav.evaluation.replay.analysis import replay
 from kernel_sarsa_nav.evaluation.replay.summary import findings, with_all_stops
+from kernel_sarsa_nav.evaluation.tally import tally
 from kernel_sarsa_nav.formats.bags import topics, write_bag
 from kernel_sarsa_nav.formats.bags.writing import scan_message, visit_message
 from kernel_sarsa_nav.missions.mission import Mission, Waypoint
@@ -56,6 +57,37 @@ def test_a_simulated_mission_replays_with_its_visits_routes_and_scans(tmp_path, 
     assert whole["scans"]["points"]
 
 
+def test_a_recorded_missions_stops_are_timed_and_listed_once(tmp_path):
+    """The stop outlasts its leg, whose states end soon after the last motion."""
+    drive = [*straight(2), *standing(2, 22, 1), *straight(2, 22, 1), *standing(24, 26, 2)]
+    commands = [command(0, 0.5), command(2, 0), command(22, 0.5), command(24, 0)]
+    stops = [(time, "/stops", make(topics.STRING, text)) for time, text in ((0, ""), (2, "a box"))]
+    routes = [plan(0, [[0, 0], [9, 0]]), plan(21, [[1, 0], [2, 0]])]
+    visits = [visit(20, "store", 9, "skipped"), visit(25, "lab", 2)]
+    bag = save(tmp_path / "a", drive + commands + stops + routes + visits)
+    runs = with_all_stops(replay(bag, Robot(), None, watch=True))
+    assert [(run.is_leg, len(run.stops)) for run in runs] == [(False, 1), (True, 1), (True, 0)]
+    assert tally(runs[:1]) == (1, 1, 0, None, None, 1, pytest.approx(20))
+    assert tally(runs[1:]).longest_stop_s == pytest.approx(20)
+
+
+def test_a_replay_names_what_the_recording_lacks(tmp_path, capsys):
+    scan = (0, "/scan", scan_message(Scan(STAMP, np.ones(3), 0, 0.1, 0, 9), "laser"))
+    fuller = save(tmp_path / "a", [*straight(1), scan, command(0, 0.5), plan(0, [[0, 0], [1, 0]])])
+    assert main(["replay", str(fuller), "--json", "--scan-topic=none"]) == 0
+    assert json.loads(capsys.readouterr().out)["lacks"] == ["map", "stops"]
+    assert replay(fuller, Robot(), None, on_map=True).lacks == ["stops"]
+
+    assert (
+        main(["replay", str(save(tmp_path / "b", straight(1))), f"--report={tmp_path}/b.html"]) == 0
+    )
+    assert re.search("It lacks +the laser, the map", capsys.readouterr().out)
+    first_screen = (tmp_path / "b.html").read_text().partition("</section>")[0]
+    assert "no plan to judge it by" in first_screen
+    assert re.search("lacks the laser, the map.*, the plan.*commands and the stops", first_screen)
+    assert first_screen.count(">unknown<") == 2  # neither contacts nor stops are claimed to be none
+
+
 def test_a_withdrawn_route_and_a_side_trip_are_part_of_the_way_to_a_place(tmp_path):
     routes = [plan(0, [[0, 0], [3, 0]]), plan(2, []), plan(3, [[1, 0], [2, 0]])]
     routes += [plan(7.5, [[2, 0], [3, 0]]), plan(12.5, [[3, 0], [9, 0]]), plan(14, [])]
@@ -81,6 +113,7 @@ def test_the_bags_own_map_is_drawn_if_the_robot_is_located_on_it(tmp_path, local
     result = replay(bag, Robot(), None, watch=True)
     assert result.runs[0].states[-1, 1] == pytest.approx(12 if localised else 2)
     walls = result.map and result.map.values_at([[4.2, 5.2], [4.7, 5.2]]).tolist()
+    assert ("map_frame" in result.lacks) != localised
     assert walls == ([100, -1] if localised else None)
 
 

@@ -74,7 +74,7 @@ def test_a_recording_by_evaluate_in_format_1_does_not_claim_to_have_no_stops(tmp
     bag, report = DATA / "evaluate_v1.db3.zstd", tmp_path / "a.html"
     assert main(["replay", str(bag), "--report", str(report)]) == 0
     assert re.search(r"Stops +not recorded", capsys.readouterr().out)
-    assert "<td>not recorded</td></tr>" in report.read_text().partition("<h2>Runs</h2>")[2]
+    assert ">not recorded</td></tr>" in report.read_text().partition("<h2>Runs</h2>")[2]
     assert findings(replay(bag, Robot(), None), Limits())["recorded_stops"] is None
 
 

@@ -12,7 +12,7 @@ from kernel_sarsa_nav.core.run import Stop
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.report import page, write_report
-from kernel_sarsa_nav.evaluation.report.policy_figures import value_figure
+from kernel_sarsa_nav.evaluation.report.policy_figures import value_figures
 from kernel_sarsa_nav.evaluation.report.run_figures import WALL_SHADE, path_figure
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.formats.maps import read_map
@@ -51,8 +51,8 @@ def test_the_report_is_whole_in_one_file_and_keeps_text_as_text(tmp_path, run, f
     html = (tmp_path / "a.html").read_text()
     assert html.count("<script") == 2  # the player and its data
     assert html.count("&lt;script&gt;$x^$ &amp; co") == 9
-    sources = re.findall(r'(?:src|href)="([^"]*)"', html)
-    assert len(sources) == 4  # path, time, learning curve, values
+    sources = re.findall(r'(?:src|href)="([^#"][^"]*)"', html)
+    assert len(sources) == 8  # path, time, and three each of the learning curve and the values
     assert all(source.startswith("data:image/svg+xml;base64,") for source in sources)
     assert b"<image" in base64.b64decode(sources[0].partition(",")[2])
 
@@ -64,7 +64,7 @@ def test_samples_are_drawn_in_the_slice_of_their_own_kind():
     states = [(d, 0.3, v, 0.2, True), (d, 0.8, 0.0, 0.0), (1.2, 0.0, v, 0.0)]
     samples = np.array([task.points(Observation(*state))[0] for state in states])  # no acceleration
     policy = Policy(KernelExpansion(samples, np.ones((3, 1)), task.widths), task)
-    slices = [axes for axes in value_figure(policy).axes if axes.get_title()]
+    slices = [figure.axes[0] for figure, _ in value_figures(policy)]
     dots = np.concatenate([axes.lines[0].get_xydata() for axes in slices])
     ahead = 1.2 - v * task.settings.goal_horizon
     assert dots == pytest.approx(np.array([[0.3, 0.2], [0.8, d], [0.0, ahead]]), abs=1e-6)
@@ -73,8 +73,11 @@ def test_samples_are_drawn_in_the_slice_of_their_own_kind():
 def test_of_many_plans_the_worst_are_drawn(tmp_path, run, monkeypatch):
     monkeypatch.setattr(page, "MAX_PLANS_DRAWN", 1)
     stuck = replace(run, name="stuck", states=run.states[:1], commands=run.commands[:0])
-    write_report(tmp_path / "a.html", [run, stuck, replace(run, name="fine")])
-    assert re.findall("<h3>(.*)</h3>", (tmp_path / "a.html").read_text()) == ["stuck"]
+    fine = replace(run, name="fine", stops=(Stop(1.0, "a stop of a run that is not drawn"),))
+    write_report(tmp_path / "a.html", [run, stuck, fine])
+    html = (tmp_path / "a.html").read_text()
+    assert re.findall("<h3>(.*)</h3>", html) == ["stuck"]
+    assert "a stop of a run that is not drawn" in html
 
 
 @pytest.mark.parametrize(("yaw", "wall"), [(0.0, (1.25, -0.25)), (1.5708, (0.25, -0.75))])

@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.core.sensors import CLOUD
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
 from kernel_sarsa_nav.evaluation.replay.footage import Footage, recorded_map
+from kernel_sarsa_nav.evaluation.replay.lacks import lacks_of
 from kernel_sarsa_nav.evaluation.replay.shadow import Shadow
 from kernel_sarsa_nav.evaluation.replay.surroundings import Surroundings
 from kernel_sarsa_nav.evaluation.replay.ticks import ticks_of
@@ -43,10 +44,11 @@ class Replay:
 
     topics: dict[str, str | None]  # by the fields of `Asked`
     recording: Recording
-    runs: list[Run]  # their stops are where the guard would have stopped
+    runs: list[Run]  # with their foreseen stops; the recorded ones are in `recording`
     shadow: Shadow | None  # None without a policy or without a plan
     fit: Fit
     notes: list[str]
+    lacks: list[str]  # as `lacks_of` names them
     footage: Footage | None = None  # only where it was asked for
     map: OccupancyGrid | None = None  # the bag's own, with the footage
 
@@ -133,7 +135,9 @@ def replay(
         if not runs:  # no plan or frame could be used, so report what needs none
             shadow, tracker = None, Tracker([], surroundings.tree, new_follower)
             runs = _play(recording, tracker, surroundings, None, None, False)
+        lacks = lacks_of(bag, recording, odometry, on_map, plan is not None)
         if others := sorted(tracker.frames - {map_frame}):
+            lacks += ["map_frame"] if grid else []
             grid = None
             if on_map:
                 problems.append(f"the frame {others[0]!r} of the paths is taken to be the map's")
@@ -142,7 +146,7 @@ def replay(
     names = {role: topic and topic.name for role, topic in zip(Asked._fields, used, strict=True)}
     notes = list(dict.fromkeys([*bag.notes, *problems]))
     fit = fit_base(recording, robot.base)
-    return Replay(names, recording, runs, shadow, fit, notes, footage, grid)
+    return Replay(names, recording, runs, shadow, fit, notes, lacks, footage, grid)
 
 
 def unattended(robot: Robot, laser: bool = False) -> Robot:
@@ -206,5 +210,5 @@ def _play(
             shadow.step(tick._replace(odometry=guidance.odometry), guidance, surroundings)
     runs = tracker.runs(recording.commands)
     if shadow is not None:
-        runs = [replace(run, stops=shadow.stops(*run.states[[0, -1], 0])) for run in runs]
+        runs = [replace(r, foreseen_stops=shadow.stops(*r.states[[0, -1], 0])) for r in runs]
     return runs

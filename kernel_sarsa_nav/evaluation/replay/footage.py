@@ -59,7 +59,9 @@ class Footage:
 
     def runs(self, scored: Sequence[Run]) -> list[Run]:
         """The scored runs with their scans and outline, after the whole of any mission."""
-        runs = [self._mission(), *scored] if self._states else scored
+        runs = scored
+        if self._states:
+            runs = [self._mission(), *(replace(run, is_leg=True) for run in scored)]
         outline, times = self._robot.guard.footprint, [scan.time for scan in self._scans]
         spans = (np.searchsorted(times, run.states[[0, -1], 0] - INSTANT) for run in runs)
         return [

@@ -13,8 +13,10 @@ from kernel_sarsa_nav.evaluation.metrics import score
 from kernel_sarsa_nav.evaluation.replay.analysis import Replay
 from kernel_sarsa_nav.evaluation.replay.commands import WINDOW, breach_count
 from kernel_sarsa_nav.evaluation.replay.figures import command_figures, odometry_figures
+from kernel_sarsa_nav.evaluation.replay.lacks import lacks_in_words
 from kernel_sarsa_nav.evaluation.replay.shadow import AGREEING
 from kernel_sarsa_nav.evaluation.section import Section
+from kernel_sarsa_nav.evaluation.tally import time_stops
 
 STOPS_LISTED = 10  # the data has them all
 SAME_STOP = 1.0  # s between a recorded stop and the replayed guard's, at most
@@ -57,6 +59,7 @@ def findings(replay: Replay, limits: Limits, driven: Sequence[Run] = ()) -> dict
         },
         "closed_loop": [run_row(run, limits) | {"contacts": run.contacts} for run in driven],
         "notes": replay.notes,
+        "lacks": replay.lacks,
     }
 
 
@@ -68,20 +71,33 @@ def run_row(run: Run, limits: Limits) -> dict[str, Any]:
 
 def with_all_stops(replay: Replay) -> list[Run]:
     """The runs for the report, with the stops that happened told from those that would have."""
-    runs, foreseen = [], replay.shadow.stops() if replay.shadow else ()
+    recording, foreseen = replay.recording, replay.shadow.stops() if replay.shadow else ()
     shown = replay.footage.runs(replay.runs) if replay.footage else replay.runs
-    # A stop between two runs is the earlier one's, so that each recorded stop is counted once.
-    starts = [-math.inf, *(run.states[0, 0] for run in shown[1:]), math.inf]
-    for run, (since, until) in zip(shown, pairwise(starts), strict=False):
-        start, end = run.states[[0, -1], 0]
-        real = [stop for stop in replay.recording.stops if since <= stop.time < until]
+    # A stop between two runs is the earlier one's, so that each stop is counted once.
+    starts = [run.states[0, 0] for run in shown if not run.is_mission]
+    spans = pairwise([-math.inf, *starts[1:], math.inf])
+    seconds = time_stops(
+        recording.stops, recording.commands, recording.visits, recording.odometry[-1, 0]
+    )
+    runs, lengths = [], dict(zip(recording.stops, seconds, strict=True))
+    for run in shown:
+        since, until = (-math.inf, math.inf) if run.is_mission else next(spans)
+        real = [stop for stop in recording.stops if since <= stop.time < until]
         others = [
-            Stop(time, f"the guard would have stopped: {reason}")
-            for time, reason in foreseen
-            if start <= time <= end and all(abs(time - stop.time) > SAME_STOP for stop in real)
+            stop
+            for stop in foreseen
+            if since <= stop.time < until and all(abs(stop.time - s.time) > SAME_STOP for s in real)
         ]
-        stops, recorded = tuple(sorted(real + others)), replay.recording.stops_recorded
-        runs.append(replace(run, stops=stops, stops_recorded=recorded, foreseen_stops=len(others)))
+        runs.append(
+            replace(
+                run,
+                stops=tuple(real),
+                stops_recorded=recording.stops_recorded,
+                stop_lengths=tuple(lengths[stop] for stop in real),
+                foreseen_stops=tuple(others),
+                lacks=lacks_in_words(replay.lacks),
+            )
+        )
     return runs
 
 
@@ -101,6 +117,8 @@ def sections(found: dict[str, Any]) -> list[Section]:
 def _recording(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     odometry, commands, plans = found["odometry"], found["commands"], found["plans"]
     yield "Driven", f"{odometry['distance_m']:.2f} m in {odometry['duration_s']:.1f} s"
+    if found["lacks"]:
+        yield "It lacks", lacks_in_words(found["lacks"])
     yield "Odometry", _stream(odometry)
     if odometry["time_jumps"] or odometry["pose_jumps"]:
         yield (
@@ -125,6 +143,8 @@ def _recording(found: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Stops", "not recorded" if stops is None else str(len(stops))
     for stop in (stops or [])[:STOPS_LISTED]:
         yield f"Stopped at {stop['time_s']:.1f} s", stop["reason"]
+    if len(stops or []) > STOPS_LISTED:
+        yield "Later stops", "--report and --json list them all"
     yield from (("Note", note) for note in found["notes"])
 
 

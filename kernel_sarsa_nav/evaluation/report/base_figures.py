@@ -10,6 +10,7 @@ from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.estimation.residual_model import TURN
+from kernel_sarsa_nav.evaluation.report.run_figures import panel
 from kernel_sarsa_nav.improvement.experience import Experience
 from kernel_sarsa_nav.improvement.improve import Improvement
 from kernel_sarsa_nav.improvement.practice import EXAMINED
@@ -19,10 +20,10 @@ ASKED: dict[str, Any] = {"color": "grey", "linestyle": ":"}
 SPEED_SHARES = (0.2, 0.6, 1.0)
 
 
-def base_figure(experience: Experience) -> Figure:
+def base_figures(experience: Experience) -> list[tuple[Figure, str]]:
     """The turn and the slide under each command, the step response, and the fit to the log."""
-    figure, base = Figure(figsize=(11.6, 2.9), layout="constrained"), experience.base()
-    turning, sliding, stepping, fitting = figure.subplots(1, 4)
+    figures, (turning, sliding, stepping, fitting) = zip(*(panel() for _ in range(4)), strict=True)
+    base = experience.base()
     _settled(turning, sliding, base, experience.robot.limits)
     shares = base.pulse().cumsum()
     stepping.plot(TICK * (np.arange(len(shares)) + 0.5), shares)
@@ -33,22 +34,23 @@ def base_figure(experience: Experience) -> Figure:
         fitting.plot(modelled, logged, ".", markersize=3)
         fitting.axline((0, 0), slope=1, **ASKED)
     fitting.set(xlabel="Turn in 2 s, by the model (rad)", ylabel="As logged (rad)")
-    return figure
+    names = ("Turning by command", "Sliding by command", "The step response", "The model's fit")
+    return list(zip(figures, names, strict=True))
 
 
-def practice_figure(found: Improvement) -> Figure:
+def practice_figures(found: Improvement) -> list[tuple[Figure, str]]:
     """The outcomes over the rounds of a practice, and the weights of the best correction."""
     assert found.rounds is not None
     assert found.correction is not None
-    figure = Figure(figsize=(11.6, 3.4), layout="constrained")
-    curves, weights = figure.subplots(1, 2)
+    (course, curves), (correction, weights) = panel(), panel()
+    correction.set_figheight(4.0)
     shares = np.vstack([np.ones(3), found.rounds])
     for column, name in zip(shares.T, ("RMS error", "Steering", "Time"), strict=True):
         curves.plot(EXAMINED * np.arange(len(shares)), column, label=name)
     curves.set(xlabel="Round of practice", ylabel="Share of the outcome before")
     curves.legend()
     _weights(weights, found.correction)
-    return figure
+    return [(course, "The course of the practice"), (correction, "The correction's weights")]
 
 
 def _settled(turning: Axes, sliding: Axes, base: LearnedBase, limits: Limits) -> None:
@@ -71,7 +73,8 @@ def _weights(axes: Axes, correction: Correction) -> None:
     places = np.arange(len(SIGNAL_NAMES))
     rows = correction.weights[0].reshape(len(CENTRES), -1)
     for shift, row, name in zip((-1, 0, 1), rows, ("straight", "bend", "tight bend"), strict=True):
-        axes.bar(places + 0.27 * shift, row, 0.27, label=name)
-    axes.set_xticks(places, SIGNAL_NAMES, rotation=50, ha="right")
-    axes.set(ylabel="Weight in the added turn")
-    axes.legend()
+        axes.barh(places + 0.27 * shift, row, 0.27, label=name)
+    axes.set_yticks(places, SIGNAL_NAMES)
+    axes.invert_yaxis()
+    axes.set(xlabel="Weight in the added turn")
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncol=3, handlelength=1, columnspacing=1)

@@ -1,4 +1,4 @@
-"""Runs as the data that `player.js` plays back, thinned so that a report stays small.
+"""Runs as the data that `footage.js` unpacks, thinned so that a report stays small.
 
 Positions are relative to the run's start, so that single precision holds far from the origin.
 Times are seconds from its first state. Long arrays are little-endian numbers in base64.
@@ -20,14 +20,18 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import Scan
-from kernel_sarsa_nav.core.run import PlannedRoute, Run
+from kernel_sarsa_nav.core.run import SCAN_PERIOD, ObstacleTrack, PlannedRoute, Run
+from kernel_sarsa_nav.evaluation.report.outcome import contact_text, visit_text
 from kernel_sarsa_nav.evaluation.report.run_figures import colour_of, label, shades_of
+from kernel_sarsa_nav.evaluation.tally import lengths_of_stops
+from kernel_sarsa_nav.missions.executor import ARRIVED
 
-# The most that one report holds, shared among its runs. Together they come to about 7 MB.
+# The most that one report holds, shared among its runs. Together they come to about 8 MB.
 MAX_STATES = 40_000
 MAX_RETURNS = 900_000
 MAX_ROUTE_POINTS = 60_000
-MAX_TRACK_POINTS = 40_000
+MAX_OBSTACLE_POINTS = 40_000
+MAX_TRACK_ROWS = 50_000
 MAX_MAP_SIDE = 2048  # pixels
 
 SECTORS = 240  # of a scan; the nearest return in each is kept, so a thin leg still shows
@@ -52,8 +56,7 @@ def _run(run: Run, share: float, colour: str) -> dict[str, Any]:
     states[:, 3] = np.unwrap(states[:, 3])
     routes = run.routes or (() if run.plan is None else (PlannedRoute(start, run.plan),))
     lines = _simplified([route.poses[:, :2] - origin for route in routes], share * MAX_ROUTE_POINTS)
-    kept_of_tracks = share * MAX_TRACK_POINTS / sum((len(each.track) for each in run.obstacles), 1)
-    places = {(visit.name, visit.position) for visit in run.visits if visit.position}
+    places = {*run.places, *((v.name, v.position) for v in run.visits if v.position)}
     return {
         "title": f"{run.name}: {label(run)}",
         "colour": colour,
@@ -64,42 +67,55 @@ def _run(run: Run, share: float, colour: str) -> dict[str, Any]:
             {"time": _time(run, route.time), "points": _packed(line)}
             for route, line in zip(routes, lines, strict=True)
         ],
-        "obstacles": [
-            {
-                "outline": _packed(outline),
-                "track": _packed(
-                    track[_spread(len(track), kept_of_tracks * len(track))] - [start, *origin]
-                ),
-            }
-            for outline, track, _ in run.obstacles
-        ],
+        "obstacles": list(
+            _obstacles(run.obstacles, run.states[0, :3], share * MAX_OBSTACLE_POINTS)
+        ),
+        "tracks": _tracks(run, share * MAX_TRACK_ROWS),
         "scans": _scans(run, share * MAX_RETURNS),
         "places": [{"name": name, "at": (at - origin).tolist()} for name, at in sorted(places)],
         "events": sorted(_events(run), key=lambda event: event["time"]),
     }
 
 
+def _obstacles(
+    obstacles: Sequence[ObstacleTrack], zero: Array, budget: float
+) -> Iterator[dict[str, Any]]:
+    """Only long tracks are thinned, or a box that is put down elsewhere would glide there."""
+    counts = np.sort([len(each.track) for each in obstacles])
+    most = ((budget - (counts.cumsum() - counts)) / np.arange(len(counts), 0, -1)).max(initial=0)
+    for outline, track, person in obstacles:
+        kept = track[_spread(len(track), most)] - zero
+        yield {"outline": _packed(outline), "track": _packed(kept), "person": person}
+
+
+def _tracks(run: Run, budget: float) -> dict[str, Any]:
+    """The rows of every n-th logged moment, and the usual seconds between those moments."""
+    rows = np.empty((0, 5)) if run.tracks is None else np.reshape(run.tracks, (-1, 5))
+    rows = rows[np.argsort(rows[:, 0], kind="stable")]
+    times, moments = np.unique(rows[:, 0], return_inverse=True)
+    period = np.median(np.diff(times)) if len(times) > 1 else SCAN_PERIOD
+    stride = max(math.ceil(len(rows) / budget), 1)
+    kept = rows[moments % stride == 0] - [*run.states[0, :3], 0, 0]
+    return {"rows": _packed(kept), "period": float(stride * period)}
+
+
 def _events(run: Run) -> Iterator[dict[str, Any]]:
-    for name, status, time, reason, _ in run.visits:
-        text = f"{name}: {status}" + (f", {reason}" if reason else "")
-        yield {"time": _time(run, time), "kind": "visit", "text": text}
+    for visit in run.visits:
+        kind = "made" if visit.status == ARRIVED else "unmade"
+        text = f"{visit.name}: {visit_text(visit)}"
+        yield {"time": _time(run, visit.time), "kind": kind, "text": text, "place": visit.name}
     for time, poses in run.routes:
         length = np.hypot(*np.diff(poses[:, :2], axis=0).T).sum()
         text = f"New route of {length:.1f} m" if len(poses) else "Route withdrawn"
         yield {"time": _time(run, time), "kind": "route", "text": text}
-    for contact in run.contact_log:
-        text = "Contact: " + (
-            "it drove into something" if contact.at_fault else "something ran into it"
-        )
-        time = _time(run, contact.time)
-        yield {"time": time, "until": time + SHORTEST_STOP, "kind": "stop", "text": text}
-    # A stop lasts until the robot is told to go faster again.
-    faster = (np.diff(np.abs(run.commands[:, 1:]), axis=0) > 0).any(axis=1)
-    resumed = np.r_[run.commands[1:, 0][faster], run.states[-1, 0]]
-    for time, reason in run.stops:
-        end = resumed[np.searchsorted(resumed[:-1], time, side="right")]
-        until = _time(run, max(end, time + SHORTEST_STOP))
-        yield {"time": _time(run, time), "until": until, "kind": "stop", "text": f"Stop: {reason}"}
+    spells = [("contact", c.time, 0.0, f"Contact: {contact_text(c)}") for c in run.contact_log]
+    for stop, seconds in zip(run.stops, lengths_of_stops(run), strict=True):
+        spells.append(("stop", stop.time, seconds, f"Stop: {stop.reason}"))
+    for time, reason in run.foreseen_stops:
+        spells.append(("stop", time, 0.0, f"The guard would have stopped: {reason}"))
+    for kind, time, seconds, text in spells:
+        until = _time(run, time + np.fmax(seconds, SHORTEST_STOP))
+        yield {"time": _time(run, time), "until": until, "kind": kind, "text": text}
 
 
 def _scans(run: Run, budget: float) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Pictures of a policy: how it learned, and what it values."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -12,7 +12,7 @@ from matplotlib.projections import PolarAxes
 from matplotlib.ticker import EngFormatter
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS
+from kernel_sarsa_nav.evaluation.report.run_figures import COLOURS, panel
 from kernel_sarsa_nav.task.observation import Observation
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.tracking.moving_goal import goal_for
@@ -22,30 +22,30 @@ LABEL_BOX = {"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 1}
 GOAL_REACH = 1.5  # m shown round the robot
 
 
-def curve_figure(curve: Mapping[str, Sequence[float]]) -> Figure:
+def curve_figures(curve: Mapping[str, Sequence[float]]) -> Iterator[tuple[Figure, str]]:
     """Success, reward and stored samples over the steps of a training."""
-    figure = Figure(figsize=(11.6, 2.7), layout="constrained")
-    for axes, (key, title) in zip(figure.subplots(1, len(CURVES)), CURVES.items(), strict=True):
+    for key, title in CURVES.items():
+        figure, axes = panel(xlabel="Training steps", ylabel=title)
         axes.plot(curve["steps"], curve[key], color=COLOURS["kernel_sarsa"])
-        axes.set(xlabel="Training steps", ylabel=title)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         if key == "success":
             axes.set_ylim(-0.03, 1.03)
-    return figure
+        yield figure, f"{title} in training"
 
 
-def value_figure(policy: Policy) -> Figure:
+def value_figures(policy: Policy) -> Iterator[tuple[Figure, str]]:
     """max Q for a waypoint that moves along a plan, then for a goal at rest and at top speed."""
-    figure = Figure(figsize=(11.6, 3.7), layout="constrained")
     task = policy.navigation_task()
     samples, top = task.state_of(policy.expansion.samples), task.limits.max_linear_velocity
     following = samples[:, 4].astype(bool)
     fast = samples[:, 2] > top / 2
-    _following(figure.add_subplot(1, 3, 1), policy, samples[following & fast])
-    for place, speed, chosen in ((2, 0.0, ~fast), (3, top, fast)):
-        axes = cast(PolarAxes, figure.add_subplot(1, 3, place, projection="polar"))
-        _approaching(axes, policy, speed, samples[~following & chosen])
-    return figure
+    figure, axes = panel()
+    _following(axes, policy, samples[following & fast])
+    yield figure, axes.get_title()
+    for speed, chosen in ((0.0, ~fast), (top, fast)):
+        figure, axes = panel(projection="polar")
+        _approaching(cast(PolarAxes, axes), policy, speed, samples[~following & chosen])
+        yield figure, axes.get_title()
 
 
 def _following(axes: Axes, policy: Policy, samples: Array) -> None:

@@ -1,6 +1,7 @@
 """Pictures of runs along one plan: the paths, and error and speeds over time."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,6 +13,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.run import Run
 from kernel_sarsa_nav.evaluation.metrics import cross_track
+from kernel_sarsa_nav.missions.executor import ARRIVED
 
 LABELS = {"kernel_sarsa": "Kernel-SARSA(λ)", "pure_pursuit": "Pure pursuit", "recorded": "Recorded"}
 LABELS |= {"dwpp": "DWPP", "dwpp_tuned": "DWPP, tuned"}
@@ -19,10 +21,12 @@ LABELS |= {"dwpp": "DWPP", "dwpp_tuned": "DWPP, tuned"}
 COLOURS = {"kernel_sarsa": "#0072b2", "pure_pursuit": "#e69f00", "recorded": "#009e73"}
 COLOURS |= {"dwpp": "#cc79a7", "dwpp_tuned": "#56b4e9"}
 POLICY_COLOURS = ("#0072b2", "#009e73", "#000000", "#882255", "#999933")  # of compared policies
-STOP_COLOUR = "#d55e00"
+STOP_COLOUR, CONTACT_COLOUR, MADE_COLOUR, UNMADE_COLOUR = "#d55e00", "#7a0019", "#00784f", "#c4161c"
 WALL_SHADE, UNKNOWN_SHADE, FLOOR_SHADE = 70, 215, 255
-MAX_STOPS = 50  # marked or listed for one run
+# Sizes in inches. Each figure is about as wide as a phone, so that its text is not shrunk there.
+RUN_FIGURE, PANEL = (4.1, 4.2), (3.75, 2.8)
 MAX_VECTOR_STATES = 3000  # lines through more are stored as pixels, which take less room
+LONGEST_NAME = 16  # letters in a legend; a policy's name may be a long path
 MARGIN = 1.0  # m round the paths
 
 
@@ -39,9 +43,15 @@ def colour_of(run: Run, runs: Sequence[Run]) -> str:
     return POLICY_COLOURS[policies.index(run.controller) % len(POLICY_COLOURS)]
 
 
+def panel(**options: Any) -> tuple[Figure, Axes]:
+    """A small figure with one pair of axes, which get the `options`."""
+    figure = Figure(figsize=PANEL, layout="constrained")
+    return figure, figure.add_subplot(**options)
+
+
 def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     """The driven paths from above, over their plan and any map."""
-    figure = Figure(figsize=(5.4, 5.0), layout="constrained")
+    figure = Figure(figsize=RUN_FIGURE, layout="constrained")
     axes = figure.subplots()
     lines = [run.states[:, 1:3] for run in runs]
     if (plan := next((run.plan for run in runs if run.plan is not None), None)) is not None:
@@ -51,11 +61,7 @@ def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     for run in reversed(runs):  # the first run ends up on top
         axes.plot(*run.states[:, 1:3].T, color=colour_of(run, runs), label=label(run))
     axes.plot(*lines[0][0], "o", color="black", fillstyle="none", label="Start", zorder=4)
-    if stops := [_position(run, stop.time) for run in runs for stop in run.stops[:MAX_STOPS]]:
-        axes.plot(*np.transpose(stops), "X", color=STOP_COLOUR, label="Stop", zorder=5)
-    if places := sorted({visit.position for run in runs for visit in run.visits if visit.position}):
-        lines.append(np.array(places))
-        axes.plot(*lines[-1].T, "*", color="black", markersize=9, label="Place", zorder=4)
+    lines += _draw_marks(axes, runs)
 
     points = np.concatenate(lines)
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
@@ -65,14 +71,14 @@ def path_figure(runs: Sequence[Run], backdrop: OccupancyGrid | None) -> Figure:
     axes.set(xlim=centre[0] + [-half, half], ylim=centre[1] + [-half, half], aspect="equal")
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.grid(backdrop is None)
-    _legend_above(axes, axes, columns=3)
+    _legend_above(axes, axes)
     return _lightened(figure, runs)
 
 
 def time_figure(runs: Sequence[Run]) -> Figure:
     """The distance from the plan, and measured and commanded speeds, over time."""
     planned = any(run.plan is not None or run.errors is not None for run in runs)
-    figure = Figure(figsize=(6.2, 5.0), layout="constrained")
+    figure = Figure(figsize=RUN_FIGURE, layout="constrained")
     rows = figure.subplots(3 if planned else 2, sharex=True)
     for run in reversed(runs):
         start, colour = run.states[0, 0], colour_of(run, runs)
@@ -84,16 +90,19 @@ def time_figure(runs: Sequence[Run]) -> Figure:
                 when, wanted = run.commands[:, 0] - start, run.commands[:, column]
                 axes.step(when, wanted, where="post", color=colour, alpha=0.35)
             axes.plot(times, run.states[:, 3 + column], color=colour, label=label(run))
+        stops = [stop.time - start for stop in run.stops + run.foreseen_stops]
         for axes in rows:
-            for stop in run.stops[:MAX_STOPS]:
-                axes.axvline(stop.time - start, color=STOP_COLOUR, linestyle=":")
+            top = axes.get_xaxis_transform()
+            axes.plot(stops, np.ones(len(stops)), "|", color=STOP_COLOUR, transform=top)
     titles = ("Off the plan (cm)", "Speed (m/s)", "Turning (rad/s)")[-len(rows) :]
     for axes, title in zip(rows, titles, strict=True):
         axes.set_ylabel(title)
     rows[-1].set_xlabel("Time (s)")
     if any(len(run.commands) for run in runs):
         rows[-1].plot([], [], color="0.3", alpha=0.35, label="Commanded")
-    _legend_above(rows[0], rows[-1], columns=4)
+    if any(run.stops or run.foreseen_stops for run in runs):
+        rows[-1].plot([], [], "|", color=STOP_COLOUR, label="Stop")
+    _legend_above(rows[0], rows[-1])
     figure.align_ylabels()
     return _lightened(figure, runs)
 
@@ -112,14 +121,38 @@ def _lightened(figure: Figure, runs: Sequence[Run]) -> Figure:
     return figure
 
 
+def _draw_marks(axes: Axes, runs: Sequence[Run]) -> list[Array]:
+    """Stops, contacts and places. Returns the (N, 2) positions of each kind that there is."""
+    stops = [_position(run, s.time) for run in runs for s in run.stops + run.foreseen_stops]
+    visits = [visit for run in runs for visit in run.visits if visit.position]
+    made = {visit.position for visit in visits if visit.status == ARRIVED}
+    unmade = {visit.position for visit in visits if visit.status != ARRIVED}
+    unmade |= {position for run in runs for _, position in run.places} - made
+    kinds = (
+        ("Stop", "o", 4, STOP_COLOUR, stops),
+        ("Visited", "*", 11, MADE_COLOUR, list(made - unmade)),
+        ("Visit not made", "X", 9, UNMADE_COLOUR, list(unmade)),
+        ("Contact", "^", 8, CONTACT_COLOUR, [c[1:3] for run in runs for c in run.contact_log]),
+    )
+    drawn = []
+    for name, marker, size, colour, positions in kinds:
+        if positions:
+            drawn.append(np.array(positions))
+            axes.plot(*drawn[-1].T, marker, markersize=size, color=colour, label=name, zorder=5)
+    return drawn
+
+
 def _position(run: Run, time: float) -> Array:
-    return run.states[np.abs(run.states[:, 0] - time).argmin(), 1:3]
+    return run.states[np.searchsorted(run.states[:-1, 0], time), 1:3]
 
 
-def _legend_above(axes: Axes, labelled: Axes, columns: int) -> None:
+def _legend_above(axes: Axes, labelled: Axes) -> None:
     """Matplotlib 3.5 makes no room for a figure's legend, but does for that of its axes."""
-    entries = labelled.get_legend_handles_labels()
-    axes.legend(*entries, loc="lower center", bbox_to_anchor=(0.5, 1.0), ncol=columns)
+    handles, names = labelled.get_legend_handles_labels()
+    names = [
+        name if len(name) <= LONGEST_NAME else "…" + name[1 - LONGEST_NAME :] for name in names
+    ]
+    axes.legend(handles, names, loc="lower center", bbox_to_anchor=(0.5, 1.0), ncol=2)
 
 
 def _draw_map(axes: Axes, backdrop: OccupancyGrid, centre: Array, half: float) -> None:
@@ -130,7 +163,7 @@ def _draw_map(axes: Axes, backdrop: OccupancyGrid, centre: Array, half: float) -
     right, top = np.maximum((middle + reach) // size + 1, 0).astype(int)
     shades = shades_of(backdrop.data[bottom:top, left:right])
     if shades.size == 0:
-        warning = "The path lies outside the map: are both in one frame?"
+        warning = "The path lies outside the map:\nare both in one frame?"
         axes.text(0.5, 0.97, warning, ha="center", va="top", transform=axes.transAxes)
         return
     extent = size * np.array([left, left + shades.shape[1], bottom, bottom + shades.shape[0]])
