@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.settings import as_listed
 
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
+    "init": "write a robot file from Nav2's parameters",
     "train": "train a policy",
     "evaluate": "drive plans in simulation, beside pure pursuit",
     "replay": "score a recording",

@@ -104,7 +104,12 @@ def load_robot(name_or_path: str | Path) -> Robot:
         path = CONFIG / f"{name}.yaml" if name in bundled else path
     if not path.exists():
         raise InputError(f"no robot {name!r}; give a YAML file or one of {', '.join(bundled)}")
-    robot, has_footprint = _parse(read_text(path, MAX_SETTINGS_BYTES), path)
+    return parse_robot(read_text(path, MAX_SETTINGS_BYTES), path)
+
+
+def parse_robot(text: str, path: Path) -> Robot:
+    """As `load_robot`, for the text of the file at `path`."""
+    robot, has_footprint = _parse(text, path)
     if robot.simulator == "none" and not has_footprint:
         raise InputError(
             f"{path}: a real robot needs its own footprint; add 'footprint: [[x, y], [x, y], ...]' "
