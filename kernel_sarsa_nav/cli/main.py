@@ -15,6 +15,7 @@ from kernel_sarsa_nav.core.settings import as_listed
 COMMANDS = {
     "demo": "train a policy, drive a plan through the ROS 2 nodes, and write a report",
     "init": "write a robot file from Nav2's parameters",
+    "map": "write a page for putting places and keep-out zones on a map",
     "train": "train a policy",
     "evaluate": "drive plans in simulation, beside pure pursuit",
     "replay": "score a recording",

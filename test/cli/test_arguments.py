@@ -102,6 +102,7 @@ def test_a_robots_name_is_read_in_any_letter_case(capsys):
         ("replay no.bag --fit file/a.yaml", "cannot write file/a.yaml"),
         ("replay no.bag --fit file", "cannot update file"),
         (f"route {OFFICE_MAP} --start 0 0 --goal 99 99 --out file/a.csv", "cannot write"),
+        (f"map {OFFICE_MAP} --out file/a.html", "cannot write file/a.html"),
     ],
     ids=lambda text: text[:30],
 )

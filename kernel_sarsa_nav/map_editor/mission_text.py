@@ -1,0 +1,26 @@
+"""A mission from any kind of file, as YAML in the form that the page edits."""
+
+import json
+from typing import Any
+
+from kernel_sarsa_nav.missions.mission import Mission
+
+
+def mission_text(mission: Mission) -> str:
+    """The text of a file that reads as `mission`."""
+    keys = {"frame_id": mission.frame or None, "laps": mission.laps, **mission.settings}
+    lines = [f"{key}: {_scalar(value)}" for key, value in keys.items() if value is not None]
+    if charger := getattr(mission, "charger", None):
+        lines.append(f"charger: {_mapping(charger)}")
+    lines += ["waypoints:", *(f"  - {_mapping(place)}" for place in mission.waypoints)]
+    return "\n".join(lines) + "\n"
+
+
+def _mapping(place: Any) -> str:
+    """A named tuple on one line, without the values that are its defaults."""
+    values = {k: v for k, v in place._asdict().items() if v != place._field_defaults.get(k)}
+    return "{" + ", ".join(f"{key}: {_scalar(value)}" for key, value in values.items()) + "}"
+
+
+def _scalar(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
