@@ -1,13 +1,14 @@
 """`ksnav init`, and the commands that it says to run next."""
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.resources import OFFICE_MAP, SHIPPED_POLICY
-from kernel_sarsa_nav.core.robot import load_robot
+from kernel_sarsa_nav.core.robot import load_robot, save_robot
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.wiring import wire
 
@@ -81,6 +82,15 @@ def test_a_file_named_as_a_bundled_robot_is_not_mistaken_for_it(capsys):
     assert init(0.8, "pr2") == 0
     named = printed_commands(capsys.readouterr().out)[-1][-1]
     assert load_robot(named).limits.max_linear_velocity == 0.8
+
+
+def test_saving_the_learned_base_into_it_loses_no_line():
+    assert init(0.3, "cart.yaml") == 0
+    written, robot = Path("cart.yaml").read_text().splitlines(), load_robot("cart.yaml")
+    save_robot(replace(robot, base=replace(robot.base, lag=0.3)), "cart.yaml")
+    saved = Path("cart.yaml").read_text().splitlines()
+    assert [line for line in saved if line not in ("base:", "  lag: 0.3")] == written
+    assert load_robot("cart.yaml").base.lag == 0.3
 
 
 def test_a_refused_file_leaves_nothing_behind():
