@@ -83,6 +83,8 @@ class PlannerOptions(Settings):
     wait_for_map: bool = setting(False, "Hold every goal until there is a map")
     replace_nav2: bool = setting(True, "Offer Nav2's actions and services; false beside Nav2")
     mission: str = setting("", "A mission file; setting it while running replaces the mission")
+    first_place: str = setting("", "The name of its place to begin at; may be set while running")
+    journal: str = setting("", "The journal's file; empty for a real robot's usual, or none")
     avoid: bool = setting(False, "Take plan, and leave each plan for what is in its way")
     plan: str = setting("", "A plan file to follow from the start")
     plan_frame: str = setting("", "Its frame; empty for the file's own, or else the default")

@@ -27,7 +27,7 @@ except ImportError:  # Humble
 
 S = TypeVar("S", bound=Settings)
 
-CHANGEABLE = ("speed_cap", "mission")
+CHANGEABLE = ("speed_cap", "mission", "first_place")
 REAL_ROBOT = "_real_robot"  # a hidden topic, which each node of a real robot advertises
 SWITCH_INTERVAL = 2e-4  # s for which a thread that unpacks a plan can keep a tick waiting
 SIGNAL_LATENCY = 0.1  # s; Python sees a signal only once the executor's wait returns
