@@ -13,6 +13,7 @@ interface:
   command_topic: base_controller/command
   scan_topic: base_scan
   run_stop_topic: pr2_ethercat/motors_halted
+  mains_cable: true
   base_frame: base_footprint
   laser_pose: [0.275, 0.0, 0.0]
   odom_rate: 100

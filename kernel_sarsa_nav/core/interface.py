@@ -18,6 +18,8 @@ class Interface(Settings):
     stamped_commands: bool = setting(False, "Commands are TwistStamped, not Twist")
     scan_topic: str = setting("scan", "sensor_msgs/LaserScan for the obstacle check")
     run_stop_topic: str = setting("run_stop", "std_msgs/Bool, true while the motors are halted")
+    battery_topic: str = setting("battery_state", "sensor_msgs/BatteryState, for the charger")
+    mains_cable: bool = setting(False, "It charges by a cable, so stands while that is in")
     base_frame: str = setting("base_footprint", "The frame that turns on the spot")
     laser_pose: tuple[float, ...] = setting(
         (0.275, 0.0, 0.0), "The laser's x, y and yaw, where TF lacks it", "m, rad", (-6.3, 6.3)

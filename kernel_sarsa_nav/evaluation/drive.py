@@ -19,14 +19,10 @@ from kernel_sarsa_nav.core.records import TICK, Status
 from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.closed_loop import COASTING_TICKS, ClosedLoop, Stepper
 from kernel_sarsa_nav.evaluation.metrics import arrival_index
-from kernel_sarsa_nav.missions.executor import (
-    ARRIVED,
-    VISITS_KEPT,
-    GoalTaker,
-    MissionExecutor,
-    MissionSettings,
-)
-from kernel_sarsa_nav.missions.mission import Mission
+from kernel_sarsa_nav.missions.executor import MissionExecutor
+from kernel_sarsa_nav.missions.mission import Mission, MissionSettings
+from kernel_sarsa_nav.missions.progress import ARRIVED
+from kernel_sarsa_nav.missions.tour import VISITS_KEPT, GoalTaker
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.scene import start_pose
@@ -128,6 +124,8 @@ def drive_mission(
 ) -> Run:
     """Run `mission` in a loop whose driver is a `GoalController`.
 
+    Its tasks are done at once, and the battery never runs low.
+
     Args:
         seconds: When to give up. A mission that goes on for ever needs it.
         tolerance: A visit that is claimed from further than this, in m, is `missed`.
@@ -140,7 +138,8 @@ def drive_mission(
     Raises:
         InputError: The driver's `check_place` refuses a place. Nothing has moved.
     """
-    executor = MissionExecutor(cast(GoalController, loop.driver))
+    tasks = dict.fromkeys(mission.tasks, lambda place: True)
+    executor = MissionExecutor(cast(GoalController, loop.driver), tasks=tasks)
     executor.start(mission, settings)
     visits: list[Visit] = []
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kernel_sarsa_nav.core.errors import InputError
+from kernel_sarsa_nav.formats.charger import read_charger
 from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
 from kernel_sarsa_nav.formats.plans.cells import to_number
 from kernel_sarsa_nav.formats.plans.columns import (
@@ -21,6 +22,7 @@ from kernel_sarsa_nav.formats.plans.columns import (
     words_of,
 )
 from kernel_sarsa_nav.formats.plans.mission_keys import (
+    CHARGER,
     WAIT,
     WHOLE_MISSION,
     is_for_mission,
@@ -28,8 +30,7 @@ from kernel_sarsa_nav.formats.plans.mission_keys import (
     key_of,
 )
 from kernel_sarsa_nav.formats.plans.plan_file import Entry
-from kernel_sarsa_nav.missions.executor import MissionSettings
-from kernel_sarsa_nav.missions.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Mission, MissionSettings, Waypoint
 
 SECONDS = {"s": 1.0, "ms": 0.001, "min": 60.0}
 OTHER_WORDS_FOR_LAPS = ("loop", "loops", "repeat", "repeats", "rounds", "cycles")
@@ -47,8 +48,9 @@ INSTRUCTION = re.compile(r"(duration|delay|stay|sleep|timeout|dock|charger?|task
 def read_mission(path: str | Path) -> Mission:
     """The mission in a mission file, or in any plan file.
 
-    Names come from a `name` column or key, and waits in seconds from `wait`. Beside the list may
-    stand `laps`, `retries`, `retry_delay`, `stop_on_failure`, and a `wait` for every place.
+    Names come from a `name` column or key, tasks from `task`, and waits in seconds from `wait`.
+    Beside the list may stand `laps`, `retries`, `retry_delay`, `stop_on_failure`, `task_timeout`,
+    a `charger`, and a `wait` for every place.
 
     Raises:
         InputError: The file is no plan, a value is not valid, or a key is not known.
@@ -58,7 +60,9 @@ def read_mission(path: str | Path) -> Mission:
         for name, _ in plan.settings:
             if not is_for_mission(name):
                 _check_unused(name)
-        return Mission(tuple(_waypoints(plan)), _laps(plan), plan.frame, _settings(plan))
+        has_charger = any(key_of(name) == CHARGER and value for name, value in plan.settings)
+        charger = read_charger(Path(path).expanduser()) if has_charger else None
+        return Mission(tuple(_waypoints(plan)), _laps(plan), plan.frame, _settings(plan), charger)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -70,11 +74,11 @@ def _waypoints(plan: PlanFile) -> Iterable[Waypoint]:
         fields = list(zip(names, values, strict=False))
         try:
             _check_place_keys(names, in_table=where.startswith("line"))
-            name, wait = _name(names, values), _wait(fields)
+            name, wait, task = _name(names, values), _wait(fields), _task(fields)
         except InputError as error:
             raise InputError(f"{where}: {error}") from error
         x, y = plan.poses[index, :2].tolist()
-        yield Waypoint(name, x, y, _yaw(plan, index), usual_wait if wait is None else wait)
+        yield Waypoint(name, x, y, _yaw(plan, index), usual_wait if wait is None else wait, task)
 
 
 def _yaw(plan: PlanFile, index: int) -> float | None:
@@ -119,6 +123,13 @@ def _wait(fields: Iterable[tuple[str, str]]) -> float | None:
     return None
 
 
+def _task(fields: Iterable[tuple[str, str]]) -> str:
+    task = next((value.strip() for name, value in fields if key_of(name) == "task"), "")
+    if task == "[…]" or not task.isprintable():
+        raise InputError("task must be one name, as in 'task: photo'")
+    return task
+
+
 def _laps(plan: PlanFile) -> int:
     given = {value for name, value in plan.settings if key_of(name) == "laps"}
     if len(given) > 1 or not all(re.fullmatch(r"\d{1,9}(\.0*)?", value) for value in given):
@@ -160,11 +171,13 @@ def _check_unused(name: str, in_table: bool = False) -> None:
         return
     if key in OTHER_WORDS_FOR_LAPS:
         raise InputError(f"{name!r} is not read; write 'laps: 2', or 'laps: 0' for ever")
-    close = get_close_matches(key, ("name", "wait", "yaw", *WHOLE_MISSION), 1, cutoff=0.75)
+    known = ("name", "wait", "yaw", "task", CHARGER, *WHOLE_MISSION)
+    close = get_close_matches(key, known, 1, cutoff=0.75)
     if close and close[0] != key and close[0][0] == key[0]:
         raise InputError(f"{name!r} is not read; did you mean {close[0]}?")
     if not in_table or INSTRUCTION.fullmatch(key):
         raise InputError(
             f"{name!r} is not read; remove it, or keep it as note_{key}. A place has name, x, y, "
-            f"yaw and wait, and a mission has frame_id, wait, {', '.join(WHOLE_MISSION)}"
+            f"yaw, task and wait, and a mission has frame_id, wait, charger, "
+            f"{', '.join(WHOLE_MISSION)}"
         )

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import frame_name
@@ -13,14 +13,13 @@ from kernel_sarsa_nav.core.marks import Marks
 from kernel_sarsa_nav.core.records import UNDER_WAY, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Visit
-from kernel_sarsa_nav.missions.executor import (
-    ARRIVED,
-    MissionExecutor,
-    MissionPhase,
-    MissionSettings,
-    check_mission,
-)
+from kernel_sarsa_nav.missions.executor import ONE_ATTEMPT, MissionExecutor
+from kernel_sarsa_nav.missions.journal import Journal
+from kernel_sarsa_nav.missions.mission import MissionSettings
+from kernel_sarsa_nav.missions.order_state import PAUSED, tour_state
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
+from kernel_sarsa_nav.missions.progress import ARRIVED, MissionPhase, MissionProgress
+from kernel_sarsa_nav.missions.tasks import Tasks
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 from kernel_sarsa_nav.tracking.plan_manager import FRAME_PATIENCE
@@ -29,8 +28,6 @@ from kernel_sarsa_nav.tracking.repeats import Repeats
 
 PASSING_RADIUS = 0.7  # m of route left at which a place counts as passed, as in Nav2's tree
 MISSIONS = (OrderKind.MISSION, OrderKind.WAYPOINTS)
-PAUSED = State(Status.STOPPED, reason="paused")
-ONE_ATTEMPT = MissionSettings(retries=0, stop_on_failure=True)
 
 
 class Dispatcher:
@@ -38,15 +35,20 @@ class Dispatcher:
 
     It plans in the map's frame, into which an order is moved once, as it is taken up. Without a
     map it plans in the order's own frame, or in the odometry's if that one rides on the robot.
+    Any order of places that comes during a MISSION is an errand, after which that goes on.
 
     Args:
         settings: What a mission does about a place that cannot be reached.
         on_visit: Is told how each place ended.
         on_refusal: Is told why an order was not taken up.
         wait_for_map: Hold every order until there is a map.
+        journal, tasks: As for `MissionExecutor`.
+        on_event: Is told all that a journal would record.
 
     Attributes:
-        order: The latest one taken up, in `frame`; None once it is cancelled.
+        order: The one in hand, in `frame`; None once it is cancelled.
+        tour: The executor's tour that drives it, or drove the last.
+        goal_failure: Why the latest order of places was refused or has failed, if it has.
         frame: In which it plans; empty for the odometry's.
         located: The last odometry, in `frame`; None while the robot's pose there is unknown.
     """
@@ -58,36 +60,44 @@ class Dispatcher:
         on_visit: Callable[[Visit], None] = lambda visit: None,
         on_refusal: Callable[[str], None] = lambda reason: None,
         wait_for_map: bool = False,
+        journal: Journal | None = None,
+        tasks: Tasks | None = None,
+        on_event: Callable[[str, dict[str, Any]], None] = lambda event, fields: None,
     ) -> None:
         self._robot, self._settings, self._wait_for_map = robot, settings, wait_for_map
-        self._on_visit, self._on_refusal = on_visit, on_refusal
-        self.planner = Planner(robot)
-        self.executor = MissionExecutor(self.planner)
-        self.order: Order | None = None
-        self.frame = ""
+        self._on_visit, self._on_refusal, self._on_event = on_visit, on_refusal, on_event
+        self._journal, self._tasks = journal, tasks
         self.located: Odometry | None = None
         self._grids: dict[str, OccupancyGrid] = {}
-        self._given: Order | None = None  # `order`, as it came
-        self._waiting: Order | None = None
         self._ticks_left, self._repeats = 0.0, Repeats()
-        self._failure: State | None = None
         self._hindrance = FrameFix(None)  # to the order that waits, or to knowing the pose
+        self._level: float | None = None  # of the battery, until the executor has had it
+        self._plugged_in: bool | None = None
+        self._waiting: Order | None = None
+        self._waiting_mission: Order | None = None  # a patient one, which no goal displaces
+        self.order: Order | None = None
+        self._given: Order | None = None  # the latest that was taken up, as it came
+        self._mission: tuple[Order, Order] | None = None  # the latest, as it came and in `frame`
+        self._failure: State | None = None
+        self.goal_failure: State | None = None
+        self._plan_in("", Planner(robot))
 
     @property
     def frames(self) -> list[str]:
         """Those in which `update` needs the robot's pose."""
-        return [self.frame, *([frame_name(self._waiting.frame)] if self._waiting else [])]
+        waiting = (self._waiting, self._waiting_mission)
+        return [self.frame, *(frame_name(order.frame) for order in waiting if order)]
 
     @property
     def waiting(self) -> bool:
         """Whether an order has come that is not yet taken up."""
-        return self._waiting is not None
+        return bool(self._waiting or self._waiting_mission)
 
     @property
     def state(self) -> State:
         """How the whole order is going. A mission is `arrived` while it waits at a place."""
         state = self._failure or self._order_state()
-        if state.status not in UNDER_WAY and self._waiting:
+        if state.status not in UNDER_WAY and self.waiting:
             state = State(Status.FOLLOWING)
         elif state.status not in UNDER_WAY or self.located or state is PAUSED:
             return state
@@ -98,17 +108,23 @@ class Dispatcher:
         return State(Status.STOPPED, cause, error) if error else state
 
     @property
+    def progress(self) -> MissionProgress:
+        """The mission's while there is one, and otherwise that of the latest order of places."""
+        executor = self.executor
+        return executor.progress if executor.patrol.active else executor.progress_of(self.tour)
+
+    @property
     def places_left(self) -> int:
         """Of this lap, with the one in hand."""
         if self.order is None or self.order.mission is None:
             return 0
-        return len(self.order.mission.waypoints) - self.executor.progress.place
+        return len(self.order.mission.waypoints) - self.tour.progress.place
 
     @property
     def remaining(self) -> float:
         """Metres of route to the place in hand, and then straight through the lap's others."""
         places = self.order.mission.waypoints if self.order and self.order.mission else ()
-        legs = pairwise(places[self.executor.progress.place :])
+        legs = pairwise(places[self.tour.progress.place :])
         return self.planner.remaining + sum(math.dist(a[1:3], b[1:3]) for a, b in legs)
 
     def set_grid(self, role: str, grid: OccupancyGrid, frame: str) -> None:
@@ -128,16 +144,25 @@ class Dispatcher:
             raise InputError(f"it is in the frame {frame!r}, and the others in {self.frame!r}")
         else:
             planner = Planner(self._robot, **grids)
-            again = self._waiting or (self._given if self._order_state()[0] in UNDER_WAY else None)
+            again = self._waiting or (self._given if self._goal_under_way else None)
+            if self.executor.patrol.active and self._mission:
+                self._waiting_mission = self._waiting_mission or self._mission[0]
             self._plan_in(frame, planner)
             self._waiting, self._ticks_left = again, math.inf
         self._grids = grids
+
+    def take_battery(self, level: float, plugged_in: bool | None) -> None:
+        """Keep a reading for the next tick, as `MissionExecutor.update` takes it."""
+        self._level = level
+        self._plugged_in = self._plugged_in if plugged_in is None else plugged_in
 
     def check(self, order: Order) -> None:
         """Raise `InputError` if `order` is in the map's frame, and the map has no room for it."""
         known = self._grids and frame_name(order.frame) in ("", self.frame)
         if order.poses is not None and not (self.order and order.same_as(self.order)):
             evenly_spaced(order.poses)  # refuses one that is too long
+        if order.mission is not None:
+            self.executor.check(order.mission, places=False)
         if not known or order.kind is OrderKind.WAYPOINTS:
             return
         if order.mission is None:
@@ -146,7 +171,7 @@ class Dispatcher:
         elif order.kind is OrderKind.GOAL:
             self.planner.check_place(*order.mission.waypoints[0][1:4])
         else:
-            check_mission(order.mission, self.planner.check_place)
+            self.executor.check(order.mission)
 
     def submit(self, order: Order, repeats: bool = False) -> bool:
         """Take up `order` at the next tick at which the robot's pose in its frame is known.
@@ -156,10 +181,15 @@ class Dispatcher:
         """
         latest = self._waiting or self._given
         again = repeats and latest is not None and order.same_as(latest)
-        if again and (self.state.status in UNDER_WAY or self._repeats.going_on):
+        if again and (self._waiting or self._goal_under_way or self._repeats.going_on):
             self._repeats.note()
             return False
         self._repeats.restart()
+        self.goal_failure = None
+        if order.kind is OrderKind.MISSION and order.patient:
+            self._waiting, self._waiting_mission = None, order
+            self._take_up_mission(None)
+            return True
         if not (self._waiting and self._waiting.frame == order.frame):  # or it would buy time
             self._ticks_left = math.inf if order.patient else FRAME_PATIENCE
         self._waiting = order
@@ -167,118 +197,162 @@ class Dispatcher:
 
     def refuse(self, what: str, reason: str, cause: Cause = Cause.NO_ROUTE) -> None:
         """An order cannot be taken up. That is a failure, unless another is under way."""
-        self._waiting, reason = None, f"{what} refused: {reason}"
+        self._waiting, failure = None, State(Status.FAILED, cause, f"{what} refused: {reason}")
+        if not self.executor.errands.active:
+            self.goal_failure = failure
         if not (self.executor.active or self.planner.state.status in UNDER_WAY):
-            self._failure = State(Status.FAILED, cause, reason)
-        self._on_refusal(reason)
+            self._failure = failure
+        self._on_refusal(failure.reason)
 
     def interrupt(self, state: State) -> None:
         """The follower has dropped the route, as `state` tells. A mission waits to be resumed."""
+        self.executor.pause(state.reason)
         if self.order is not None and self.order.kind in MISSIONS and self.executor.active:
-            self.executor.pause()
+            self._waiting = None
         elif given := self._waiting or self._given:
-            self.cancel()
-            self._given, self._failure = given, state
+            self.cancel_goal()
+            self._given, self.goal_failure = given, state
+            self._failure = None if self.executor.active else state
+
+    def resume(self) -> None:
+        """As `MissionExecutor.resume`."""
+        self.executor.resume()
+        self._return_to_mission()
+
+    def cancel_goal(self) -> None:
+        """Drop any order but a MISSION, which then goes on."""
+        self._given = self._waiting = None
+        self.executor.cancel_errand()
+        self._return_to_mission()
+        if not self.executor.active:
+            self.planner.cancel()
+            self.order = self._failure = None
 
     def cancel(self) -> None:
-        """Drop the order, and any that waits."""
-        self._end_mission()
-        self.planner.cancel()
-        self.order = self._given = self._waiting = self._failure = None
+        """Drop every order."""
+        self._waiting_mission = None
+        self.executor.cancel()
+        self.cancel_goal()
 
     def update(self, where: Whereabouts, marks: Marks, driving: State | None) -> None:
         """One tick. `driving` is the follower's state, or None while it is about an older route."""
         self._repeats.tick()
         self._hindrance = FrameFix(None)
+        self._take_up_mission(where)
         if self._waiting is not None:
-            self._take_up(self._waiting, where)
+            self._take_up_goal(self._waiting, where)
         fix = where.fix(self.frame)
         if fix.pose is None:
             if fix.lost and self.located:
                 self.planner.lose_track()
             self.located, self._hindrance = None, fix
-            if fix.lost:  # so that a mission shows it
-                self.executor.update(where.odometry.time, self.state)
+            if fix.error:  # so that a mission shows it
+                self._update_executor(where.odometry.time, self.state)
             return
         self.located = located = where.odometry._replace(**fix.pose._asdict())
         self.planner.see(marks, located.pose)
         self.planner.update(located, driving)
-        self._run_mission(located.time)
+        self._run_tour(located.time)
 
-    def _take_up(self, order: Order, where: Whereabouts) -> None:
-        if self._wait_for_map and "map" not in self._grids:
-            self._hindrance = FrameFix(None, "waiting for the map")
+    @property
+    def _goal_under_way(self) -> bool:
+        """An order other than a MISSION is."""
+        return not self._on_mission and self._order_state().status in UNDER_WAY
+
+    @property
+    def _on_mission(self) -> bool:
+        return self.order is not None and self.order.kind is OrderKind.MISSION
+
+    def _take_up_mission(self, where: Whereabouts | None) -> None:
+        """One in the map's frame needs no pose, so it can be paused while the robot is lost."""
+        if (order := self._waiting_mission) is None:
             return
-        source = frame_name(order.frame) or (self.frame if self._grids else where.odom_frame)
-        given = where.fix(source)
-        frame = self.frame if self._grids else where.odom_frame if given.on_robot else source
-        fix = where.fix(frame)
-        if given.pose is None or fix.pose is None:
-            self._hindrance = given if given.error else fix
+        if "map" in self._grids and frame_name(order.frame) in ("", self.frame):
+            self._waiting_mission = None
+            self._begin(order, Pose())
+        elif where and (origin := self._locate(order, where)):
+            self._waiting_mission = None
+            self._begin(order, origin)
+
+    def _take_up_goal(self, order: Order, where: Whereabouts) -> None:
+        if origin := self._locate(order, where):
+            self._waiting = None
+            self._begin(order, origin)
+        elif "map" in self._grids or not self._wait_for_map:
             self._ticks_left -= not self._hindrance.lost
             if self._ticks_left < 0:
                 self.refuse(order.kind.value, self._hindrance.error, Cause.UNLOCATED)
-            return
-        self._waiting = None
-        if frame != self.frame:
-            self._plan_in(frame, Planner(self._robot))
-        try:
-            origin = Pose() if source == frame else fix.pose.compose(given.pose.inverse())
-            self._begin(order.moved(origin, frame))
-            self._given = order
-        except InputError as error:
-            self.refuse(order.kind.value, str(error))
 
-    def _begin(self, order: Order) -> None:
-        self.check(order)
-        if order.mission is None:
-            assert order.poses is not None
-            self._end_mission()
-            self.planner.follow(order.poses)
+    def _locate(self, order: Order, where: Whereabouts) -> Pose | None:
+        """Choose `frame`, and return the origin of the order's frame in it; None if unknown."""
+        if self._wait_for_map and "map" not in self._grids:
+            self._hindrance = FrameFix(None, "waiting for the map")
+            return None
+        source = frame_name(order.frame) or (self.frame if self._grids else where.odom_frame)
+        given = where.fix(source)
+        is_errand = self.executor.patrol.active and order.kind is not OrderKind.MISSION
+        own = where.odom_frame if given.on_robot else source
+        fix = where.fix(frame := self.frame if self._grids or is_errand else own)
+        if given.pose is None or fix.pose is None:
+            self._hindrance = given if given.error else fix
+            return None
+        if frame != self.frame:
+            self.executor.cancel()
+            self._plan_in(frame, Planner(self._robot))
+        return Pose() if source == frame else fix.pose.compose(given.pose.inverse())
+
+    def _begin(self, given: Order, origin: Pose) -> None:
+        executor = self.executor
+        try:
+            self.check(order := given.moved(origin, self.frame))
+            if order.mission is None:
+                assert order.poses is not None
+                executor.cancel("another plan was given")
+                self.planner.follow(order.poses)
+            elif order.kind is OrderKind.MISSION:
+                executor.start(order.mission, self._settings, order.first, check=False)
+                self.tour, self._mission = executor.patrol, (given, order)
+            else:
+                settings = self._settings if order.kind is OrderKind.WAYPOINTS else ONE_ATTEMPT
+                executor.begin_errand(order.mission, settings, order.first or 0)
+                self.tour = executor.errands
+        except InputError as error:
+            self.refuse(given.kind.value, str(error))
         else:
-            self._end_mission()
-            once = order.kind in (OrderKind.GOAL, OrderKind.THROUGH)
-            mission = replace(order.mission, frame=order.frame)
-            settings = ONE_ATTEMPT if once else self._settings
-            self.executor.start(mission, settings, order.first, check=False)
-        self.order, self._failure = order, None
+            self.order, self._given, self._failure, self.goal_failure = order, given, None, None
 
     def _plan_in(self, frame: str, planner: Planner) -> None:
-        self.cancel()
-        self.frame, self.planner, self.executor = frame, planner, MissionExecutor(planner)
+        self.frame, self.planner = frame, planner
+        self.executor = MissionExecutor(planner, journal=self._journal, tasks=self._tasks)
+        self.executor.on_visit, self.executor.log.listener = self._on_visit, self._on_event
+        self.tour = self.executor.patrol
+        self.order = self._given = self._mission = self._failure = self.goal_failure = None
 
-    def _end_mission(self) -> None:
-        if visit := self.executor.cancel():
-            self._on_visit(visit)
-
-    def _run_mission(self, time: float) -> None:
-        state = self.planner.state
+    def _run_tour(self, time: float) -> None:
+        state, tour, visits = self.planner.state, self.tour, self.tour.counts[ARRIVED]
         through = self.order and self.order.kind is OrderKind.THROUGH and self.places_left > 1
         if through and self.planner.route is not None and self.planner.remaining < PASSING_RADIUS:
-            visit: Visit | None = self.executor.pass_place(time)
+            tour.pass_place()
         else:
-            visit = self.executor.update(time, state)
-        if visit:
-            self._on_visit(visit)
-            if visit.status == ARRIVED:
-                self.executor.update(time, state)  # a place with no wait is left in the same tick
+            self._update_executor(time, state)
+        if tour.counts[ARRIVED] > visits:
+            self._update_executor(time, state)  # a place with no wait is left in the same tick
+
+    def _update_executor(self, time: float, state: State) -> None:
+        level, self._level = self._level, None
+        pose = self.located.pose if self.located else None
+        self.executor.update(time, state, level, self._plugged_in, pose)
+        if self.order and self.order.mission and self.tour.phase is MissionPhase.FAILED:
+            failure = tour_state(self.executor, self.tour, state)
+            self.goal_failure = self.goal_failure or failure
+        self._return_to_mission()
+
+    def _return_to_mission(self) -> None:
+        executor = self.executor
+        if self._mission and executor.patrol.active and not executor.errands.active:
+            self.order, self.tour, self._failure = self._mission[1], executor.patrol, None
 
     def _order_state(self) -> State:
-        state, phase = self.planner.state, self.executor.progress.phase
         if self.order is None or self.order.mission is None:
-            return state
-        if phase is MissionPhase.PAUSED:
-            return PAUSED
-        if phase is MissionPhase.WAITING:
-            return State(Status.ARRIVED)
-        if phase in (MissionPhase.COMPLETE, MissionPhase.FAILED):
-            last = self.executor.visits[-1]
-            arrived = last.status == ARRIVED
-            return State(Status.ARRIVED) if arrived else State(Status.FAILED, *_why(state, last))
-        if state.status in (Status.FAILED, Status.IDLE):  # the mission has yet to decide on it
-            return State(Status.STOPPED, Cause.NO_ROUTE, state.reason or "no room at the place")
-        return state if state.status is Status.STOPPED else State(Status.FOLLOWING)
-
-
-def _why(state: State, visit: Visit) -> tuple[Cause, str]:
-    return state.cause if state.status is Status.FAILED else Cause.NO_ROUTE, visit.reason
+            return self.planner.state
+        return tour_state(self.executor, self.tour, self.planner.state)

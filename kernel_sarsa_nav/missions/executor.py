@@ -1,82 +1,33 @@
-"""Runs a mission: says which place is the goal, and when to wait, retry or give up."""
+"""Runs a mission, and says who has the robot: an errand, else the charger, else the mission."""
 
 import math
 from collections import Counter, deque
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import Enum
-from numbers import Integral
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import TICK, Cause, Command, State, Status
 from kernel_sarsa_nav.core.run import Visit
-from kernel_sarsa_nav.core.settings import Settings, setting
-from kernel_sarsa_nav.missions.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.battery import Battery
+from kernel_sarsa_nav.missions.charging import Charging, ChargingStage
+from kernel_sarsa_nav.missions.journal import Bookmark, Journal
+from kernel_sarsa_nav.missions.logbook import Logbook
+from kernel_sarsa_nav.missions.mission import (
+    Mission,
+    MissionSettings,
+    PlaceCheck,
+    Waypoint,
+    check_mission,
+)
+from kernel_sarsa_nav.missions.progress import ARRIVED, MissionPhase, MissionProgress
+from kernel_sarsa_nav.missions.tasks import TaskRunner, Tasks
+from kernel_sarsa_nav.missions.tour import TRAVELLING, GoalTaker, SharedTarget, Tour
 
-ARRIVED, SKIPPED, FAILED, CANCELLED = "arrived", "skipped", "failed", "cancelled"  # of a visit
-VISITS_KEPT = 10_000  # the latest of an endless mission; a finite one keeps them all
+__all__ = ["ARRIVED", "MissionExecutor", "MissionSettings", "check_mission"]
+
 LONGEST_STEP = 5.0  # s between two updates; a longer one is a jump of the clock
 ON_THE_WAY = (Cause.NONE, Cause.OBSTACLE, Cause.NO_ROUTE)  # the stops that are part of driving
-PLACES_NAMED = 5  # in an error
-
-
-@dataclass(frozen=True)
-class MissionSettings(Settings):
-    """What to do about a place that cannot be reached."""
-
-    retries: int = setting(2, "Further attempts at a place that was not reached", "", (0, 1000))
-    retry_delay: float = setting(5.0, "Wait before each of them", "s", (0.0, 3600.0))
-    stop_on_failure: bool = setting(False, "After the last, end the mission rather than skip it")
-
-
-class MissionPhase(str, Enum):
-    """What a mission is doing, or how it ended."""
-
-    IDLE = "idle"
-    DRIVING = "driving"
-    STOPPED = "stopped"  # on the way, by a fault or the operator
-    WAITING = "waiting"  # at a place
-    RETRYING = "retrying"  # waiting before another attempt
-    PAUSED = "paused"
-    COMPLETE = "complete"  # every place was visited or skipped
-    FAILED = "failed"
-    CANCELLED = "cancelled"
-
-    def __str__(self) -> str:
-        return self.value
-
-
-class MissionProgress(NamedTuple):
-    """Where a mission stands. As text: "driving: kitchen (place 2, lap 1)"."""
-
-    phase: MissionPhase = MissionPhase.IDLE
-    name: str = ""  # of the place in hand
-    place: int = 0  # its index among the waypoints, from 0
-    lap: int = 0  # from 0
-
-    def __str__(self) -> str:
-        if self.phase in (MissionPhase.IDLE, MissionPhase.COMPLETE):
-            return str(self.phase)
-        return f"{self.phase}: {self.name} (place {self.place + 1}, lap {self.lap + 1})"
-
-
-class GoalTaker(Protocol):
-    """What finds its way to a goal: a `Navigator` or a `Planner`."""
-
-    @property
-    def goal_number(self) -> int:
-        """Changes whenever a goal or a plan is given or cancelled."""
-
-    @property
-    def state(self) -> State:
-        """How the latest of them is going."""
-
-    def go_to(self, x: float, y: float, yaw: float | None = None) -> None:
-        """Set off for a place. From now on, the status is that of this goal."""
-
-    def cancel(self) -> None:
-        """Drop the goal, and brake."""
+ONE_ATTEMPT = MissionSettings(retries=0, stop_on_failure=True)
 
 
 class MissionExecutor:
@@ -89,184 +40,300 @@ class MissionExecutor:
         target: What drives to each place.
         check_place: Raises `InputError` for an x, y and yaw at which the robot cannot stand.
             By default it is the target's method of that name, if it has one.
+        journal: The file that records what happens, and from which a restart goes on.
+        tasks: By name. Each is called with its place on every tick that the robot stands there,
+            until it returns true. It fails by raising an exception, or at `task_timeout`.
 
     Attributes:
-        visits: How each place of the latest mission ended, in order.
-        counts: The number of its visits by status, which also covers those no longer kept.
+        patrol, errands: The tours of the mission and of the latest errand. Each has its `visits`.
+        on_visit: Is told of each visit of either.
+
+    Raises:
+        InputError: The journal cannot be written, or the file holds something else.
     """
 
     def __init__(
         self,
         target: GoalTaker,
-        check_place: Callable[[float, float, float | None], None] | None = None,
+        check_place: PlaceCheck | None = None,
+        journal: str | Path | Journal | None = None,
+        tasks: Tasks | None = None,
     ) -> None:
-        self._target = target
+        self._target, self._goals = target, SharedTarget(target)
         self._check_place = check_place or getattr(target, "check_place", None)
-        self._waypoints: tuple[Waypoint, ...] = ()
-        self._settings = MissionSettings()
-        self._phase, self._paused = MissionPhase.IDLE, False
-        self._leg = self._legs = self._failures = 0  # legs count on through the laps
-        self._time, self._wait_left = math.nan, 0.0
-        self._refusal = ""  # the target's reason for not taking the goal
-        self._goal_number, self._stopped = target.goal_number, False
-        self.visits: deque[Visit] = deque()
-        self.counts: Counter[str] = Counter()
+        self._journal = Journal(journal) if isinstance(journal, str | Path) else journal
+        self._battery = Battery()
+        self.log = Logbook(self._journal, self._battery, self._bookmark)
+        self._tasks = TaskRunner({} if tasks is None else tasks, self.log)
+        self.patrol = Tour(self._goals, self._tasks, self._on_patrol_visit)
+        self.errands = Tour(self._goals, self._tasks, self._on_errand_visit)
+        self._charging = Charging(self._goals, self._tasks, self._battery, self.log)
+        self.on_visit: Callable[[Visit], object] = lambda visit: None
+        self._digest, self._time = "", math.nan
+        self._paused = self._errand_paused = self._stopped = self._told_plugged_in = False
 
     @property
     def active(self) -> bool:
-        """A mission is running or paused."""
-        return self._phase in (MissionPhase.DRIVING, MissionPhase.WAITING, MissionPhase.RETRYING)
+        """A mission or an errand is running or paused."""
+        return self.patrol.active or self.errands.active
+
+    @property
+    def paused(self) -> bool:
+        """The robot stands until `resume`."""
+        return self._errand_paused if self.errands.active else self._paused and self.patrol.active
+
+    @property
+    def at_charger(self) -> bool:
+        """The robot is docking, charging or undocking."""
+        return self._charging.stage not in (ChargingStage.AWAY, ChargingStage.GOING)
+
+    @property
+    def going_to_charger(self) -> bool:
+        """The robot is on its way there."""
+        return self._charging.stage is ChargingStage.GOING
+
+    @property
+    def visits(self) -> deque[Visit]:
+        """How each place of the latest mission ended, in order."""
+        return self.patrol.visits
+
+    @property
+    def counts(self) -> Counter[str]:
+        """The number of its visits by status, which also covers those no longer kept."""
+        return self.patrol.counts
 
     @property
     def progress(self) -> MissionProgress:
-        """The phase, and the place that it concerns."""
-        if not self._waypoints:
-            return MissionProgress()
-        lap, place = divmod(self._leg, len(self._waypoints))
-        phase = MissionPhase.PAUSED if self._paused else self._phase
-        if phase is MissionPhase.DRIVING and self._stopped:
-            phase = MissionPhase.STOPPED
-        return MissionProgress(phase, self._place.name, place, lap)
+        """The phase, and the mission's place in hand."""
+        progress = self.progress_of(self.patrol)
+        if self.errands.active:
+            progress = progress if self.patrol.active else MissionProgress()
+            phase = MissionPhase.PAUSED if self.paused else MissionPhase.ERRAND
+            return progress._replace(phase=phase)
+        if self.paused or not self.active or self._charging.stage is ChargingStage.AWAY:
+            return progress
+        going = MissionPhase.STOPPED if self._stopped else MissionPhase.TO_CHARGER
+        return progress._replace(phase=MissionPhase.CHARGING if self.at_charger else going)
+
+    def progress_of(self, tour: Tour) -> MissionProgress:
+        """That of `patrol` or `errands`, as if it were the only one."""
+        if tour.active and self.paused:
+            return tour.progress._replace(phase=MissionPhase.PAUSED)
+        stopped = tour.phase is MissionPhase.DRIVING and self._stopped
+        return tour.progress._replace(phase=MissionPhase.STOPPED) if stopped else tour.progress
+
+    def check(self, mission: Mission, places: bool = True) -> None:
+        """Raise `InputError` for a task without a function, or a place without room."""
+        if not isinstance(mission, Mission):
+            raise InputError(f"expected a mission, as from read_mission(FILE), not {mission!r}")
+        self._tasks.check(mission.tasks)
+        if places and self._check_place:
+            check_mission(mission, self._check_place)
 
     def start(
         self,
         mission: Mission,
         settings: MissionSettings | None = None,
-        first: int = 0,
+        first: int | str | None = None,
         check: bool = True,
     ) -> None:
-        """Begin `mission` at the place with the index `first`, in place of any other.
+        """Begin `mission`, in place of any other mission or errand.
 
-        Without `check`, a place with no room for the robot fails only when its turn comes.
-        What the mission itself says of retries wins over `settings`.
+        If the journal has left it unfinished, it goes on from there, and a pause stays a pause.
+
+        Args:
+            settings: What the mission itself says wins over these.
+            first: The name or the index of a place to begin with instead.
+            check: If false, a place with no room for the robot fails only when its turn comes.
 
         Raises:
-            InputError: A place fails `check_place`, or there is no place `first`. The running
-                mission then goes on.
+            InputError: As `check`, or there is no place `first`. The running mission then goes on.
         """
-        if not (isinstance(first, Integral) and 0 <= first < len(mission.waypoints)):
-            last = len(mission.waypoints) - 1
-            raise InputError(f"first must be the index of a place, from 0 to {last}, not {first!r}")
-        if check and self._check_place:
-            check_mission(mission, self._check_place)
-        self._settings = (settings or MissionSettings()).updated(mission.settings)
-        self._waypoints = mission.waypoints
-        self._legs = mission.laps * len(mission.waypoints)
-        self.visits, self.counts = deque(maxlen=self._legs or VISITS_KEPT), Counter()
-        self._leg, self._failures, self._paused = first, 0, False
-        self._set_off()
+        self.check(mission, check)
+        leg = None if first is None else mission.index_of(first)
+        settings = (settings or MissionSettings()).updated(mission.settings)
+        digest, mark = mission.digest, self._journal and self._journal.bookmark
+        mark = mark if mark and mark.mission == digest else None
+        self._hold()
+        self.errands.cancel()
+        if not mark:
+            self._end("replaced by another mission")
+        restarted = not self._digest
+        self._digest, kept = digest, mark or Bookmark(digest, 0)
+        self._paused = kept.paused and (leg is None or restarted)
+        self.patrol.begin(mission, settings, kept.leg if leg is None else leg)
+        self._charging.use(mission.charger, settings, kept.charging, kept.docked)
+        event = "restored" if mark and leg is None else "started"
+        self.log.write(event, place=self.patrol.place.name, status="paused" * self._paused)
+        self._proceed()
 
-    def pause(self) -> None:
-        """Brake, and stop the clock of any wait. Does nothing unless a mission is running."""
-        if self.active and not self._paused:
-            self._paused = True
-            self._target.cancel()
+    def errand(self, x: float, y: float, yaw: float | None = None) -> None:
+        """Go to a place, and then back to the mission, or to its pause.
+
+        It is tried once, and replaces any other errand. The same one, sent again, counts once.
+
+        Raises:
+            InputError: The place is not finite, or has no room. All then goes on as it was.
+        """
+        try:
+            place = Waypoint("errand", float(x), float(y), None if yaw is None else float(yaw))
+        except (TypeError, ValueError):
+            raise InputError(f"x, y and yaw must be numbers, not {(x, y, yaw)}") from None
+        self.check(errand := Mission((place,)))
+        if self.paused or not (self.errands.active and self.errands.place == place):
+            self.begin_errand(errand, ONE_ATTEMPT)
+
+    def begin_errand(self, errand: Mission, settings: MissionSettings, first: int = 0) -> None:
+        """As `errand`, for any number of places, which are not checked."""
+        self.errands.cancel()
+        self._hold()
+        self.patrol.leave()
+        self.errands.begin(errand, settings, first)
+        self._errand_paused = False
+        self.log.write("errand", reason="to ({:.2f}, {:.2f})".format(*errand.positions[-1]))
+        self._proceed()
+
+    def cancel_errand(self) -> None:
+        """Drop any errand, and go back to the mission."""
+        if self.errands.active:
+            self.errands.cancel()
+            self._hold()
+
+    def pause(self, reason: str = "") -> None:
+        """Brake, and stop the clock of any wait. Does nothing unless something is running."""
+        if self.active and not self.paused:
+            self._hold()
+            self._paused, self._errand_paused = self.patrol.active, True
+            self.log.write("paused", reason=reason)
 
     def resume(self) -> None:
-        """Go on from where the robot now stands. Does nothing unless the mission is paused."""
-        if self._paused:
-            self._paused, self._goal_number = False, self._target.goal_number
-            if self._phase is MissionPhase.DRIVING:
-                self._set_off()
+        """Go on from where the robot now stands: after a pause, or a cancelled or failed mission.
 
-    def cancel(self) -> Visit | None:
-        """Brake and end the mission. Returns the visit that this cuts short, if any."""
-        if not self.active:
-            return None
-        self._target.cancel()
-        return self._end()
+        At the charger it ends the charging early, unless the battery is still low.
+        """
+        if not self.paused and self.patrol.phase in (MissionPhase.CANCELLED, MissionPhase.FAILED):
+            self.patrol.reopen()
+        elif not (self.paused or self._paused or (self.active and self._charging.cut_short())):
+            return
+        self._paused = self._errand_paused = False
+        self._goals.claim()
+        self.log.write("resumed")
+        self._proceed()
 
-    def update(self, time: float, state: State | Command) -> Visit | None:
+    def cancel(self, reason: str = "") -> Visit | None:
+        """Brake, and end the mission and any errand. Returns the visit cut short, if any."""
+        if self.active:
+            self._goals.cancel()
+        return self._end(reason)
+
+    def update(
+        self,
+        time: float,
+        state: State | Command,
+        battery: float | None = None,
+        plugged_in: bool | None = None,
+        pose: Sequence[float] | None = None,
+    ) -> Visit | None:
         """Take the target's latest status and reason, at `time` in s.
 
-        Returns the visit that has just ended, if any.
+        Args:
+            battery: Its level from 0 to 1, or None if there is no new reading.
+            plugged_in: Whether the mains cable is in, or None if there is no news. A `Navigator`
+                is told too, and does not drive while it is.
+            pose: The robot's x and y in m, for a target that has no `pose` of its own.
+
+        Returns:
+            The mission's visit that has just ended, if any.
         """
         elapsed, self._time = time - self._time, time
-        if self._paused or not self.active:
-            return None
-        if self._target.goal_number != self._goal_number:
-            return self._end()
-        self._stopped = state.status is Status.STOPPED and state.cause not in ON_THE_WAY
-        current = state.status is self._target.state.status  # else it is of the goal before
-        if current and state.cause is Cause.INTERRUPTED:
-            self.pause()
-        elif self._phase is not MissionPhase.DRIVING:
-            self._wait(elapsed if 0 <= elapsed <= LONGEST_STEP else TICK)
-        elif self._refusal or (current and state.status is Status.FAILED):
-            return self._fail(self._refusal or state.reason)
-        elif current and state.status is Status.ARRIVED:
-            return self.pass_place(time)
-        return None
-
-    def pass_place(self, time: float) -> Visit:
-        """Count the place in hand as reached, at `time` in s."""
-        self._time, self._phase, self._wait_left = time, MissionPhase.WAITING, self._place.wait
-        return self._record(ARRIVED)
-
-    @property
-    def _place(self) -> Waypoint:
-        return self._waypoints[self._leg % len(self._waypoints)]
-
-    def _set_off(self) -> None:
-        self._phase, self._refusal = MissionPhase.DRIVING, ""
-        self._target.cancel()  # or the same place twice would be taken for a repeat
-        try:
-            self._target.go_to(self._place.x, self._place.y, self._place.yaw)
-        except InputError as error:  # the map has changed since the places were checked
-            self._refusal = str(error)
-        self._goal_number, self._stopped = self._target.goal_number, False
-
-    def _end(self) -> Visit | None:
-        on_the_way = self._phase is not MissionPhase.WAITING
-        self._phase, self._paused = MissionPhase.CANCELLED, False
-        return self._record(CANCELLED) if on_the_way else None
-
-    def _wait(self, elapsed: float) -> None:
-        self._wait_left -= elapsed
-        if self._wait_left > 1e-6:
-            return
-        if self._phase is MissionPhase.RETRYING:
-            self._set_off()
-        else:
-            self._next_place()
-
-    def _fail(self, reason: str) -> Visit | None:
-        self._failures += 1
-        if self._failures <= self._settings.retries:
-            self._phase, self._wait_left = MissionPhase.RETRYING, self._settings.retry_delay
-            return None
-        if self._settings.stop_on_failure:
-            self._phase = MissionPhase.FAILED
-            return self._record(FAILED, reason)
-        visit = self._record(SKIPPED, reason)
-        self._next_place()
+        elapsed = elapsed if 0 <= elapsed <= LONGEST_STEP else TICK
+        self._goals.time = time if math.isfinite(time) else self._goals.time
+        pose = getattr(self._target, "pose", None) if pose is None else pose
+        self._battery.update(battery, elapsed, self.log.move_to(pose, elapsed))
+        self._watch_cable(plugged_in, state)
+        if self.patrol.active:
+            self._charging.watch()
+        visit = self._run(elapsed, state) if self.active and not self.paused else None
+        if self.active:
+            self.log.update(elapsed, state, self._heading_for())
         return visit
 
-    def _next_place(self) -> None:
-        if self._leg + 1 == self._legs:
-            self._phase = MissionPhase.COMPLETE
-        else:
-            self._leg, self._failures = self._leg + 1, 0
-            self._set_off()
+    def _run(self, elapsed: float, state: State | Command) -> Visit | None:
+        if self._goals.taken:
+            return self._end("another goal was given")
+        if state.cause is Cause.INTERRUPTED and self._goals.is_current(state):
+            self.pause(state.reason)
+            return None
+        self._stopped = state.status is Status.STOPPED and state.cause not in ON_THE_WAY
+        if self.errands.active or self.patrol.phase is not MissionPhase.WORKING:
+            self._charging.update(elapsed, state, self.errands.active)
+        if self._charging.stage is not ChargingStage.AWAY:
+            self.patrol.leave()
+            return None
+        tour = self.errands if self.errands.active else self.patrol
+        visit = tour.update(elapsed, state)
+        self._proceed()
+        if tour is self.patrol and tour.phase in (MissionPhase.COMPLETE, MissionPhase.FAILED):
+            self.log.end_stop()
+            self.log.write(str(tour.phase))
+        return visit if tour is self.patrol else None
 
-    def _record(self, status: str, reason: str = "") -> Visit:
-        place, time = self._place, self._time if math.isfinite(self._time) else 0.0
-        self.visits.append(Visit(place.name, status, time, reason, (place.x, place.y)))
-        self.counts[status] += 1
-        return self.visits[-1]
+    def _watch_cable(self, plugged_in: bool | None, state: State | Command) -> None:
+        if plugged_in is not None:
+            self._told_plugged_in = bool(plugged_in)
+            if tell := getattr(self._target, "mains_cable", None):
+                tell(self._told_plugged_in)
+        now = self._told_plugged_in or (plugged_in is None and state.cause is Cause.PLUGGED_IN)
+        before, self._battery.plugged_in = self._battery.plugged_in, now
+        if now != before:
+            self.log.write("plugged_in" if now else "unplugged")
 
+    def _heading_for(self) -> str:
+        """The place to which the robot ought to be driving; empty if it is meant to stand."""
+        if self.paused or self.at_charger:
+            return ""
+        if self.going_to_charger:
+            return "charger"
+        tour = self.errands if self.errands.active else self.patrol
+        return tour.place.name if tour.phase in TRAVELLING else ""
 
-def check_mission(
-    mission: Mission, check_place: Callable[[float, float, float | None], None]
-) -> None:
-    """Raise one `InputError` that names the places which `check_place` refuses, and why."""
-    faults = []
-    for place in mission.waypoints:
-        try:
-            check_place(place.x, place.y, place.yaw)
-        except InputError as error:
-            faults.append(f"place {place.name!r}: {error}")
-    if len(faults) > PLACES_NAMED:
-        faults[PLACES_NAMED:] = [f"and {len(faults) - PLACES_NAMED} more"]
-    if faults:
-        raise InputError("; ".join(faults))
+    def _proceed(self) -> None:
+        """Set off at once, so that the next command is already the new goal's."""
+        if self.paused or self.at_charger:
+            return
+        if self.errands.active:
+            self.errands.proceed()
+        elif not self._charging.needed:
+            self.patrol.proceed()
+
+    def _hold(self) -> None:
+        self._goals.cancel()
+        self._stopped = False
+        for part in (self.patrol, self.errands, self._charging):
+            part.hold()
+
+    def _end(self, reason: str) -> Visit | None:
+        self.log.end_stop()
+        self._charging.hold()
+        self.errands.cancel()
+        if not self.patrol.active:
+            return None
+        self._paused, visit = False, self.patrol.cancel()
+        self.log.write("cancelled", reason=reason)
+        return visit
+
+    def _bookmark(self) -> Bookmark | None:
+        if not self._digest:  # an errand before the mission's start must not lose its place
+            return self._journal.bookmark if self._journal else None
+        charging = self._charging.needed, self._charging.docked
+        mark = Bookmark(self._digest, self.patrol.next_leg, self._paused, *charging)
+        return mark if self.patrol.active else None
+
+    def _on_patrol_visit(self, visit: Visit) -> None:
+        lap = self.patrol.progress.lap + 1
+        self.log.write("visit", place=visit.name, status=visit.status, reason=visit.reason, lap=lap)
+        self.on_visit(visit)
+
+    def _on_errand_visit(self, visit: Visit) -> None:
+        self.log.write("errand_visit", status=visit.status, reason=visit.reason)
+        self.on_visit(visit)

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum
+from typing import TypeVar
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
-from kernel_sarsa_nav.missions.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Charger, Mission, Waypoint
+
+Place = TypeVar("Place", Waypoint, Charger)
 
 
 class OrderKind(Enum):
@@ -28,7 +31,7 @@ class Order:
         frame: Of its coordinates; empty for the map's, or without a map the odometry's.
         mission: Its places, for every kind but PLAN.
         poses: (N, 2) x y or (N, 3) x y yaw, for a PLAN.
-        first: The index of the place to begin with.
+        first: The index of the place to begin with; None for the first, or as a journal says.
         patient: It waits for its frame for ever.
     """
 
@@ -36,7 +39,7 @@ class Order:
     frame: str
     mission: Mission | None = None
     poses: Array | None = None
-    first: int = 0
+    first: int | None = None
     patient: bool = False
 
     @classmethod
@@ -54,14 +57,16 @@ class Order:
         """The same order in `frame`, within which its present frame lies at `origin`."""
         if self.mission is not None:
             places = tuple(_moved(place, origin) for place in self.mission.waypoints)
-            return replace(self, frame=frame, mission=replace(self.mission, waypoints=places))
+            charger = self.mission.charger and _moved(self.mission.charger, origin)
+            mission = replace(self.mission, waypoints=places, charger=charger, frame=frame)
+            return replace(self, frame=frame, mission=mission)
         poses = np.array(self.poses)
         poses[:, 0], poses[:, 1] = origin.to_parent(*poses[:, :2].T)
         poses[:, 2:] += origin.yaw
         return replace(self, frame=frame, poses=poses)
 
 
-def _moved(place: Waypoint, origin: Pose) -> Waypoint:
+def _moved(place: Place, origin: Pose) -> Place:
     x, y = origin.to_parent(place.x, place.y)
     yaw = None if place.yaw is None else wrap_angle(place.yaw + origin.yaw)
     return place._replace(x=x, y=y, yaw=yaw)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from kernel_sarsa_nav.core.records import UNDER_WAY, Cause, Route, State, Status
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
-from kernel_sarsa_nav.missions.executor import MissionPhase
 from kernel_sarsa_nav.missions.orders import Order
 from kernel_sarsa_nav.tracking.planner_link import NO_ROUTE, RouteAnswer, RouteReport
 
@@ -63,7 +62,7 @@ class RouteServer:
             self._tick, heard = tick, report.route_number == self._number
             dispatcher.update(report.where, report.marks, report.state if heard else None)
         state, executor = dispatcher.state, dispatcher.executor
-        self._in_charge |= executor.active and executor.progress.phase is not MissionPhase.PAUSED
+        self._in_charge |= executor.active and not executor.paused
         # A refusal is for the status to show, unless the follower is busy with a plan of its own.
         if state.status is Status.FAILED and not self._in_charge:
             self._in_charge = report.state.status not in UNDER_WAY
@@ -84,7 +83,8 @@ class RouteServer:
             return
         reason = "the waypoint follower is silent"
         if seconds < self._resume_timeout:
-            self.dispatcher.executor.update(self._tick, State(Status.STOPPED, Cause.STALE, reason))
+            silent = State(Status.STOPPED, Cause.STALE, reason)
+            self.dispatcher.executor.update(self._tick + seconds, silent)
         elif self.dispatcher.state.status in UNDER_WAY or self.dispatcher.executor.active:
             self._on_replaced(reason)
             self._in_charge = False

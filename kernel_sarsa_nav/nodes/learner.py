@@ -12,9 +12,11 @@ from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.control.controller import Controller
+from kernel_sarsa_nav.control.guard.mains_cable import MainsInterlock
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import TICK, Cause, Command, State, Status
 from kernel_sarsa_nav.nodes import link_messages, messages, topics
+from kernel_sarsa_nav.nodes.battery_topics import BatteryTopics
 from kernel_sarsa_nav.nodes.command_topic import CommandReader, CommandWriter
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.options import ControlOptions, LearnerOptions
@@ -41,6 +43,7 @@ class LearnerNode(ConfiguredNode):
         self._training: TrainingSession | None = None
         self._highest_cap = math.inf  # m/s
         self._controller = self._make_controller(options)
+        self._interlock = self._controller.guard.interlock = MainsInterlock(self.robot.guard)
         self._set_speed_cap(self.robot.guard.speed_cap)
         self._warned: set[str] = set()
 
@@ -98,6 +101,7 @@ class LearnerNode(ConfiguredNode):
         self._run_stop = topics.AnyPublisher(
             self, Bool, interface.run_stop_topic, self._on_run_stop
         )
+        BatteryTopics(self, self._on_battery)
         if find_spec("nav2_msgs"):
             from nav2_msgs.msg import SpeedLimit
 
@@ -175,6 +179,10 @@ class LearnerNode(ConfiguredNode):
         self._controller.run_stop(message.data)
         if message.data:
             self._act()
+
+    def _on_battery(self, level: float, plugged_in: bool | None) -> None:
+        if plugged_in is not None:
+            self._interlock.plugged_in = plugged_in
 
     def _on_limit(self, message: Any) -> None:
         top_speed = self.robot.limits.max_linear_velocity

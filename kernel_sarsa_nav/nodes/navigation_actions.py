@@ -14,8 +14,8 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Cause
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
-from kernel_sarsa_nav.missions.executor import ARRIVED, MissionPhase
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
+from kernel_sarsa_nav.missions.progress import ARRIVED, MissionPhase
 from kernel_sarsa_nav.nodes import messages, paths
 from kernel_sarsa_nav.nodes.action_servers import ActionServers
 from kernel_sarsa_nav.nodes.lifecycle_state import report_active
@@ -38,7 +38,7 @@ class NavigationActions:
         self._order: Order | None = None
         self._missed: list[int] = []
         self._began = math.nan  # s, on the odometry's clock
-        self._servers = servers = ActionServers(node, dispatcher.cancel)
+        self._servers = servers = ActionServers(node, dispatcher.cancel_goal)
         self._codes = TO_POSE
         for kind, name, read, codes in (
             (action.NavigateToPose, "navigate_to_pose", _read_pose, TO_POSE),
@@ -50,7 +50,8 @@ class NavigationActions:
 
     def note(self, visit: Visit) -> None:
         """Take how a place ended. An action's places are named by their numbers."""
-        if self._servers.active and self._order is not None and visit.status != ARRIVED:
+        ours = self._order is not None and visit in self._dispatcher.executor.errands.visits
+        if self._servers.active and ours and visit.status != ARRIVED:
             self._missed.append(int(visit.name) - 1)
 
     def review(self) -> None:
@@ -58,13 +59,14 @@ class NavigationActions:
         dispatcher = self._dispatcher
         if not self._servers.active or dispatcher.waiting:
             return
-        phase, state = dispatcher.executor.progress.phase, dispatcher.state
-        if dispatcher.order is not None and dispatcher.executor.active:
+        tour, failure = dispatcher.executor.errands, dispatcher.goal_failure
+        if tour.active:
             self._give_feedback()
-        elif dispatcher.order is not None and phase is MissionPhase.COMPLETE:
+        elif failure is None and tour.phase is MissionPhase.COMPLETE:
             self._servers.succeed(missed_waypoints=self._missed_waypoints())
         else:
-            self.abort(state.reason, TF_ERROR if state.cause is Cause.UNLOCATED else NO_VALID_PATH)
+            _, cause, reason = failure or dispatcher.state
+            self.abort(reason, TF_ERROR if cause is Cause.UNLOCATED else NO_VALID_PATH)
 
     def abort(self, reason: str, cause: int | None = None) -> None:
         """End the goal, if there is one, as a failure. With no `cause`, it has no error code."""
@@ -82,7 +84,7 @@ class NavigationActions:
 
     def _on_goal(self, codes: int, order: Order | InputError) -> None:
         self._order, self._codes = None, codes
-        self._dispatcher.cancel()
+        self._dispatcher.cancel_goal()
         self._missed, self._began = [], math.nan
         if isinstance(order, InputError):
             self.abort(f"goal refused: {order}", UNKNOWN)
@@ -103,7 +105,7 @@ class NavigationActions:
             number_of_recoveries=min(dispatcher.planner.recoveries, 2**15 - 1),
             distance_remaining=float(remaining),
             number_of_poses_remaining=min(dispatcher.places_left, 2**15 - 1),
-            current_waypoint=dispatcher.executor.progress.place,
+            current_waypoint=dispatcher.tour.progress.place,
         )
 
     def _missed_waypoints(self) -> list[Any]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
@@ -15,16 +15,19 @@ from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
-from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.mission import MissionSettings
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
 from kernel_sarsa_nav.missions.route_server import RouteServer
 from kernel_sarsa_nav.nodes import link_messages, topics
+from kernel_sarsa_nav.nodes.battery_topics import BatteryTopics
 from kernel_sarsa_nav.nodes.grid_topics import GridTopics
+from kernel_sarsa_nav.nodes.journal_file import open_journal
 from kernel_sarsa_nav.nodes.mission_topics import MissionTopics
 from kernel_sarsa_nav.nodes.options import PlannerOptions
 from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD, PlanTopics
 from kernel_sarsa_nav.nodes.planner_display import PlannerDisplay
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+from kernel_sarsa_nav.nodes.task_services import TaskServices
 from kernel_sarsa_nav.tracking.plan import Plan
 
 if TYPE_CHECKING:
@@ -40,15 +43,24 @@ class PlannerNode(ConfiguredNode):
         self._options = options = self.declare(PlannerOptions())
         settings, interface = self.declare(MissionSettings()), self.robot.interface
         self._dispatcher = dispatcher = Dispatcher(
-            self.robot, settings, self._on_visit, self.get_logger().error, options.wait_for_map
+            self.robot,
+            settings,
+            self._on_visit,
+            self.get_logger().error,
+            options.wait_for_map,
+            open_journal(self, options.journal),
+            TaskServices(self),
+            self._on_event,
         )
         self._server = RouteServer(dispatcher, self.robot.guard.resume_timeout, self._end_action)
         self._heard_at = self.now()
         self._actions: NavigationActions | None = None
         self._planning_services: PlanningServices | None = None
         grids = GridTopics(self, options, dispatcher.set_grid)
-        self._load_files()
         self._missions = MissionTopics(self, dispatcher, self._cancel)
+        self._load_files()
+        self._missions.show_progress()
+        BatteryTopics(self, dispatcher.take_battery)
         self._tree = TransformTree(interface.base_frame)
         self._display = PlannerDisplay(self, dispatcher, self._tree)
         topics.listen_to_tf(self, self._tree.add, static=True)
@@ -72,6 +84,7 @@ class PlannerNode(ConfiguredNode):
 
     def close(self) -> None:
         """Tell any action client that its goal has ended."""
+        self._dispatcher.executor.log.write("closed")
         self._topics.close()
         if self._actions is not None:
             self._actions.close()
@@ -80,8 +93,8 @@ class PlannerNode(ConfiguredNode):
 
     def _load_files(self) -> None:
         options = self._options
-        if options.mission:
-            order = self._mission_order(options.mission)
+        if options.mission or options.first_place:
+            order = self._mission_order(options)
         elif options.plan:
             file = read_plan(options.plan)
             order = replace(
@@ -94,10 +107,13 @@ class PlannerNode(ConfiguredNode):
         else:
             self._submit(order)
 
-    def _mission_order(self, path: str) -> Order:
+    def _mission_order(self, options: PlannerOptions) -> Order:
+        if not (path := options.mission):
+            raise InputError("first_place needs a mission; set that first")
         mission = read_mission(path)
-        order = Order(OrderKind.MISSION, mission.frame, mission, patient=True)
         try:
+            first = mission.index_of(options.first_place) if options.first_place else None
+            order = Order(OrderKind.MISSION, mission.frame, mission, first=first, patient=True)
             self._dispatcher.check(order)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
@@ -132,23 +148,31 @@ class PlannerNode(ConfiguredNode):
         self._dispatcher.refuse("goal", reason)
 
     def _on_parameters(self, parameters: list[Parameter]) -> SetParametersResult:
+        given = {parameter.name: parameter.value for parameter in parameters}
+        first = str(given.get("first_place", ""))  # a place may be named by its number
         try:
-            for parameter in parameters:
-                if parameter.name == "speed_cap":
-                    raise InputError("speed_cap is changed on the learner")
-                if parameter.name == "mission":
-                    self._replace_mission(self._options.updated({"mission": parameter.value}))
+            if "speed_cap" in given:
+                raise InputError("speed_cap is changed on the learner")
+            if "mission" in given or first:
+                mission = given.get("mission", self._options.mission)
+                self._replace_mission(
+                    self._options.updated({"mission": mission, "first_place": first})
+                )
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
     def _replace_mission(self, options: PlannerOptions) -> None:
-        if options.mission:
-            order = self._mission_order(options.mission)
+        if options.mission or options.first_place:
+            order = self._mission_order(options)
             self._end_action()
             self._submit(order)
         else:
             self._cancel()
+        self._options = options
+
+    def _on_event(self, event: str, fields: dict[str, Any]) -> None:
+        self._missions.show_event(event, fields)
 
     def _on_visit(self, visit: Visit) -> None:
         self._missions.show_visit(visit)

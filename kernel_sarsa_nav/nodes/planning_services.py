@@ -184,9 +184,9 @@ class PlanningServices:
         executor = self._dispatcher.executor
         if request.command == Commands.PAUSE and executor.active:
             executor.pause()
-        elif request.command == Commands.RESUME:
-            executor.resume()
-        elif request.command != Commands.STARTUP:
+        elif request.command == Commands.RESUME and executor.paused:  # not after a reset
+            self._dispatcher.resume()
+        elif request.command not in (Commands.STARTUP, Commands.RESUME):
             self._stop()
         return {"success": True}
 

@@ -31,6 +31,7 @@ MAP = "map"
 MOUNTS = "mounts"  # where a simulated sensor that moves is, as the ROS 2 wheels have no tf2_msgs
 OBSTACLES = "obstacles"
 PLACES = "places"
+POWER_STATE = "power_state"  # a PR2's
 MISSION_PROGRESS = "mission/progress"
 MISSION_VISITS = "mission/visits"
 

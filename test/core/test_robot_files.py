@@ -94,7 +94,8 @@ def test_a_real_robot_drives_blind_and_unasked_only_if_its_file_says_both(tmp_pa
 def test_a_pr2_saved_in_format_1_opens_whole():
     saved, pr2 = load_robot(SAVED_PR2), load_robot("pr2")
     assert (saved.base.delay, saved.base.lag) == (0.21, 0.12)
-    assert replace(saved, name="pr2", base=pr2.base) == replace(pr2, sensors={})
+    then = replace(pr2, sensors={}, interface=replace(pr2.interface, mains_cable=False))
+    assert replace(saved, name="pr2", base=pr2.base) == then
 
 
 def test_choices_and_names_are_read_in_any_letter_case(load):

@@ -8,7 +8,7 @@ from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.formats.plans import read_plan
-from kernel_sarsa_nav.missions.mission import Mission, Waypoint
+from kernel_sarsa_nav.missions.mission import Charger, Mission, Waypoint
 
 PATROL = Mission((Waypoint("kitchen", 7, -3, 1.57, 90), Waypoint("lab 2", 1.5, 2)), 2, "map")
 
@@ -129,6 +129,51 @@ def test_a_mission_carries_its_own_retries(read, name, text):
     assert read(name, text).settings == {"retries": 0, "retry_delay": 1.5, "stop_on_failure": True}
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (
+            "a.yaml",
+            "task_timeout: 90\ncharger: {x: 1, y: -2, yaw: 0, below: 0.3, task: dock}\n"
+            "waypoints: [{x: 0, y: 0, task: photo}, {x: 1, y: 0, task: ~}]",
+        ),
+        (
+            "a.json",
+            '{"taskTimeout": 90, "Charger": {"x_cm": 100, "y_cm": -200, "yaw_deg": 0, '
+            '"below": "30 %", "task": "dock", "note": "\\ud83d\\udd0c"}, '
+            '"goals": [{"x": 0, "y": 0, "Task": "photo"}, [1, 0]]}',
+        ),
+    ],
+)
+def test_tasks_and_a_charger(read, name, text):
+    mission = read(name, text)
+    assert mission.charger == Charger(1, -2, 0, below=0.3, until=0.9, task="dock")
+    assert [place.task for place in mission.waypoints] == ["photo", ""]
+    assert mission.settings == {"task_timeout": 90}
+
+
+def test_a_table_has_its_tasks_in_a_column(read):
+    assert read("a.csv", "x,y,task\n0,0,photo\n1,0,").tasks == ["photo"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("charger: {x: 0, y: 0, below: 20, until: 90}", "such as 0.2 and 0.9"),
+        ("charger: {x: 0, y: 0, below: 0.95}", "less than its until"),
+        ("charger: {x: 0, y: 0, untill: 1}", "charger: 'untill' is not read"),
+        ("charger: {x: 0, y: 0, below: low}", "charger: .*below"),
+        ("charger: {x: 0}", "charger: "),
+        ("charger: kitchen", "as in 'charger: {x: 0"),
+        ("charger: [0, 0]", "as in 'charger: {x: 0"),
+        ("chargr: {x: 0, y: 0}", "did you mean charger"),
+    ],
+)
+def test_a_charger_that_would_be_misread_is_refused(read, lines, cause):
+    with pytest.raises(InputError, match=cause):
+        read("a.yaml", f"{lines}\nwaypoints: [[1, 0]]")
+
+
 def test_a_mission_carries_only_the_settings_that_it_gives(read):
     assert read("a.yaml", "retries: 4\nwaypoints: [[0, 0]]").settings == {"retries": 4}
 
@@ -140,6 +185,7 @@ def test_a_mission_carries_only_the_settings_that_it_gives(read):
         ("a.yaml", "speed: 0.2\nwaypoints: [[1, 0]]", "'speed' is not read"),
         ("a.yaml", "- {x: 0, y: 0, duration: 5}", "pose 1: 'duration' is not read.* wait"),
         ("a.yaml", "- {x: 0, y: 0, command: photo}", "'command' is not read"),
+        ("a.yaml", "- {x: 0, y: 0, task: [photo, beep]}", "task must be one name"),
         ("a.yaml", "- {x: 0, y: 0, retries: 5}", "retries is for the whole mission"),
         ("a.yaml", "retires: 1\nwaypoints: [[1, 0]]", "did you mean retries"),
         ("a.yaml", "retries: -1\nwaypoints: [[1, 0]]", "retries must be from 0"),

@@ -1,51 +1,11 @@
 import math
 
 import pytest
+from missions.patrol import SHUT, A, B, Patrol
 
 from kernel_sarsa_nav.core.errors import InputError
-from kernel_sarsa_nav.core.records import State, Status
-from kernel_sarsa_nav.missions import executor as mission_executor
-from kernel_sarsa_nav.missions.executor import MissionExecutor, MissionSettings
+from kernel_sarsa_nav.missions import tour
 from kernel_sarsa_nav.missions.mission import Mission, Waypoint
-
-A, B, SHUT = Waypoint("a", 1, 0, 1.5, wait=2), Waypoint("b", 2, 0), Waypoint("shut", -1, 0)
-
-
-class Patrol:
-    """An executor whose target takes a second over each goal, and fails left of the origin."""
-
-    def __init__(self, *places, laps=1, **settings):
-        self.ticks, self.goals, self.goal, self.edge = 0, [], None, 100
-        self.goal_number, self.state = 0, State()
-        self.executor = MissionExecutor(self, self.check_place)
-        self.executor.start(Mission(places, laps), MissionSettings(**settings))
-
-    def check_place(self, x, y, yaw):
-        if x > self.edge:
-            raise InputError("it is off the map")
-
-    def go_to(self, x, y, yaw=None):
-        self.check_place(x, y, yaw)
-        self.goal, self.since = (x, y, yaw), self.ticks
-        self.goals.append(self.goal)
-
-    def cancel(self):
-        self.goal = None
-
-    def run(self, seconds):
-        for _ in range(round(10 * seconds)):
-            self.ticks += 1
-            state = self.state = State(Status.FOLLOWING if self.goal else Status.IDLE)
-            if self.goal and self.ticks >= self.since + 10:
-                state = self.state = State(
-                    Status.ARRIVED if self.goal[0] > 0 else Status.FAILED, reason="no way"
-                )
-            self.executor.update(self.ticks / 10, state)
-        return str(self.executor.progress)
-
-    @property
-    def visits(self):
-        return [visit[:3] for visit in self.executor.visits]
 
 
 def test_places_are_visited_in_order_with_their_yaws_waits_and_laps():
@@ -81,14 +41,70 @@ def test_a_pause_brakes_and_stops_the_clock_of_a_wait():
     assert patrol.visits == [("a", "arrived", 11.5), ("b", "arrived", 24.5)]
 
 
-def test_a_cancelled_mission_brakes_and_cannot_be_resumed():
+def test_a_cancelled_mission_brakes_and_can_be_resumed():
     patrol = Patrol(B, A)
     patrol.run(1.5)
     patrol.executor.pause()
     patrol.executor.cancel()
-    patrol.executor.resume()
     assert (patrol.run(5), patrol.goal) == ("cancelled: a (place 2, lap 1)", None)
-    assert patrol.visits == [("b", "arrived", 1.0), ("a", "cancelled", 1.5)]
+    patrol.executor.resume()
+    assert patrol.run(5) == "complete"
+    assert patrol.visits == [("b", "arrived", 1.0), ("a", "cancelled", 1.5), ("a", "arrived", 7.5)]
+    patrol.executor.resume()
+    assert patrol.run(5) == "complete"
+
+
+@pytest.mark.parametrize("first", ["b", "B", 1])
+def test_it_starts_at_a_named_place_and_refuses_a_name_that_it_lacks(first):
+    patrol = Patrol(A)
+    patrol.executor.start(Mission((A, B)), first=first)
+    with pytest.raises(InputError, match="no place 'roof'; it has a, b"):
+        patrol.executor.start(Mission((A, B)), first="roof")
+    assert (patrol.run(5), patrol.visits) == ("complete", [("b", "arrived", 1.0)])
+
+
+@pytest.mark.parametrize(("after", "then"), [(0.5, "ab"), (1.5, "b")])
+@pytest.mark.parametrize(("x", "outcome"), [(7, "arrived"), (-7, "failed")])
+def test_an_errand_is_followed_by_the_rest_of_the_mission(after, then, x, outcome):
+    patrol = Patrol(A, B)
+    patrol.run(after)
+    patrol.goals.clear()
+    for _ in range(5):  # as from a source that repeats itself
+        patrol.executor.errand(x, 0)
+        assert patrol.run(0.1).startswith(f"errand: then back to {then[0]}")
+    assert patrol.run(10) == "complete"
+    assert [goal[0] for goal in patrol.goals] == [x, *({"a": 1, "b": 2}[name] for name in then)]
+    assert patrol.outcomes == ["a arrived", "b arrived"]
+    assert [visit.status for visit in patrol.executor.errands.visits] == [outcome]
+
+
+def test_an_errand_in_a_pause_is_driven_and_the_pause_stays():
+    patrol = Patrol(A, B)
+    patrol.executor.pause()
+    patrol.executor.errand(7, 0)
+    patrol.run(0.5)
+    patrol.executor.pause()
+    assert (patrol.run(5), patrol.goal) == ("paused: a (place 1, lap 1)", None)
+    patrol.executor.errand(8, 0)
+    assert (patrol.run(10), patrol.goal) == ("paused: a (place 1, lap 1)", (8, 0, None))
+    patrol.executor.resume()
+    assert (patrol.run(10), patrol.outcomes) == ("complete", ["a arrived", "b arrived"])
+
+
+def test_an_errand_needs_no_mission_and_revives_none():
+    patrol = Patrol(A)
+    patrol.executor.cancel()
+    patrol.executor.errand(7, 0)
+    assert (patrol.run(0.5), patrol.executor.active) == ("errand", True)
+    assert (patrol.run(5), patrol.goal) == ("cancelled: a (place 1, lap 1)", (7, 0, None))
+
+
+@pytest.mark.parametrize("place", [(200, 0), (math.nan, 0), (1, 0, math.inf), ("here", None)])
+def test_a_bad_errand_is_refused_and_spoils_nothing(place):
+    patrol = Patrol(A, B)
+    with pytest.raises(InputError):
+        patrol.executor.errand(*place)
+    assert (patrol.run(10), len(patrol.goals)) == ("complete", 2)
 
 
 def test_a_new_mission_replaces_the_running_one_unless_a_place_is_bad():
@@ -108,7 +124,7 @@ def test_a_place_that_a_new_map_rules_out_is_skipped_and_not_taken_as_reached():
 
 
 def test_an_endless_mission_keeps_the_latest_visits_and_counts_them_all(monkeypatch):
-    monkeypatch.setattr(mission_executor, "VISITS_KEPT", 5)
+    monkeypatch.setattr(tour, "VISITS_KEPT", 5)
     patrol = Patrol(B, laps=0)
     patrol.run(110)
     assert (len(patrol.visits), patrol.executor.counts) == (5, {"arrived": 100})

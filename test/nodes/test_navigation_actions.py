@@ -155,6 +155,18 @@ def test_each_goal_replaces_the_last_whatever_its_action_and_cancel_stops(office
     assert office.now.x < 9.0
 
 
+def test_goals_are_errands_of_a_mission_whether_they_arrive_fail_or_are_cancelled(office, tmp_path):
+    (file := tmp_path / "patrol.yaml").write_text("waypoints: [{name: far, x: 10, y: 0}]")
+    assert office.rig.set_parameter("planner", "mission", str(file)).successful
+    assert Goal(office, "navigate_to_pose", pose=stamped(1.0, 0.3)).outcome()[0] == SUCCEEDED
+    assert Goal(office, "navigate_to_pose", pose=stamped(*IN_A_WALL)).outcome()[0] == ABORTED
+    goal = Goal(office, "follow_waypoints", poses=[stamped(*KITCHEN)])
+    office.rig.wait_until(lambda: goal.feedback)
+    goal.handle.cancel_goal_async()
+    office.rig.wait_for_log("planner", "Mission complete: 1 arrived")
+    assert office.distance_to((10, 0)) < 0.5
+
+
 def test_computed_path_keeps_off_the_walls_and_does_not_move_the_robot(office):
     status, result = Goal(office, "compute_path_to_pose", goal=stamped(*KITCHEN, 1.0)).outcome()
     poses = paths.read_poses(result.path.poses, always_turn=True)

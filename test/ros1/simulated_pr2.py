@@ -15,6 +15,7 @@ import threading
 import time
 
 import rospy
+from genpy.dynamic import generate_dynamic
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped, Twist
 from nav_msgs.msg import Odometry, Path
 from sensor_msgs.msg import LaserScan
@@ -27,6 +28,18 @@ ACCELERATION = 2.0  # m/s² and rad/s²
 JOINTS = 45  # that move, each a transform at 50 Hz
 BEAMS, FIELD = 1040, 2.2689
 MAP_OFFSET = (10.0, -4.0)  # of odom_combined in map
+POWER_STATE = f"""Header header
+float64 power_consumption
+duration time_remaining
+string prediction_method
+int8 relative_capacity
+int8 AC_present
+{"=" * 80}
+MSG: std_msgs/Header
+uint32 seq
+time stamp
+string frame_id
+"""
 LIBC = ctypes.CDLL(None)
 SO_ATTACH_FILTER, SO_DETACH_FILTER = 26, 27
 DROP_ALL = ctypes.create_string_buffer(struct.pack("HBBI", 0x06, 0, 0, 0))  # BPF: return 0
@@ -186,6 +199,15 @@ class SimulatedPr2:
 
     def halt(self, halted):
         self.halted = halted
+
+    def power(self, percent=None, packs_on_mains=0):
+        """With no percentage, it only advertises. Like the real one, it is not latched."""
+        kind = generate_dynamic("pr2_msgs/PowerState", POWER_STATE)["pr2_msgs/PowerState"]
+        assert kind._md5sum == "e6fa46a387cad0b7a80959a21587a6c9"  # as pr2_msgs has it
+        self.advertise("power_state", kind, latch=False)
+        if percent is not None:
+            fields = {"relative_capacity": percent, "AC_present": packs_on_mains}
+            self.publish("power_state", kind(prediction_method="Advanced", **fields))
 
     def mute(self, *topics):
         self.muted = set(topics)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from sensor_msgs.msg import BatteryState
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.core.errors import InputError
@@ -64,6 +65,29 @@ def test_with_localise_the_robot_needs_no_localiser_of_its_own(rig, robot, tmp_p
     log = rig.log("waypoint_follower")
     assert "Another node" not in log
     assert "Cannot publish" not in log
+
+
+def test_it_stands_until_power_state_says_that_it_is_unplugged(rig, robot):
+    def report(percent, packs_on_mains):
+        robot.do("power", percent, packs_on_mains)
+        return rig.spin(0.5, lambda: heard and heard[-1].percentage == pytest.approx(percent / 100))
+
+    heard = rig.listen(BatteryState, "battery_state")
+    robot.start()
+    robot.do("power")
+    plan = {"plan": "corners", "plan_frame": "odom_combined"}
+    older_file = {"learner": {"mains_cable": False}}
+    rig.launch(robot="pr2", ros1_master=robot.uri, parameters=older_file, **plan)
+    enable(rig)
+    rig.wait_for_log("waypoint_follower", "the mains cable is plugged in")
+    rig.wait_until(lambda: report(97, 16))
+    rig.spin(1.0)
+    assert not robot.commands
+    rig.wait_until(lambda: report(96, 0))
+    rig.wait_until(lambda: robot.state["v"] > 0.2)
+    rig.wait_until(lambda: report(95, 1))
+    rig.wait_for_log("waypoint_follower", "the mains cable is plugged in", count=2)
+    rig.wait_until(lambda: robot.state["v"] == 0)
 
 
 def link_parameters(**arguments):

@@ -16,6 +16,7 @@ LAYOUTS = {
     "geometry_msgs/msg/Twist": transcoding.TWIST,
     "nav_msgs/msg/Odometry": transcoding.ODOMETRY,
     "nav_msgs/msg/Path": transcoding.PATH,
+    "sensor_msgs/msg/BatteryState": transcoding.BATTERY_STATE,
     "sensor_msgs/msg/LaserScan": transcoding.LASER_SCAN,
     "sensor_msgs/msg/PointCloud2": transcoding.POINT_CLOUD,
     "tf2_msgs/msg/TFMessage": transcoding.TF_MESSAGE,

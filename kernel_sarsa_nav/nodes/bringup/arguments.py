@@ -28,6 +28,8 @@ class _NodeArguments(Settings):
     keepout: str = setting("", "A keep-out mask, in the same format")
     speed_mask: str = setting("", "A speed mask, in the same format")
     mission: str = setting("", "A mission file, or any plan file as a list of places")
+    first_place: str = setting("", "The name of its place to begin at, whatever the journal says")
+    journal: str = setting("", "The journal's file; empty for a real robot's usual, or none")
     avoid: bool = setting(False, "Leave a plan for what is in its way, and rejoin it")
     localise: bool = setting(False, "Find the robot on the map, with no outside localiser")
     amcl: bool = setting(False, "Start Nav2's AMCL on the map instead")
@@ -88,6 +90,10 @@ class LaunchArguments(SceneSettings, _NodeArguments):
                 self.mode == "shadow" and self.plans_routes
             ),
             "give plan:= or mission:=, not both": self.plan and self.mission,
+            "first_place:= needs mission:=": self.first_place and not self.mission,
+            "the planner keeps the journal; add map:= or mission:=": (
+                self.journal.lower() not in ("", "none") and not self.plans_routes
+            ),
             "amcl:=true needs map:=FILE": self.amcl and not self.map_file,
             "localise:=true needs map:=FILE or map:=topic": self.localise and not self.map,
             "give one of localise:=true, amcl:=true and localiser_error:=": (

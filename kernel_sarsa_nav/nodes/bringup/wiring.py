@@ -73,7 +73,10 @@ class _Launch:
         plan = read_plan(self._plan_file) if self._plan_file else None
         self._plan_frame = arguments.plan_frame or (plan.frame if plan else "")
         self.start = list(arguments.start or (start_pose(plan.poses) if plan else ()))
-        mission_frame = read_mission(arguments.mission).frame if arguments.mission else ""
+        mission = read_mission(arguments.mission) if arguments.mission else None
+        if mission and arguments.first_place:
+            mission.index_of(arguments.first_place)  # refuses a name that it lacks
+        mission_frame = mission.frame if mission else ""
         self._map_frame = self._choose_map_frame(mission_frame or self._plan_frame)
         if plan and (arguments.map or (self._ours and self._placed)):
             self._plan_frame = self._plan_frame or self._map_frame
@@ -186,6 +189,8 @@ class _Launch:
             map_frame=self._map_frame,
             wait_for_map=arguments.map == MAP_TOPIC,
             mission=arguments.mission,
+            first_place=arguments.first_place,
+            journal=arguments.journal,
             avoid=arguments.avoid,
             **(self._plan() if arguments.avoid else {}),
             wait_for_recorder=bool(arguments.record),

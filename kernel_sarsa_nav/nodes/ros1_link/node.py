@@ -10,13 +10,14 @@ from nav_msgs.msg import Odometry, Path
 from rclpy.clock import Clock, ClockType
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
-from sensor_msgs.msg import LaserScan
+from sensor_msgs.msg import BatteryState, LaserScan
 from std_msgs.msg import Bool
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import COMMAND_TIMEOUT
 from kernel_sarsa_nav.core.sensors import CLOUD, SWEEP, TILTING_LASER
 from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.battery_topics import from_power_state
 from kernel_sarsa_nav.nodes.options import Ros1LinkOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.nodes.ros1_link import transcoding
@@ -25,7 +26,7 @@ from kernel_sarsa_nav.nodes.ros1_link.rospy_process import RospyProcess
 from kernel_sarsa_nav.nodes.ros1_link.rospy_side.packets import POSE, TWIST, Packet, PacketKind
 
 # Of any other kind the next message replaces the last, so a late one is dropped.
-ALL_MUST_ARRIVE = (PacketKind.RUN_STOP, PacketKind.TF_STATIC, PacketKind.PLAN)
+ALL_MUST_ARRIVE = (PacketKind.RUN_STOP, PacketKind.TF_STATIC, PacketKind.PLAN, PacketKind.POWER)
 
 
 class RelayedTopic(NamedTuple):
@@ -45,6 +46,7 @@ class Ros1LinkNode(ConfiguredNode):
         if self.robot.simulator != "none":
             raise InputError(f"{self.robot.name} is simulated; name a real robot, as -p robot:=pr2")
         self._said: set[str] = set()
+        self._knows_power = False
         self._static: dict[str, Any] = {}  # the fixed transforms, by their child frames
         self._relayed: dict[int, RelayedTopic] = {}
         self._relay_sensors()
@@ -69,6 +71,11 @@ class Ros1LinkNode(ConfiguredNode):
         self._relay(PacketKind.ODOMETRY, interface.odom_topic, Odometry, transcoding.ODOMETRY)
         self._relay(PacketKind.SCAN, interface.scan_topic, LaserScan, transcoding.LASER_SCAN)
         self._relay(PacketKind.RUN_STOP, interface.run_stop_topic, Bool, transcoding.BOOL)
+        battery = interface.battery_topic, BatteryState, transcoding.BATTERY_STATE
+        self._relay(PacketKind.BATTERY, *battery, topics.LATCHED)
+        self._relayed[PacketKind.POWER] = self._relayed[PacketKind.BATTERY]._replace(
+            ros1_name=_in_ros1(topics.POWER_STATE)
+        )
         for kind, sensor in enumerate(self.robot.sensors.values(), PacketKind.SENSOR):
             layout = transcoding.POINT_CLOUD if sensor.type == CLOUD else transcoding.LASER_SCAN
             self._relay(kind, sensor.topic, messages.sensor_type(sensor), layout)
@@ -157,9 +164,14 @@ class Ros1LinkNode(ConfiguredNode):
     def _publish(self, packet: Packet) -> None:
         topic = self._relayed[packet.kind]
         try:
+            if packet.kind == PacketKind.POWER:
+                self._publish_power(topic, packet.body)
+                return
             message = transcoding.transcode(topic.layout, packet.body)
         except ValueError:
-            self._warn(f"Ignoring {topic.ros1_name}: it is no {topic.publisher.msg_type.__name__}")
+            kind = topic.publisher.msg_type.__name__
+            kind = "PowerState" if packet.kind == PacketKind.POWER else kind
+            self._warn(f"Ignoring {topic.ros1_name}: it is no {kind}")
             return
         if packet.kind == PacketKind.TF_STATIC:
             message = self._all_static(message)
@@ -168,6 +180,15 @@ class Ros1LinkNode(ConfiguredNode):
             if not self._monitor.established:
                 self.get_logger().info(f"Linked to the robot at {self._options.master_uri}")
             self._monitor.hear(packet.time)
+
+    def _publish_power(self, topic: RelayedTopic, data: bytes) -> None:
+        """It comes only every 10 s, and until the first the cable may well be in."""
+        if data:
+            topic.publisher.publish(from_power_state(*transcoding.read_power_state(data)))
+            self._knows_power = True
+        elif not self._knows_power:
+            topic.publisher.publish(from_power_state(percent=-1, packs_on_mains=1))
+            self.get_logger().info(f"It counts as plugged in until {topic.ros1_name} reports")
 
     def _all_static(self, data: bytes) -> Any:
         """ROS 1 latches a message for each publisher, and here they have become one publisher."""

@@ -67,6 +67,14 @@ _POINT_FIELDS = _sequence(_frame, _word, *BOOL, _word)
 POINT_CLOUD: Layout = (_header, _word, _word, _POINT_FIELDS, *BOOL, _word, _word, _bytes, *BOOL)
 TF_MESSAGE: Layout = (_sequence(_header, _frame, _numbers(7, 8)),)
 PATH: Layout = (_header, _sequence(_header, _numbers(7, 8)))
+BATTERY_STATE: Layout = (_header, _numbers(7, 4), _numbers(4, 1), _floats, _floats, _frame, _frame)
+# A header, the power in W, the time left, how that was found, the percentage and packs on mains.
+POWER_STATE: Layout = (_header, _numbers(1, 8), _stamp, _frame, _numbers(2, 1))
+
+
+def read_power_state(data: bytes) -> tuple[int, int]:
+    """A pr2_msgs/PowerState's `relative_capacity` and `AC_present`. ValueError as `transcode`."""
+    return struct.unpack("<bb", transcode(POWER_STATE, data)[-2:])
 
 
 def transcode(layout: Layout, data: bytes) -> bytes:

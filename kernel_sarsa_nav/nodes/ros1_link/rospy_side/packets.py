@@ -28,6 +28,8 @@ class PacketKind(IntEnum):
     INITIAL_POSE = 8  # a POSE, to the robot
     NEWS = 9  # a line for the log
     WARNING = 10
+    BATTERY = 11
+    POWER = 12  # a PR2's power_state; empty to say that the robot has one, which is yet to come
     SENSOR = 32  # and up: each of the robot file's listed sensors
 
 

@@ -83,7 +83,10 @@ class Relay:
             time.sleep(SURVEY_PERIOD)
 
     def _join(self) -> None:
-        muxed = self._has_mux(*self._master.graph())
+        publishers, subscribers = self._master.graph()
+        muxed = self._has_mux(publishers, subscribers)
+        if any(k == PacketKind.POWER and publishers.get(t) for t, k in self._orders.inputs.items()):
+            self._channel.send(PacketKind.POWER)
         if not (os.environ.get("ROS_IP") or os.environ.get("ROS_HOSTNAME")):
             os.environ["ROS_IP"] = self._master.own_address()
         rospy.init_node(
