@@ -1,4 +1,4 @@
-"""ksnav replay: score a recording."""
+"""ksnav replay: score a recording, or tell what a journal holds."""
 
 import argparse
 from collections.abc import Sequence
@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from kernel_sarsa_nav.cli.destinations import check_destinations
+from kernel_sarsa_nav.cli.journal import HOURS, replay_journal
 from kernel_sarsa_nav.cli.output import add_json_flag, note, print_json, print_table
-from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, write_csv
+from kernel_sarsa_nav.cli.verdict import add_threshold_flags, check_thresholds, threshold, write_csv
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.robot import Robot, load_robot, robot_file_text, save_robot
 from kernel_sarsa_nav.evaluation.replay.analysis import Asked, replay
@@ -22,8 +23,10 @@ from kernel_sarsa_nav.evaluation.replay.summary import (
 from kernel_sarsa_nav.evaluation.section import Section
 from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.formats.plans import PlanFile, read_plan
+from kernel_sarsa_nav.missions.journal import is_journal
 from kernel_sarsa_nav.task.policy import Policy
 
+FOR_A_JOURNAL = ("bag", "hours", "json", "csv", "require_arrival")
 COLUMNS = {  # heading: figure, and its factor to the unit shown
     "Time s": ("time_s", 1),
     "Length m": ("distance_m", 1),
@@ -35,7 +38,12 @@ COLUMNS = {  # heading: figure, and its factor to the unit shown
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the command's flags."""
-    parser.add_argument("bag", type=Path, help="a ROS 2 bag folder, or a .bag, .db3 or .mcap file")
+    parser.add_argument(
+        "bag", type=Path, help="a ROS 2 bag folder, a .bag, .db3 or .mcap file, or a journal"
+    )
+    parser.add_argument(
+        "--hours", type=threshold, metavar="N", help=f"a journal's last hours; default: {HOURS:g}"
+    )
     parser.add_argument("--robot", default="builtin", help="its limits and guard: a name or a file")
     parser.add_argument("--policy", type=Path, metavar="FILE", help="default: the shipped policy")
     parser.add_argument("--plan", type=Path, metavar="FILE", help="in place of any in the bag")
@@ -66,6 +74,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Returns the exit status: 1 if a recorded run misses a threshold."""
+    if is_journal(args.bag.expanduser()):
+        _check_journal_flags(args)
+        return replay_journal(args)
+    if args.hours is not None:
+        raise InputError("--hours is for a journal, and a recording is scored whole")
     _check_outputs(args)
     grid = read_map(args.map) if args.map else None
     robot = load_robot(args.robot)
@@ -105,6 +118,17 @@ def run(args: argparse.Namespace) -> int:
         save_robot(fitted, args.fit)
         note(f"Wrote {args.fit}; train for it with `ksnav train --robot {args.fit} --out FILE`")
     return check_thresholds(args, found["runs"])
+
+
+def _check_journal_flags(args: argparse.Namespace) -> None:
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    defaults = vars(parser.parse_args(["journal"]))
+    if any(getattr(args, key) != defaults[key] for key in defaults.keys() - set(FOR_A_JOURNAL)):
+        raise InputError(
+            "a journal takes only --hours, --json, --csv and --require-arrival; "
+            "the other flags need a recording, as from record:="
+        )
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
