@@ -1,7 +1,8 @@
 """The patrol of patrol.py through the real nodes, in lockstep and as fast as they go.
 
 The laser guard is on, boxes come and go, people walk, and the robot localises itself. An
-arrival counts only if the true pose is then near the place.
+arrival counts only if the true pose is then near the place. With --night it also keeps a journal,
+and has the marathon's battery and charger.
 """
 
 import argparse
@@ -12,9 +13,13 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import yaml
 from diagnostic_msgs.msg import DiagnosticStatus
 from nav_msgs.msg import Odometry
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import String
 
+from benchmarks.missions.marathon import SimulatedBattery, charger_for
 from benchmarks.missions.patrol import (
     BOX_LIFETIME,
     FIRST_SEED,
@@ -28,6 +33,7 @@ from benchmarks.nodes.node_memory import own_megabytes
 from benchmarks.publish import publish
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.formats.missions import read_mission
 from kernel_sarsa_nav.nodes import messages, topics
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "test"))
@@ -61,12 +67,36 @@ class Observer:
         self.visits.append((visit, miss))
 
 
+def add_battery(rig, mission_file, level):
+    """Gives the mission a charger, and reports the battery once a simulated second."""
+    charger = charger_for(read_mission(mission_file))
+    content = yaml.safe_load(mission_file.read_text()) | {"charger": charger._asdict()}
+    mission_file.write_text(yaml.dump(content))
+    battery, last = SimulatedBattery(charger, level), 0.0
+    publisher = rig.node.create_publisher(BatteryState, "battery_state", 1)
+    progress = rig.listen(String, topics.MISSION_PROGRESS, topics.LATCHED)
+
+    def report(message):
+        nonlocal last
+        if (now := messages.read_odometry(message)).time >= last + 1:
+            del progress[:-1]
+            docked = any(shown.data.startswith("charging") for shown in progress)
+            battery.update(now.time - last, now, docked)
+            publisher.publish(BatteryState(percentage=battery.level))
+            last = now.time
+
+    rig.node.create_subscription(Odometry, topics.GROUND_TRUTH, report, 1)
+
+
 def patrol(rig, args, mission_file):
     observer = Observer(rig)
+    if args.night:
+        add_battery(rig, mission_file, args.battery)
     rig.launch(
         lockstep=True,
         map=str(args.map),
         mission=str(mission_file),
+        journal=str(args.night or ""),
         boxes=args.boxes,
         box_lifetime=BOX_LIFETIME,
         people=args.people,
@@ -89,6 +119,8 @@ def main():
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
+    parser.add_argument("--night", type=Path, metavar="JOURNAL", help="a new file to keep it in")
+    parser.add_argument("--battery", type=float, default=0.4, help="its level at the start")
     parser.add_argument("--smoke", action="store_true", help="five seconds, to see that it runs")
     args = parser.parse_args()
     if args.smoke:
