@@ -220,7 +220,8 @@ def test_tasks_and_the_charger_are_kept(editor, tab, flow):
     ("name", "text"),
     [
         ("a.csv", '# retries: 0\nname,x,y,yaw,wait\n"a, b",1,2,,4\nc,3,4,0,\n'),
-        ("a.yaml", "waypoints:\n  - {name: a, x: 1, y: 2, yaw_deg: 90}\n"),
+        ("a.yaml", "waypoints:\n  - {name: a, x: 1, y: 2, yaw_deg: 90, task: photo}\n"),
+        ("a.json", '{"charger": {"x": 0, "y": 1, "until": "80%"}, "waypoints": [[1, 2]]}'),
         ("a.yaml", "waypoints:\n  waypoint0:\n    pose: [1, 2, 0]\n    orientation: [0, 0, 0, 1]"),
         ("a.yaml", "laps: 2\nwaypoints:\n  - [1, 2]\n  - {x: 1e-7, y: 3}"),
     ],
