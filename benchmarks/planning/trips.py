@@ -27,7 +27,7 @@ from kernel_sarsa_nav.perception.perception import Perception
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.simulation.localiser import Localiser
-from kernel_sarsa_nav.simulation.obstacles import Person
+from kernel_sarsa_nav.simulation.people import Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase

@@ -3,7 +3,8 @@
 import numpy as np
 
 from kernel_sarsa_nav.core.run import ObstacleTrack
-from kernel_sarsa_nav.simulation.obstacles import Obstacle, Person
+from kernel_sarsa_nav.simulation.obstacles import Obstacle
+from kernel_sarsa_nav.simulation.people import Pedestrian
 from kernel_sarsa_nav.simulation.world import World
 
 
@@ -25,6 +26,6 @@ class ObstacleLog:
     def tracks(self) -> tuple[ObstacleTrack, ...]:
         """One for each obstacle that has been present."""
         return tuple(
-            ObstacleTrack(each.outline(), np.array(rows), isinstance(each, Person))
+            ObstacleTrack(each.outline(), np.array(rows), isinstance(each, Pedestrian))
             for each, rows in self._rows.items()
         )

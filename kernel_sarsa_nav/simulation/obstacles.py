@@ -8,18 +8,12 @@ from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.simulation.walls import Points
 
 BOX_SIZE = 0.5  # m
 TALL = 1.7  # m
-PERSON_RADIUS = 0.2  # m
-PERSONAL_SPACE = 0.15  # m that a person keeps from the circle round the robot
-PATIENCE = 3.0  # s that a person waits for the robot before turning back
-RETURNING = 2.0  # s; the time constant with which one who has stepped off the path goes back to it
-ON_THE_PATH = 0.01  # m from it
 
 
 @dataclass(eq=False)
@@ -59,6 +53,10 @@ class Disc(Obstacle):
     def reach(self) -> float:
         """Its radius."""
         return self.radius
+
+    def seen_below(self, height: float) -> list["Disc"]:
+        """What there is of it where nothing above `height` m matters."""
+        return [self]
 
     def outline(self) -> Array:
         """(16, 2) m: points on its rim, from its centre."""
@@ -121,58 +119,3 @@ class PassingBox(Box):
         if self._time_left <= 0:
             box, self._time_left = self._next_place(self, robot), self._lifetime
             self.x, self.y, self.yaw = box.x, box.y, box.yaw
-
-
-class Person(Disc):
-    """Someone who walks to and fro along a path.
-
-    Args:
-        path: (N, 2) x y in m, of some length. The walk begins at its first point.
-        speed: In m/s.
-        radius: In m.
-        gives_way: Waits rather than walk into the robot, and after a while turns back. If that
-            way leads towards the robot too, goes round it.
-        rest: Seconds for which they stand at either end of the path, on reaching it.
-    """
-
-    def __init__(
-        self,
-        path: ArrayLike,
-        speed: float = 1.0,
-        radius: float = PERSON_RADIUS,
-        gives_way: bool = True,
-        rest: float = 0.0,
-    ) -> None:
-        self._path = np.asarray(path, dtype=float)[:, :2] @ np.array([1, 1j])
-        self._along = np.r_[0.0, np.cumsum(np.abs(np.diff(self._path)))]
-        super().__init__(self._path[0].real, self._path[0].imag, radius)
-        self.speed, self.gives_way, self.rest = speed, gives_way, rest
-        self._walked = self._waited = self._rest_left = 0.0
-        self._aside, self._turned_back = 0j, False  # from the path; with no step taken since
-
-    def advance(self, seconds: float, robot: complex, robot_radius: float) -> None:
-        """Take a step, unless the robot is in the way."""
-        if self._rest_left > 0:
-            self._rest_left -= seconds
-            return
-        walked = self._walked + self.speed * seconds
-        along = abs(math.remainder(walked, 2 * self._along[-1]))
-        here, aside = complex(self.x, self.y), self._aside * math.exp(-seconds / RETURNING)
-        there = complex(np.interp(along, self._along, self._path)) + aside
-        room = robot_radius + self.radius + PERSONAL_SPACE
-        if self.gives_way and abs(there - robot) < min(room, abs(here - robot)):
-            self._give_way(seconds, here - robot)
-            return
-        if walked // self._along[-1] != self._walked // self._along[-1]:
-            self._rest_left = self.rest
-        self.x, self.y, self._walked, self._waited = there.real, there.imag, walked, 0.0
-        self._aside, self._turned_back = aside, False
-
-    def _give_way(self, seconds: float, away: complex) -> None:
-        if self._turned_back or abs(self._aside) > ON_THE_PATH:
-            step = self.speed * seconds * away / abs(away)
-            self.x, self.y, self._aside = self.x + step.real, self.y + step.imag, self._aside + step
-            return
-        self._waited += seconds
-        if self._waited > PATIENCE:
-            self._walked, self._waited, self._turned_back = -self._walked, 0.0, True

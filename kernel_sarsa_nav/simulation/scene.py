@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,14 +21,8 @@ from kernel_sarsa_nav.planning.search import search
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.floor import Floor
 from kernel_sarsa_nav.simulation.furniture import FURNITURE, table
-from kernel_sarsa_nav.simulation.obstacles import (
-    BOX_SIZE,
-    PERSON_RADIUS,
-    Box,
-    Obstacle,
-    PassingBox,
-    Person,
-)
+from kernel_sarsa_nav.simulation.obstacles import BOX_SIZE, Box, Obstacle, PassingBox
+from kernel_sarsa_nav.simulation.people import PERSON_RADIUS, Manner, Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
@@ -39,6 +33,7 @@ STANDING_ROOM = 0.5  # m from the circle round the robot, at a place, to a box o
 WALK_LENGTHS = (4.0, 15.0)  # m
 WALKING_SPEEDS = (0.5, 1.2)  # m/s
 RESTS = (5.0, 30.0)  # s for which a person stands at either end of a walk
+MANNERS = (Manner.YIELDS, Manner.YIELDS, Manner.HEEDLESS, Manner.WAITS)  # of people, in turn
 WANDERINGS = 4  # places that people walk between, where the robot has no plan or mission
 OPEN_FLOOR_REACH = 5.0  # m along each axis, within which they lie without a map
 MAX_WAYS = 50  # between a mission's places, along which boxes and people are put
@@ -108,7 +103,7 @@ class Scene:
                 first = lifetime * (number + 1) / settings.boxes  # so that they take turns
                 box = PassingBox(box, first, lifetime, partial(self._another_box, boxes))
             boxes.append(box)
-        people = [self.random_person() for _ in range(settings.people)]
+        people = [self.random_person(manner) for manner in islice(cycle(MANNERS), settings.people)]
         legs = [each for parts in furniture for each in parts[1:]]
         return World(Walls(grid=self._grid), [*boxes, *legs, *people])
 
@@ -142,8 +137,8 @@ class Scene:
                 return float(at[0]), float(at[1])
         raise InputError(f"there is no room for more than {len(discs)} {what} on the robot's way")
 
-    def random_person(self) -> Person:
-        """Someone who walks to and fro on a stretch of the robot's way, and gives way to it.
+    def random_person(self, manner: Manner = Manner.YIELDS) -> Person:
+        """Someone who walks to and fro on a stretch of the robot's way.
 
         At either end they leave the way, if there is room to, and stand for a while.
 
@@ -158,7 +153,7 @@ class Scene:
             path = np.vstack([self._step_aside(path[0])[::-1], path, self._step_aside(path[-1])])
             if math.dist(path[0], self.start[:2]) > self._radius + STANDING_ROOM and len(way) > 1:
                 speed, rest = self._random.uniform(*WALKING_SPEEDS), self._random.uniform(*RESTS)
-                return Person(path, speed, rest=rest)
+                return Person(path, speed, manner, rest)
         raise InputError("the robot's way is too short for people to walk on")
 
     def _step_aside(self, point: Array) -> Array:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.simulation.obstacles import Box, Obstacle
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Obstacle
 from kernel_sarsa_nav.simulation.walls import Points, Walls
 
 
@@ -61,8 +61,8 @@ class World:
                 continue
             if isinstance(each, Box):
                 boxes.append(each.faces())
-            else:
-                round_ones.append((each.x, each.y, each.reach))
+            elif isinstance(each, Disc):
+                round_ones += [(disc.x, disc.y, disc.reach) for disc in each.seen_below(heights[1])]
         if boxes:
             faces = np.concatenate([faces, *boxes], axis=1)
         if round_ones:

@@ -14,7 +14,8 @@ from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.localiser import Localiser
-from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Person
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.people import Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase

@@ -10,6 +10,7 @@ from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.simulation.gazebo.server import Server
 from kernel_sarsa_nav.simulation.gazebo.world import PARKED
 from kernel_sarsa_nav.simulation.obstacles import TALL, Box, Disc, Obstacle
+from kernel_sarsa_nav.simulation.people import HIP, Pedestrian
 from kernel_sarsa_nav.simulation.walls import Walls, runs
 from kernel_sarsa_nav.simulation.world import World
 
@@ -24,11 +25,17 @@ class Props:
 
     def __init__(self, world: World) -> None:
         self._world = world
+        self._owners: dict[Obstacle, Obstacle] = {  # of the legs
+            leg: each
+            for each in world.obstacles
+            if isinstance(each, Pedestrian)
+            for leg in each.legs
+        }
         self._names = {
             each: f"ksnav_{type(each).__name__.lower()}_{n}"
-            for n, each in enumerate(world.obstacles)
+            for n, each in enumerate([*world.obstacles, *self._owners])
         }
-        self._placed = {each: self._placing(each) for each in world.obstacles}
+        self._placed = {each: self._placing(each) for each in self._names}
 
     def models(self, folder: Path) -> list[ET.Element]:
         """SDF models. The walls are one mesh, written to `folder`, which must outlast Gazebo."""
@@ -44,7 +51,12 @@ class Props:
             models.append(_model(f"ksnav_post_{number}", shape, PAINT, Pose(x, y), TALL / 2))
         for each, name in self._names.items():
             colour = CARDBOARD if isinstance(each, Box) else CLOTH
-            models.append(_model(name, _shape(each), colour, *self._placed[each]))
+            model = _model(name, _shape(each), colour, *self._placed[each])
+            if isinstance(each, Pedestrian):
+                _show_from_the_hip_up(model, each)
+            elif each in self._owners:  # a touch is judged by the whole body
+                model.findall("link")[0].remove(model.findall("link/collision")[0])
+            models.append(model)
         return models
 
     def advance(self, seconds: float, server: Server) -> None:
@@ -57,7 +69,7 @@ class Props:
 
     def _placing(self, obstacle: Obstacle) -> tuple[Pose, float]:
         """The pose and height of its centre."""
-        if obstacle not in self._world.present():
+        if self._owners.get(obstacle, obstacle) not in self._world.present():
             return Pose(), PARKED
         yaw = obstacle.yaw if isinstance(obstacle, Box) else 0.0
         low, high = obstacle.heights
@@ -82,6 +94,13 @@ def _model(name: str, shape: str, colour: str, pose: Pose, z: float) -> ET.Eleme
               <ambient>{colour}</ambient><diffuse>{colour}</diffuse>
             </material></visual></link></model>"""
     )
+
+
+def _show_from_the_hip_up(model: ET.Element, person: Pedestrian) -> None:
+    """Gazebo's laser sees what is drawn, and must see the legs below."""
+    visual = model.findall("link/visual")[0]
+    visual.findall("geometry/cylinder/length")[0].text = str(person.heights[1] - HIP)
+    ET.SubElement(visual, "pose").text = f"0 0 {HIP / 2} 0 0 0"
 
 
 def _wall_triangles(walls: Walls) -> Array:

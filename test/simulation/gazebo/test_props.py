@@ -14,7 +14,8 @@ from kernel_sarsa_nav.formats.maps import read_map
 from kernel_sarsa_nav.simulation.furniture import stairwell
 from kernel_sarsa_nav.simulation.gazebo.bindings import GazeboError
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
-from kernel_sarsa_nav.simulation.obstacles import Box, Person
+from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.people import Person
 from kernel_sarsa_nav.simulation.sensors import SimulatedSensors
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World

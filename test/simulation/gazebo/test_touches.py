@@ -8,13 +8,14 @@ import pytest
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import BaseResponse, load_robot
-from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Person
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.people import Manner, Person
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 
 def walker(x, y):
-    return Person([(x, y), (0, 0)], gives_way=False)
+    return Person([(x, y), (0, 0)], manner=Manner.BUMPS)
 
 
 CASES = {  # the obstacle, the robot's command, and whether the robot is at fault
@@ -54,7 +55,9 @@ def test_both_simulators_log_the_same_contact(make_base, obstacle, command, at_f
 
 
 def test_pushing_at_someone_who_walked_into_it_becomes_its_fault(make_base):
-    base = make_base(scene=World(obstacles=[Person([(3, 7), (3, 5.6)], gives_way=False, rest=9)]))
+    base = make_base(
+        scene=World(obstacles=[Person([(3, 7), (3, 5.6)], manner=Manner.BUMPS, rest=9)])
+    )
     base.reset(Pose(3, 5, math.pi / 2))
     drive(base, (0, 0), 2.5)
     assert [contact.at_fault for contact in base.contact_log] == [False]
