@@ -41,6 +41,11 @@ class Confirmation:
         return self.blind + abs(self._measured)
 
     @property
+    def belied(self) -> bool:
+        """Whether scans have measured far more motion than the odometry has shown."""
+        return abs(_less(self._measured, *self._accounts)) > self._scale.most
+
+    @property
     def doubt(self) -> float:
         """The expected motion that neither the odometry nor a scan has shown, with a sign."""
         return _less(self._expected, *(shown - self._measured for shown in self._accounts))

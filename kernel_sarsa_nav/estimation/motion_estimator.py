@@ -137,6 +137,8 @@ class MotionEstimator:
                 pose = self._history[-1][1].stepped(*shown)
         by_odometry = Step(*before.step_to(pose))
         self._spread(by_odometry, expected, trusted=usable and not jumped)
+        if gapless and (self.forward.belied or self.turning.belied):
+            pose = self._predicted  # or a scan that fails to come would leave the pose frozen too
         due = scan is not None and max(self._deviations) > WORTH_MATCHING
         if scan is not None and due:
             pose = self._match(scan[0], scan[1](), pose, sample.time if usable else math.nan)

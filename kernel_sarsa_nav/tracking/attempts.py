@@ -14,7 +14,7 @@ from kernel_sarsa_nav.tracking.progress import Progress
 
 DOUBTED_TURN = 3  # two final turns have missed, so their least speed may be too high
 MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
-OVERSHOOT = 1.2  # times its model's motion, which a base may have made unseen
+OVERSHOOT = 2.0  # times its model's motion, which a base may have made unseen
 
 
 class Attempts:

@@ -1,7 +1,6 @@
 """The end of a plan: come to rest at the goal, turn to the final yaw, and stay arrived."""
 
 from collections import deque
-from statistics import fmean
 
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.limits import (
@@ -22,7 +21,7 @@ REST_LINEAR_SPEED = 0.02  # m/s
 REST_ANGULAR_SPEED = 0.04  # rad/s
 COASTING = 0.5  # s for which a slow base may keep its speed after the commands have ended
 SETTLING = 6  # ticks before any verdict, in which the commands on their way take effect
-SAMPLES_AVERAGED = 3  # poses behind each verdict
+SAMPLES = 3  # poses in a row that must bear a verdict out
 STANDING = 10  # ticks of standing between the aim and the tolerance, after which that will do
 PATIENCE = 15  # ticks at a crawl that count as rest, for odometry too noisy to show it
 
@@ -51,7 +50,7 @@ class GoalChecker:
         self._xy, self._yaw = tracking.xy_goal_tolerance, tracking.yaw_goal_tolerance
         self.held, self.turns = False, 0
         self._ticks = 0  # of standing; while settling, of crawling
-        self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES_AVERAGED)  # m and rad
+        self._errors: deque[tuple[float, float]] = deque(maxlen=SAMPLES)  # m and rad
 
     def update(self, distance: float, odometry: Odometry, sent: Velocities, doubtful: bool) -> None:
         """Take one fresh sample, `distance` metres from the goal, and the command before it.
@@ -112,9 +111,7 @@ class GoalChecker:
         self._errors.append((distance, abs(self.yaw_error)))
         if self._ticks < (SETTLING if at_rest(odometry) else PATIENCE):
             return
-        distance, yaw_error = (
-            max(errors[-1], fmean(errors)) for errors in zip(*self._errors, strict=True)
-        )
+        distance, yaw_error = map(max, zip(*self._errors, strict=True))
         if distance >= self._xy:
             self._enter(Phase.TRACK)
         elif yaw_error >= GOOD_YAW * self._yaw:
