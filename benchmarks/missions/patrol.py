@@ -14,6 +14,7 @@ import psutil
 import yaml
 
 from benchmarks.localisation.changed_world import changed
+from benchmarks.missions.witness import Witness
 from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import DATA, publish
 from benchmarks.tables import span
@@ -42,7 +43,7 @@ BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
 WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
 FIRST_ERROR = Pose(0.2, -0.2, 0.2)
-FIRST_SEED = 11_000  # lower ones are for tuning
+FIRST_SEED = 11_100  # lower ones are for tuning
 
 
 class Outcome(NamedTuple):
@@ -54,6 +55,9 @@ class Outcome(NamedTuple):
     speed: float | None = None  # simulated s a CPU s
     lost: int = 0  # times
     longest_gap: float = 0.0  # s between two visits
+    at_fault: int = 0  # of the contacts
+    blocked: int = 0  # of the visits, those that had no way
+    standstill: float = 0.0  # s, the longest while there was a way
 
 
 def duration(hours):
@@ -62,7 +66,7 @@ def duration(hours):
 
 def figures_of(title, outcomes):
     """Of those patrols together. The manual joins the tables of several benchmarks."""
-    metres, made, visits, contacts, memory, speeds, lost, gaps = zip(*outcomes, strict=True)
+    metres, made, visits, contacts, memory, speeds, lost, gaps, *_ = zip(*outcomes, strict=True)
     row = {
         "Run": title,
         "Driven": f"{sum(metres) / 1000:.1f} km",
@@ -109,7 +113,8 @@ def patrol(args, seed):
     scene = Scene(robot, grid, mission.positions, seed=seed)
     memory = []
 
-    def read_memory():
+    def watch(progress, visit):
+        witness.tick(mission.positions[progress.place], visit)
         if loop.time > (len(memory) + 1) * seconds / READINGS - TICK / 2:
             memory.append(psutil.Process().memory_info().rss / 1e6)
 
@@ -120,15 +125,16 @@ def patrol(args, seed):
         navigator = Navigator(Policy.load(args.policy or robot.policy), robot, grid, localise=True)
         navigator.set_pose(*scene.start.compose(FIRST_ERROR))
         loop = ClosedLoop(navigator, base, scene.start, keep=False)
-        cpu = time.process_time()
-        run = drive_mission(loop, mission, seconds=seconds, on_tick=read_memory)
+        witness, cpu = Witness(loop, world, grid, robot), time.process_time()
+        run = drive_mission(loop, mission, seconds=seconds, on_tick=watch)
         speed = loop.time / (time.process_time() - cpu)
         contacts = list(base.contact_log)
     arrivals = [visit.time for visit in run.visits if visit.status == "arrived"]
     gap, lost = np.diff([0, *arrivals, loop.time]).max(), loop.stop_counts[Cause.LOST]
     print(
         f"Seed {seed}: {len(arrivals)} of {len(run.visits)} visits",
-        f"Longest between two: {gap:.0f} s",
+        f"Blocked: {witness.blocked}",
+        f"Longest between two: {gap:.0f} s; standstill with a way: {witness.standstill:.0f} s",
         f"Contacts: {run.contacts}, at fault in {run.contacts_at_fault}",
         f"Memory in MB: {[round(reading) for reading in memory]}",
         f"Stops: { {str(cause): count for cause, count in loop.stop_counts.items()} }",
@@ -138,10 +144,11 @@ def patrol(args, seed):
         flush=True,
     )
     counts = len(arrivals), len(run.visits), run.contacts
-    return Outcome(loop.distance, *counts, memory, speed, lost, gap)
+    judged = run.contacts_at_fault, witness.blocked, witness.standstill
+    return Outcome(loop.distance, *counts, memory, speed, lost, gap, *judged)
 
 
-def main(robot="builtin", hours=2.0, seeds=4):
+def main(robot="builtin", hours=3.0, seeds=3):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")
@@ -164,7 +171,13 @@ def main(robot="builtin", hours=2.0, seeds=4):
     outcomes = in_parallel(patrol, [(args, seed) for seed in chosen], args.jobs)
     each = "each of seeds" if args.seeds > 1 else "seed"
     title = f"{duration(args.hours)} on {each} {span(chosen, 'd')}, `{args.robot}` robot"
-    publish(figures_of(title, outcomes) | {"hours": f"{args.hours * args.seeds:.3g}"})
+    judged = {
+        "hours": f"{args.hours * args.seeds:.3g}",
+        "at_fault": sum(each.at_fault for each in outcomes),
+        "blocked": sum(each.blocked for each in outcomes),
+        "standstill": f"{max(each.standstill for each in outcomes):.0f}",
+    }
+    publish(figures_of(title, outcomes) | judged)
 
 
 if __name__ == "__main__":

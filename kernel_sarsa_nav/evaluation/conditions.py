@@ -123,7 +123,7 @@ class Conditions:
                 seconds=seconds,
                 settings=settings,
                 tolerance=self._tolerance,
-                on_tick=lambda: progress(loop.time),
+                on_tick=lambda *_: progress(loop.time),
             )
         return self._outlined(run)
 

@@ -19,9 +19,10 @@ from kernel_sarsa_nav.core.records import TICK, Status
 from kernel_sarsa_nav.core.run import Run, Visit
 from kernel_sarsa_nav.evaluation.closed_loop import COASTING_TICKS, ClosedLoop, Stepper
 from kernel_sarsa_nav.evaluation.metrics import arrival_index
+from kernel_sarsa_nav.evaluation.tally import with_places
 from kernel_sarsa_nav.missions.executor import MissionExecutor
 from kernel_sarsa_nav.missions.mission import Mission, MissionSettings
-from kernel_sarsa_nav.missions.progress import ARRIVED
+from kernel_sarsa_nav.missions.progress import ARRIVED, MissionProgress
 from kernel_sarsa_nav.missions.tour import VISITS_KEPT, GoalTaker
 from kernel_sarsa_nav.simulation.base import Base
 from kernel_sarsa_nav.simulation.localiser import Localiser
@@ -120,7 +121,7 @@ def drive_mission(
     seconds: float = math.inf,
     settings: MissionSettings | None = None,
     tolerance: float = GOAL_TOLERANCE,
-    on_tick: Callable[[], object] | None = None,
+    on_tick: Callable[[MissionProgress, Visit | None], object] | None = None,
 ) -> Run:
     """Run `mission` in a loop whose driver is a `GoalController`.
 
@@ -129,7 +130,7 @@ def drive_mission(
     Args:
         seconds: When to give up. A mission that goes on for ever needs it.
         tolerance: A visit that is claimed from further than this, in m, is `missed`.
-        on_tick: Called after every tick, to change the world or to watch.
+        on_tick: Is told the progress after every tick, and any visit that has just ended.
 
     Returns:
         A run with its visits. It has `arrived` only if every visit has; otherwise it has
@@ -151,7 +152,7 @@ def drive_mission(
             visits.append(visit)
             del visits[: 0 if mission.laps else -VISITS_KEPT]
         if on_tick:
-            on_tick()
+            on_tick(executor.progress, visit)
         return not executor.active
 
     if ended := loop.run(seconds, update):
@@ -159,7 +160,8 @@ def drive_mission(
     status = mission_status(visits) if ended or (visits and not mission.laps) else TIMEOUT
     learned = [command.learned for command in loop.commands if command.linear]
     share = float(np.mean(learned)) if any(learned) else None
-    return loop.result(name, controller, status, visits=tuple(visits), learned_share=share)
+    run = loop.result(name, controller, status, visits=tuple(visits), learned_share=share)
+    return with_places(run, mission)
 
 
 def mission_status(visits: Sequence[Visit]) -> str:

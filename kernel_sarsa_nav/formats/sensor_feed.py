@@ -15,7 +15,7 @@ WAITING_CLOUDS = 3  # kept while TF catches up with them
 
 
 class SensorFeed:
-    """Call `add` with each message, and `hand_over` or `placed` before each tick.
+    """Call `add` with each message, and `hand_over` or `place` before each tick.
 
     Attributes:
         readings: Those that were last placed.
@@ -37,13 +37,13 @@ class SensorFeed:
 
     def hand_over(self, takers: Mapping[str, ListedSensor]) -> None:
         """Place the new messages, and give each sensor its problems and readings."""
-        self.placed()
+        self.place()
         for name, problem in self.problems:
             takers[name].take(problem)
         for reading in self.readings:
             takers[reading.source].take(reading)
 
-    def placed(self) -> None:
+    def place(self) -> None:
         """Renew `readings` and `problems`, from the messages that TF has caught up with."""
         self.readings, self.problems = [], []
         for name, messages in self._messages.items():

@@ -226,6 +226,12 @@ def test_a_mission_files_retries_are_used_unless_a_flag_says_otherwise(capsys, p
     assert retried["time_s"] >= once["time_s"] + 40
 
 
+def test_the_visits_that_time_left_no_room_for_are_not_reached(capsys, plan):
+    file = mission("waypoints: [[1, 0], [5, 0], [0, 0]]")
+    assert main(["evaluate", OFFICE, file, "--start", "0", "0", "--duration=6"]) == 0
+    assert "1 of 3 visits made, 2 not reached" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("boxes", [(), ("--box-at", "2", "0")])
 def test_replay_counts_the_stops_of_a_recorded_patrol(capsys, plan, boxes):
     def stops_in(report):

@@ -15,6 +15,7 @@ from std_msgs.msg import Float64MultiArray, Int32
 
 from kernel_sarsa_nav.core.arrays import Points
 from kernel_sarsa_nav.core.frames import TransformTree
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import TICK, Command, Odometry, Phase, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop, Visit
@@ -41,6 +42,7 @@ class Watcher(Node):
         self._robot = robot
         self._states: dict[float, Odometry] = {}
         self._phases: dict[float, Phase] = {}
+        self._people: dict[float, People] = {}  # in the base frame
         self._latest: Odometry | None = None
         self._routes: list[PlannedRoute] = []
         self._scans: list[Scan] = []
@@ -91,6 +93,8 @@ class Watcher(Node):
                 stops.append(Stop(odometry.time, command.reason))
             before = command
         learned = [command.learned for _, phase, command in ticks if phase is Phase.TRACK]
+        seen = [(t, people) for t, people in self._people.items() if t in self._states]
+        tracks = [row for t, people in seen for row in people.moved(self._states[t].pose).logged(t)]
         return Run(
             name,
             "kernel_sarsa",
@@ -102,6 +106,7 @@ class Watcher(Node):
             learned_share=float(np.mean(learned)) if learned else None,
             routes=tuple(self._routes),
             visits=tuple(self.visits),
+            tracks=np.reshape(tracks, (-1, 5)),
             scans=tuple(self._scans),
             other_returns=tuple(self._other_returns),
             laser_pose=self._robot.interface.laser_pose,
@@ -112,6 +117,8 @@ class Watcher(Node):
     def _on_guidance(self, message: Float64MultiArray) -> None:
         guidance = link_messages.read_guidance(message)
         self._phases[guidance.odometry.time] = guidance.tracking.phase
+        if guidance.age % round(SCAN_PERIOD / TICK) == 0 and len(guidance.people.positions):
+            self._people[guidance.odometry.time] = guidance.people
 
     def _on_truth(self, message: OdometryMessage) -> None:
         odometry = messages.read_odometry(message)
@@ -130,7 +137,7 @@ class Watcher(Node):
         scan = messages.read_scan(message)
         if not self._scans or scan.time > self._scans[-1].time + SCAN_PERIOD - 1e-6:
             self._scans.append(scan)
-            self._feed.placed()
+            self._feed.place()
             recent = (each for each in self._feed.readings if each.time > scan.time - 2 * TICK)
             self._other_returns.append(plan_view(recent, self._robot))
 
