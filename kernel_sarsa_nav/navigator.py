@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.control.guard.mains_cable import MainsInterlock
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guidance import Guidance
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import (
     UNDER_WAY,
     Cloud,
@@ -83,7 +83,6 @@ class Navigator:
         follower = follower_for(policy.navigation_task(), robot, correction=policy.correction)
         self.guide, self._policy = Guide(follower, self._tree), policy
         self.controller = Controller(policy, robot.limits, robot.guard)
-        self._interlock = self.controller.guard.interlock = MainsInterlock(robot.guard)
         self._dispatcher = Dispatcher(robot, MissionSettings())
         self._server = RouteServer(self._dispatcher, robot.guard.resume_timeout)
         grids = {"map": map, "keepout": keepout, "speed_mask": speed_mask}
@@ -126,6 +125,11 @@ class Navigator:
         with suppress(FrameError):
             return self._tree.locate(MAP, self._sample).pose if self._sample.finite else None
         return None
+
+    @property
+    def people(self) -> People:
+        """Those whom the lasers track, in the base frame, as of the last `step`."""
+        return self.guide.people.moved(self.guide.perception.estimator.odometry.pose.inverse())
 
     def set_pose(self, x: float, y: float, yaw: float) -> None:
         """Say where on the map the robot is, to within about 1 m and 0.8 rad.
@@ -225,7 +229,7 @@ class Navigator:
 
     def mains_cable(self, plugged_in: bool) -> None:
         """Say whether the robot is plugged in. While it is, it brakes and stands."""
-        self._interlock.plugged_in = plugged_in
+        self.controller.guard.interlock.plugged_in = plugged_in
 
     def step(
         self,

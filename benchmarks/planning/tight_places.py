@@ -2,10 +2,11 @@
 
 import argparse
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.planning.trips import PR2
+from benchmarks.planning.trips import PR2 as USUAL
 from benchmarks.publish import publish
 from benchmarks.tables import print_markdown
 from kernel_sarsa_nav import Navigator, Policy, Status
@@ -17,6 +18,7 @@ from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 
+PR2 = replace(USUAL, guard=replace(USUAL.guard, max_reverse_distance=5.0))  # for the dead ends
 RESOLUTION = 0.05  # m
 CORRIDOR = (0.5, 0.5, 9.5, 1.9)  # 1.4 m wide; x0, y0, x1, y1
 PLACES = {  # the free rectangles beside the corridor, and the goal inside

@@ -1,5 +1,6 @@
 """Random trips on a map, and their shortest ways by a search that shares nothing with ours."""
 
+import argparse
 import math
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from scipy.ndimage import distance_transform_edt
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import dijkstra
 
+from benchmarks.parallel import add_jobs
+from benchmarks.publish import DATA
 from kernel_sarsa_nav.core.files import read_yaml_mapping
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
@@ -29,6 +32,19 @@ class Trip(NamedTuple):
     boxes: list[Box]
     way: np.ndarray  # (n, 2) the shortest on the map alone
     shortest: float  # m, for one who knows of the boxes
+
+
+def trip_parser(description, seed, **counts):
+    """With what all benchmarks on the public maps take. `counts` are flags, with their defaults."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
+    for name, default in counts.items():
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--seed", type=int, default=seed, help="of the first; tune on others")
+    parser.add_argument("--verbose", action="store_true", help="also list each one")
+    add_jobs(parser)
+    parser.add_argument("--smoke", action="store_true", help="one, in the bundled office")
+    return parser
 
 
 def map_files(data):

@@ -4,16 +4,15 @@ The learner drives with the laser guard on. Pure pursuit drives behind the same 
 guard. Times are over the shortest way's length at top speed, from a random heading.
 """
 
-import argparse
 import math
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.planning.trip_sampler import TripSampler, map_files
-from benchmarks.publish import DATA, publish
+from benchmarks.parallel import in_parallel
+from benchmarks.planning.trip_sampler import TripSampler, map_files, trip_parser
+from benchmarks.publish import publish
 from benchmarks.tables import grouped, print_markdown
 from kernel_sarsa_nav import Command, Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
@@ -33,7 +32,7 @@ from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
 
 PR2 = load_robot("builtin")
-PR2 = replace(PR2, guard=replace(PR2.guard, require_scan=True, max_reverse_velocity=0.15))
+PR2 = replace(PR2, guard=replace(PR2.guard, require_scan=True))
 CONDITIONS = {
     "exact": "Exact pose",
     "error": "Pose off by 2 cm and 1°",
@@ -62,7 +61,7 @@ class PlannedPursuit:
         perception.estimator.note_command(self._command.linear, self._command.angular)
         perception.see(scan, Pose(*self._robot.interface.laser_pose))
         perception.update(odometry)
-        planner.see(perception.marks(), odometry.pose)
+        planner.see(perception.marks(perception.people()), odometry.pose)
         planner.update(odometry, State(self._command.status))
         route, was, self.route = planner.route, self.route, planner.route
         if route is None:
@@ -143,15 +142,9 @@ def trips_on(file, seeds, args):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--trips", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
+    parser = trip_parser(__doc__, PUBLISHED_SEED, trips=100)
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=list(CONDITIONS))
     parser.add_argument("--controllers", nargs="+", choices=CONTROLLERS, default=list(CONTROLLERS))
-    parser.add_argument("--verbose", action="store_true", help="also list every trip")
-    add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true", help="one trip in the bundled office")
     args = parser.parse_args()
     if args.smoke:
         args.data, args.trips, args.conditions = None, 1, ["exact"]

@@ -23,7 +23,10 @@ class GuardSettings(Settings):
     )
     start_enabled: bool = setting(True, "Drive without waiting to be enabled")
     speed_cap: float = setting(2.0, "Lowers the top speed; may change while running", "m/s", (0, 2))
-    max_reverse_velocity: float = setting(0.0, "For backing out; 0 never reverses", "m/s", (0, 0.5))
+    max_reverse_velocity: float = setting(0.1, "For backing out; 0 never reverses", "m/s", (0, 0.5))
+    max_reverse_distance: float = setting(
+        2.0, "Over floor just driven, where no sensor looks behind", "m", (0.5, 40.0)
+    )
     scan_timeout: float = setting(0.5, "Silence of the laser that stops the base", "s", (0.2, 5.0))
     reaction_time: float = setting(0.4, "Least time from a scan to braking", "s", (0.1, 2.0))
     obstacle_margin: float = setting(0.04, "Kept clear round the footprint", "m", (0.02, 1.0))

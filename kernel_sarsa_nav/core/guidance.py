@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import Cause, Fault, Odometry, TrackingState
 from kernel_sarsa_nav.core.robot import BaseResponse
 
@@ -29,3 +30,4 @@ class Guidance(NamedTuple):
     age: int = 0  # its ticks so far
     lost: Fault | None = None  # the scans do not fit the map
     sight: tuple[float, float] = (math.inf, 0.0)  # m ahead and behind that the sensors cover
+    people: People = People()  # in the base frame

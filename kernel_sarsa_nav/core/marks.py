@@ -6,6 +6,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.people import People
 
 MARKING_RANGE = 8.0  # m from the laser, within which a return leaves a mark
 
@@ -16,3 +17,4 @@ class Marks(NamedTuple):
     points: Points = np.empty(0, complex)  # m, in odom
     serials: Array = np.empty(0)  # a number for each that no other has, higher for a newer one
     base: Pose = Pose()  # the base frame in odom
+    people: People = People()  # in odom; those who walk have no marks here

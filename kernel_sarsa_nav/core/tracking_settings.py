@@ -15,3 +15,4 @@ class TrackingSettings(Settings):
     xy_goal_tolerance: float = setting(0.10, "Greatest distance from the goal", "m", (0.01, 2.0))
     yaw_goal_tolerance: float = setting(0.10, "Greatest error of a final yaw", "rad", (0.01, 3.2))
     refine_pose: bool = setting(True, "Refine an outside localiser's pose against the map")
+    keep_left: bool = setting(False, "Move to the left for someone coming, and not to the right")

@@ -97,6 +97,11 @@ class MapLocaliser:
         outcome = self._search.outcome
         return f"{outcome}; give it its pose" if outcome else "it is searching the map"
 
+    @property
+    def walls(self) -> WallMap:
+        """Those of the map."""
+        return self._fitter.walls
+
     def set_map(self, index: MapIndex) -> None:
         """Take a new map in the same frame."""
         self._fitter.walls, self._places = index.walls, index.places

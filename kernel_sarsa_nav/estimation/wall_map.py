@@ -87,6 +87,11 @@ class WallMap:
         """The distance from `point` to the nearest wall."""
         return float(self._tree.query((point.real, point.imag))[0])
 
+    def are_near(self, points: Points, reach: float) -> Mask:
+        """Which points have a wall within `reach`."""
+        pairs = points.view(float).reshape(-1, 2)
+        return np.isfinite(self._tree.query(pairs, distance_upper_bound=reach)[0])
+
     def _facing(self, points: Points, beams: Points) -> NDArray[np.intp]:
         pairs = points.view(float).reshape(-1, 2)
         near = self._tree.query(pairs, NEIGHBOURS, distance_upper_bound=REACH)[1]

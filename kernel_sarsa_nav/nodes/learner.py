@@ -12,7 +12,6 @@ from std_msgs.msg import Bool, Float64MultiArray
 from std_srvs.srv import SetBool
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.control.guard.mains_cable import MainsInterlock
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.records import TICK, Cause, Command, State, Status
 from kernel_sarsa_nav.nodes import link_messages, messages, topics
@@ -43,7 +42,6 @@ class LearnerNode(ConfiguredNode):
         self._training: TrainingSession | None = None
         self._highest_cap = math.inf  # m/s
         self._controller = self._make_controller(options)
-        self._interlock = self._controller.guard.interlock = MainsInterlock(self.robot.guard)
         self._set_speed_cap(self.robot.guard.speed_cap)
         self._warned: set[str] = set()
 
@@ -182,7 +180,7 @@ class LearnerNode(ConfiguredNode):
 
     def _on_battery(self, level: float, plugged_in: bool | None) -> None:
         if plugged_in is not None:
-            self._interlock.plugged_in = plugged_in
+            self._controller.guard.interlock.plugged_in = plugged_in
 
     def _on_limit(self, message: Any) -> None:
         top_speed = self.robot.limits.max_linear_velocity

@@ -13,6 +13,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.guidance import Guidance
 from kernel_sarsa_nav.core.marks import Marks
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import (
     Cause,
     Fault,
@@ -31,14 +32,15 @@ MALFORMED = (ValueError, TypeError, LookupError, OverflowError)  # what a reader
 def guidance_message(guidance: Guidance) -> Float64MultiArray:
     """A row for each obstacle. The odometry travels with them, so nothing has to be paired."""
     obstacles, response = guidance.obstacles, tuple(vars(guidance.response).values())
-    rest = guidance._replace(obstacles=obstacles is not None, response=response)  # type: ignore
+    sees, people = obstacles is not None, guidance.people.rows().tolist()
+    rest = guidance._replace(obstacles=sees, response=response, people=people)  # type: ignore
     return _pack(rest, obstacles)
 
 
 def read_guidance(message: Float64MultiArray) -> Guidance:
     """The inverse of `guidance_message`."""
     (odometry, tracking, fault, sensor_fault, sees, response, *rest), rows = _unpack(message)
-    kinds, (identified, (distance, turn), confirmed, age, lost, sight) = (
+    kinds, (identified, (distance, turn), confirmed, age, lost, sight, people) = (
         TrackingState.__annotations__.values(),
         rest,
     )
@@ -55,27 +57,27 @@ def read_guidance(message: Float64MultiArray) -> Guidance:
         age,
         _fault(lost),
         (sight[0], sight[1]),
+        People.from_rows(people),
     )
 
 
 def report_message(report: RouteReport) -> Float64MultiArray:
     """A row for each mark: x, y and its serial."""
-    where, (points, serials, base), *rest = report
-    fields = [where.odometry, where.odom_frame, where.fixes, base, *rest]
+    where, (points, serials, base, people), *rest = report
+    fields = [where.odometry, where.odom_frame, where.fixes, base, people.rows().tolist(), *rest]
     return _pack(fields, np.column_stack([points.real, points.imag, serials]))
 
 
 def read_report(message: Float64MultiArray) -> RouteReport:
     """The inverse of `report_message`."""
-    (odometry, odom_frame, fixes, base, base_frame, number, state, own_plans), rows = _unpack(
-        message
-    )
+    fields, rows = _unpack(message)
+    odometry, odom_frame, fixes, base, people, base_frame, number, state, own_plans = fields
     fixes = {name: FrameFix(pose and Pose(*pose), *rest) for name, (pose, *rest) in fixes.items()}
     where, (x, y, serials) = (
         Whereabouts(Odometry(*odometry), odom_frame, fixes),
         rows.reshape(-1, 3).T,
     )
-    marks = Marks(x + 1j * y, serials, Pose(*base))
+    marks = Marks(x + 1j * y, serials, Pose(*base), People.from_rows(people))
     return RouteReport(where, marks, base_frame, number, _state(*state), own_plans)
 
 

@@ -20,6 +20,7 @@ GRAIN, GRAIN_ANGLE = 0.012, 0.008  # m, or rad if that is wider, over which retu
 PATCH, PATCH_ANGLE = 0.08, 0.04  # likewise, for scan matching
 NEAR_BEAMS = np.arange(-3, 4)  # how far a thin thing may seem to move between two scans
 MOVED = 0.08  # m by which a return must lie inside what was free space
+SURE = 0.95  # share of its range within which no echo means free space
 MOVER_POINTS = 5  # fewer may be the edge of a thing that stands, placed with an error
 
 Indices = NDArray[np.intp]
@@ -69,6 +70,11 @@ class Beams:
         self.directions = _directions(first, self.step, len(ranges))
         self.base = Pose()
         self._middle_beam = laser._replace(yaw=first + self.step * (len(ranges) - 1) / 2)
+
+    @property
+    def position(self) -> complex:
+        """The laser's, in `odom`."""
+        return complex(*self.base.to_parent(self.origin.real, self.origin.imag))
 
     def points(self, beams: Indices) -> Points:
         """The returns of those beams, in the base frame."""
@@ -138,14 +144,19 @@ class Beams:
 
     def saw_free(self, marks: Points) -> Mask:
         """Which of a later scan's marks have moved into space that this scan saw free."""
-        beams, ranges = self.project(marks)
-        nearest = np.rint(beams).astype(np.intp)
-        moved = self.ranges.take(nearest, mode="clip") > ranges + MOVED
-        moved &= (nearest >= 0) & (nearest < len(self.ranges))
-        if np.count_nonzero(moved) >= MOVER_POINTS:
-            free = self.ranges.take(nearest[moved, None] + NEAR_BEAMS, mode="clip").min(axis=1)
-            moved[moved] = free > ranges[moved] + MOVED
+        moved = self.passes(marks)
         return moved & (np.count_nonzero(moved) >= MOVER_POINTS)
+
+    def passes(self, points: Points) -> Mask:
+        """Which points in `odom` lie in free space, with the beams to both sides going by too."""
+        beams, ranges = self.project(points)
+        nearest = np.rint(beams).astype(np.intp)
+        passed = self.ranges.take(nearest, mode="clip") > ranges + MOVED
+        passed &= (nearest >= 0) & (nearest < len(self.ranges)) & (ranges < SURE * self.range_max)
+        if passed.any():
+            free = self.ranges.take(nearest[passed, None] + NEAR_BEAMS, mode="clip").min(axis=1)
+            passed[passed] = free > ranges[passed] + MOVED
+        return np.asarray(passed)
 
     def _saw(self, points: Points) -> Mask:
         beams, ranges = self.project(points)

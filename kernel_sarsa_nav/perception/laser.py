@@ -16,12 +16,14 @@ from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, scan_ranges
 from kernel_sarsa_nav.perception.body import BodyFilter
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes
+from kernel_sarsa_nav.perception.tracker import TRACKING_RANGE
 
 LEAST_WORLD = 0.05  # share of the beams that must reach beyond the robot
 COVERED = 0.05  # m; a return this near comes from something on the laser's window
 USUAL_GAPS = 0.01  # share of beams without a reading, from which that may mean no echo
 GAPS_MEMORY = 3.0  # m of driving over which that share is averaged
 EMPTY_READING = 0.1  # of a pass through a mark, for such a beam
+VANISHING = 0.25  # m from range_min; a walker so near may not be seen again, so their marks stay
 STRUT = 0.2  # rad; a part of the body that hides no more than this leaves a lane in view
 
 SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
@@ -85,7 +87,7 @@ class LaserReader:
         if body_filter.grew:  # until now, that part has left a trail of marks
             outside = self._footprint.outside(beams.base.points_to_local(memory.points))
             memory.keep(outside > BODY_PADDING)
-        marks, strays = beams.marks(~(body | too_near) & (ranges < MARKING_RANGE), self._earlier)
+        marks, strays = beams.marks(~(body | too_near) & (ranges < TRACKING_RANGE), self._earlier)
         free = np.where(body | too_near, 0.0, ranges)
         free[strays] = np.maximum(free[strays] - 2 * SAME_RANGE, 0.0)
         blind_within = -math.inf if self._reports_near else beams.range_min
@@ -93,7 +95,11 @@ class LaserReader:
         moving = np.zeros(len(marks), bool)
         if self._earlier:
             moving = self._earlier[-min(2, len(self._earlier))].saw_free(marks)
-        memory.mark(marks, moving, uncertainty, height)
+        owners = memory.people.observe(marks, beams, self._earlier[0] if self._earlier else None)
+        distances = np.abs(marks - beams.position)
+        owners[distances < beams.range_min + VANISHING] = 0
+        near = distances < MARKING_RANGE
+        memory.mark(marks[near], moving[near], uncertainty, height, owners[near])
         self._earlier.append(beams)
         self._note_sight(beams, body)
 

@@ -5,6 +5,7 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
+from kernel_sarsa_nav.perception.tracker import PeopleTracker
 
 MAX_MARKS = 6000  # the newest are kept: some 200 m of wall
 MAX_RADIUS = 0.25  # m
@@ -12,6 +13,7 @@ NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mar
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
 THINNING_PERIOD = 10  # ticks
+WALKER_REACH = 0.35  # m from a walker, within which a mark made in depth is theirs
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
 
@@ -20,16 +22,18 @@ class ObstacleMemory:
 
     A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
     it was seen. A level laser clears only what level lasers have marked at its own height.
+    The marks of someone who walks last for one tick, and their track stands for them after that.
 
     Attributes:
         points: The marks' centres, in m.
         serials: A number for each that no other has had, and that is higher for a newer one.
+        people: Tracks what the level lasers show.
     """
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
-        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth.
-        self._columns = np.empty((6, 0))
+        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track.
+        self._columns, self.people = np.empty((7, 0)), PeopleTracker()
         self._last_serial = self._last_of_earlier_ticks = self._ticks = 0
 
     @property
@@ -57,9 +61,21 @@ class ObstacleMemory:
         """Which marks have been made since `begin_tick`."""
         return self.serials > self._last_of_earlier_ticks
 
+    @property
+    def of_walkers(self) -> Mask:
+        """Which marks are those of someone who walks."""
+        walking, owners = np.zeros(len(self.points), bool), self._columns[6]
+        if walkers := self.people.walkers:
+            owned = owners.nonzero()[0]
+            walking[owned] = (owners[owned, None] == walkers).any(axis=1)
+        return walking
+
     def begin_tick(self) -> None:
         """Call this before a tick's readings, so that no sensor clears another's newest marks."""
         self._last_of_earlier_ticks = self._last_serial
+        if (trail := self.of_walkers).any():
+            self.keep(~trail)
+        self.people.begin_tick(self._columns[6])
 
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
@@ -113,13 +129,24 @@ class ObstacleMemory:
         self._columns[2, marks] = counts
         self.keep(self._columns[2] < PASSES - 1e-9)
 
-    def mark(self, points: Points, moving: Mask, uncertainty: float, height: float) -> None:
-        """Add a level laser's marks, seen from a robot whose pose had that `uncertainty`."""
-        self._add(points, uncertainty, moving, height, 0.0)
+    def mark(
+        self, points: Points, moving: Mask, uncertainty: float, height: float, owners: ArrayLike = 0
+    ) -> None:
+        """Add a level laser's marks, seen from a robot whose pose had that `uncertainty`.
+
+        `owners` are the numbers of the tracks that they belong to.
+        """
+        self._add(points, uncertainty, moving, height, 0.0, owners)
 
     def mark_in_depth(self, points: Points, heights: Array, uncertainties: Array) -> None:
         """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
-        self._add(points, uncertainties, 0.0, heights, 1.0)
+        owners = np.zeros(len(points))
+        for track in self.people.tracks:
+            if track.walks:
+                owners[(np.abs(points - track.position) < WALKER_REACH) & (heights > 0)] = (
+                    track.number
+                )
+        self._add(points, uncertainties, 0.0, heights, 1.0, owners)
 
     def thin_out(self, robot: complex) -> None:
         """Call this after a tick's readings, with the robot's position."""
@@ -134,9 +161,9 @@ class ObstacleMemory:
             self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
 
     def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
-        columns = np.zeros((6, len(points)))
+        columns = np.zeros((7, len(points)))
         self._last_serial += len(points)
         columns[0], columns[1] = self._last_serial - np.arange(len(points)), uncertainty
-        columns[3], columns[4], columns[5] = rest
+        columns[3], columns[4], columns[5], columns[6] = rest
         self.points = np.concatenate([points, self.points])
         self._columns = np.concatenate([columns, self._columns], axis=1)

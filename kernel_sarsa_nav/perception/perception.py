@@ -9,6 +9,7 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.marks import Marks
+from kernel_sarsa_nav.core.people import NOBODY, People
 from kernel_sarsa_nav.core.records import TICK, Cause, Cloud, Fault, Odometry, Scan
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.sensors import LASER_HEIGHT
@@ -144,7 +145,7 @@ class Perception:
         if not (self._in_use or self.sensors):
             return None
         memory, estimator = self.memory, self.estimator
-        pose, moving = estimator.odometry.pose, memory.moving
+        pose, moving = estimator.odometry.pose, memory.moving & ~memory.of_walkers
         offsets = memory.points - complex(pose.x, pose.y)
         near = ((offsets.real**2 + offsets.imag**2 < self._reach**2) | moving).nonzero()[0]
         points, radii = (
@@ -153,9 +154,17 @@ class Perception:
         )
         return np.array([points.real, points.imag, radii[near], WALKING * moving[near]]).T
 
-    def marks(self) -> Marks:
-        """The whole memory, for the planner."""
-        return Marks(self.memory.points, self.memory.serials, self.estimator.odometry.pose)
+    def people(self) -> People:
+        """In `odom`."""
+        tracks = [track for track in self.memory.people.tracks if track.is_person]
+        positions = np.array([track.position for track in tracks], complex)
+        return People(positions, np.array([each.velocity * each.walks for each in tracks], complex))
+
+    def marks(self, people: People = NOBODY) -> Marks:
+        """For the planner: the whole memory but for what moves, and `people`."""
+        memory, staying = self.memory, ~(self.memory.of_walkers | self.memory.moving)
+        pose = self.estimator.odometry.pose
+        return Marks(memory.points[staying], memory.serials[staying], pose, people)
 
     def reassure(self) -> None:
         """The operator vouches for the odometry, and that the robot touches nothing.

@@ -6,19 +6,20 @@ import math
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.planning.budget import Budget
 from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
 from kernel_sarsa_nav.planning.lattice import Lattice
-from kernel_sarsa_nav.planning.polyline import as_complex, interpolate
+from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs, interpolate
 from kernel_sarsa_nav.planning.proximity import nearest
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 AMPLE = 0.3  # m beyond the guard's margin, past which clearance is not measured
 SWEEP_STEP = 0.03  # m that a corner swings between two checked poses
+FARTHEST_REAL = 6.0  # m round a pose, within which `as_it_is_at` keeps the walls
 BATCH = 2000  # poses checked at a time, to save memory
 
 
@@ -30,6 +31,7 @@ class Costmap:
 
     Attributes:
         static: The map and its masks.
+        reverse_reach: How far the robot may back out of a place, in m.
         footprint: The robot's outline.
         margin: What the guard keeps clear round it, in m.
         extent: (2, 2) least and greatest x y of the outline, in the base frame.
@@ -44,7 +46,9 @@ class Costmap:
         InputError: The map is too large for so narrow a robot.
     """
 
-    def __init__(self, guard: GuardSettings, static: StaticLayer) -> None:
+    def __init__(self, guard: GuardSettings, static: StaticLayer, looks_back: bool = False) -> None:
+        reach = math.inf if looks_back else guard.max_reverse_distance
+        self.reverse_reach = reach if guard.max_reverse_velocity else 0.0
         self.static, self.margin = static, guard.obstacle_margin
         self.footprint = Footprint(guard.footprint)
         corners = np.reshape(guard.footprint, (-1, 2))
@@ -73,6 +77,24 @@ class Costmap:
         bounded = copy.copy(self)
         bounded.budget = Budget(work)
         return bounded
+
+    def as_it_is_at(self, pose: Pose) -> "Costmap":
+        """Without keep-out zones, or the walls that cannot be there if the robot is at `pose`."""
+        walls = self.static.walls
+        near = as_complex(walls.data[walls.query_ball_point(pose[:2], FARTHEST_REAL)])
+        real = near[self.footprint.outside(pose.points_to_local(near)) > self.margin]
+        solid = copy.copy(self)
+        solid.obstacles = [cKDTree(each) for each in (as_pairs(real), self.marks) if len(each)]
+        return solid
+
+    def within(self, centre: complex, radius: float) -> Points:
+        """The points of all obstacles in a circle."""
+        at = centre.real, centre.imag
+        found = [
+            tree.data[tree.query_ball_point(at, radius, return_sorted=False)]
+            for tree in self.obstacles
+        ]
+        return as_complex(np.concatenate([*found, np.empty((0, 2))]))
 
     def lies_within(self, box: Array) -> bool:
         """Whether every obstacle lies between a (2, 2) box's least and greatest x y."""
@@ -115,6 +137,12 @@ class Costmap:
         """From the footprint at (n, 3) poses to the nearest obstacle, however far that is."""
         reach = float(self.nearest(poses[:, :2], math.inf)[0].min()) + self.footprint.radius
         return float(self.clearances(poses, reach).min())
+
+    def forbids(self, pose: Pose) -> bool:
+        """Whether the footprint at `pose` is in something, or where it may not drive."""
+        return bool(
+            self.static.objection(np.array(pose[:2])) or self.clearances(np.array([pose]))[0] < 0
+        )
 
     def needed_from(self, pose: Pose) -> float:
         """The clearance to keep on leaving a pose: the margin, or what little there is now."""

@@ -83,18 +83,23 @@ class Course:
             ),
         )
 
-    def route(self, costmap: Costmap, robot: Robot, final_yaw: float | None) -> Route:
-        """What is left of it, with the tolerances and speed limits for the follower."""
+    def route(
+        self, costmap: Costmap, robot: Robot, final_yaw: float | None, cap: float = np.inf
+    ) -> Route:
+        """What is left of it, with tolerances, and speed limits of at most `cap` m/s."""
         poses = self.poses[self.index :].copy()
         gaps = self.clearances[self.index :] - costmap.margin
         tolerances = np.maximum(TOLERATED_SHARE * gaps, LEAST_TOLERANCE)
         tolerances[gaps >= AMPLE - NOISE] = np.inf
         body = 2 * round(costmap.footprint.radius / SPACING) + 1
         poses[-1, 2] = final_yaw or 0.0
+        limits = speed_limits(poses, costmap, robot)
+        if cap < np.inf:
+            limits = np.full(len(poses), cap) if limits is None else np.minimum(limits, cap)
         return Route(
             poses[:, :2] if final_yaw is None else poses,
             minimum_filter1d(tolerances, body, mode="nearest"),
-            speed_limits(poses, costmap, robot),
+            limits,
         )
 
 

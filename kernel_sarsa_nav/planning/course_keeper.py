@@ -3,20 +3,18 @@
 import contextlib
 import math
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.budget import PER_ROUTE_POSE, OverBudgetError
-from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.detours import Detours
 from kernel_sarsa_nav.planning.lattice import Indices
 from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.route_finder import find_way
 from kernel_sarsa_nav.planning.search import NoRouteError
+from kernel_sarsa_nav.planning.situation import Situation
 from kernel_sarsa_nav.planning.taught_route import taught_course
 
 RETRY_PERIOD = 1.0  # s between searches that find nothing
@@ -34,16 +32,6 @@ FORMER_COURSES = 4  # that are remembered
 
 class OutOfReachError(NoRouteError):
     """The map itself has no path, so waiting will not help."""
-
-
-class Situation(NamedTuple):
-    """What the planner knows in one tick."""
-
-    time: float  # s, on a clock that never jumps
-    pose: Pose  # in the map frame
-    speed: float  # m/s, forward
-    costmap: Costmap
-    turn_rate: float = 0.0  # rad/s
 
 
 class CourseKeeper:

@@ -2,33 +2,28 @@
 
 import math
 
+import numpy as np
+
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.progress_checker import ProgressChecker
 from kernel_sarsa_nav.core.records import Cause, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
+from kernel_sarsa_nav.planning.blockage import Blockage, find_blockage
 from kernel_sarsa_nav.planning.budget import MOVING_BUDGET, OverBudgetError
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import Course
-from kernel_sarsa_nav.planning.course_keeper import (
-    RETRY_PERIOD,
-    CourseKeeper,
-    OutOfReachError,
-    Situation,
-)
+from kernel_sarsa_nav.planning.course_keeper import RETRY_PERIOD, CourseKeeper, OutOfReachError
+from kernel_sarsa_nav.planning.passing import Passing
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.polyline import arc_lengths
-from kernel_sarsa_nav.planning.recovery import (
-    advance_to_turn,
-    back_out,
-    straight_behind,
-    trail_behind,
-)
+from kernel_sarsa_nav.planning.recovery import Recovery
 from kernel_sarsa_nav.planning.search import NoRouteError
+from kernel_sarsa_nav.planning.situation import Situation
 
 PATIENCE = 30.0  # s without a way, after which a journey fails
 STUCK = 3.0  # s of being held by the guard, after which the robot makes room
+STANDOFF = 3.5  # s for which it stands before someone, until it makes way
+PASSING_BY = 1.5  # m within which someone who walks may be what holds it, and will soon be gone
 SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
 HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
 FORGIVING = 0.1  # s of waiting that a second's driving makes up for, on a long way round
@@ -69,12 +64,13 @@ class Journey:
             ProgressChecker(STUCK, HEADWAY),
         )
         self._looked_again = False
-        self._robot, self._trail, self._final_yaw = robot, trail, end.yaw
+        self._robot, self._trail = robot, trail
         self._end, self._taught, self._keeper = end, taught, CourseKeeper(end, taught)
         self._driven: Course | None = None  # the course that `route` was made from, if any
-        self._speed_mask: OccupancyGrid | None = None  # likewise
+        self._passing, self._recovery = Passing(robot, end.yaw), Recovery(robot, trail)
         self._last_look: tuple[float, Costmap | None] = -math.inf, None
         self._hindrance = ""
+        self._backs_off = False  # it reverses only to turn, and then to make way
         self._postponed = False  # some planning waits for the robot to stop
         self._braked = 0.0  # s for which there has been no route
 
@@ -115,6 +111,7 @@ class Journey:
             self._plan(now)
         except OverBudgetError:
             self.route, self._postponed = None, True
+            self._passing.restart()
             if self.state.cause is not Cause.NO_ROUTE:
                 self.state = State(Status.FOLLOWING)
             return
@@ -122,8 +119,11 @@ class Journey:
             self._fail(str(error))
             return
         except NoRouteError as error:
-            self._stop(str(error))
-        if self.route is None:
+            self._stop(str(error), now)
+        if self._passing.awaited is not None:
+            self._hindrance = str(Blockage(self._passing.awaited, is_person=True))
+            self.state = State(Status.STOPPED, Cause.OBSTACLE, self._hindrance)
+        elif self.route is None:
             self.state = State(Status.STOPPED, Cause.NO_ROUTE, f"waiting: {self._hindrance}")
         elif self.route is before and driving.status is Status.STOPPED:
             self.state = driving
@@ -141,9 +141,12 @@ class Journey:
             time, costmap = self._last_look
             if resumed or costmap is not now.costmap or now.time >= time + LOOKING_PERIOD:
                 self._last_look = now.time, now.costmap
-                self._look_ahead(self._driven, bounded)
+                self._keeper.look_ahead(self._driven, bounded)
+                self._driven = self._keeper.course
         elif self.route is None and (resumed or now.time >= self._keeper.next_search):
             self._set_off(bounded)
+        if self._driven is not None:
+            self.route = self._passing.route(self._driven, now, self._hindered.stalled)
 
     def _has_stopped(self, now: Situation) -> bool:
         """By the odometry; or, as noisy speeds may never read zero, by the time spent braking."""
@@ -159,64 +162,73 @@ class Journey:
         """Note how the follower and the guard are getting on. A run-stop costs no patience."""
         hindered, held, remaining = self._hindered, self._held, self.remaining or math.inf
         if self.route is None:
-            if self.state.cause is Cause.NO_ROUTE:
+            if self.state.cause in (Cause.NO_ROUTE, Cause.OBSTACLE):
                 hindered.update(remaining, elapsed)
         elif driving.status is Status.ARRIVED:  # it has made room
             self.route = None
         elif driving.status is Status.FAILED:
             hindered.update(remaining, FAILURE_COST)
             held.update(remaining, STUCK)
-            self._stop(driving.reason)
+            self._stop(driving.reason, now)
         elif driving.cause is Cause.OBSTACLE:
             hindered.update(remaining, elapsed)
-            held.update(remaining, elapsed)
+            passers_by = np.abs(now.people.positions[now.people.walking] - complex(*now.pose[:2]))
+            held.update(remaining, elapsed if passers_by.min(initial=np.inf) > PASSING_BY else 0.0)
             self._hindrance = driving.reason
             if held.expired:
-                self._stop(driving.reason)
+                self._stop(driving.reason, now)
         elif abs(now.speed) > AT_REST:
             hindered.update(remaining, -FORGIVING * elapsed)
             held.update(remaining, -elapsed)
 
     def _set_off(self, now: Situation) -> None:
-        can_set_off, stuck = self._keeper.set_off(now), self._held.expired
-        self._held.restart()
-        if stuck or not can_set_off:
-            self.route = self._make_room(now, to_turn=not can_set_off)
-        if self.route is not None:
-            self._hindered.update(self.remaining, MOVE_COST)
-        elif can_set_off:
-            self._drive(now)
+        try:
+            can_set_off = self._keeper.set_off(now)
+        except NoRouteError as error:
+            self.route = self._move_without_a_course(now, isinstance(error, OutOfReachError))
+            if self.route is None:
+                raise
         else:
+            if not can_set_off:
+                self.route = self._recovery.make_room(now.costmap, now.pose)
+            elif self._held.expired:
+                self.route = self._recovery.step_back(now.costmap, now.pose)
+            self._held.restart()
+            if self.route is None and can_set_off:
+                self._driven = self._keeper.course
+                return
+        if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
             raise NoRouteError("the robot has no room to turn, and no way to back out")
+        self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
-    def _make_room(self, now: Situation, to_turn: bool) -> Route | None:
-        """The shorter of backing out and driving on, if either helps."""
-        trail, speed = trail_behind(self._trail, now.pose), self._robot.guard.max_reverse_velocity
-        back = back_out(now.costmap, trail, speed, to_turn)
-        if back is None and self._robot.looks_back:
-            back = back_out(now.costmap, straight_behind(now.pose), speed, to_turn)
-        ahead = advance_to_turn(now.costmap, now.pose) if to_turn else None
-        moves = [move for move in (back, ahead) if move is not None]
-        return min(moves, key=lambda move: arc_lengths(move.poses)[-1], default=None)
+    def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:
+        """Out of where the map forbids the robot to be, or out of the way of someone who waits."""
+        course, mapped = self._keeper.course, now.costmap.without_marks()
+        if out_of_reach:
+            return (
+                self._recovery.way_out(now.costmap, now.pose) if mapped.forbids(now.pose) else None
+            )
+        blockage = find_blockage(course, now)
+        due, self._backs_off = self._backs_off or self._braked >= STANDOFF, False
+        if not (course and blockage and blockage.is_person and due):
+            return None
+        move = self._recovery.make_way(now.costmap, now.pose, blockage.place, course)
+        self._backs_off = move is not None and move.reverse
+        if move is not None and not move.reverse:
+            # From the refuge it may not see whether they have gone, and will have to go and look.
+            self._looked_again = False
+            self._hindered.update(self.remaining, SECOND_LOOK)
+        return move
 
-    def _look_ahead(self, course: Course, now: Situation) -> None:
-        self._keeper.look_ahead(course, now)
-        if (
-            self.route is None
-            or self._keeper.course is not course
-            or now.costmap.static.speed_mask is not self._speed_mask
-        ):
-            self._drive(now)
-
-    def _drive(self, now: Situation) -> None:
-        self._driven, self._speed_mask = self._keeper.course, now.costmap.static.speed_mask
-        assert self._driven is not None
-        self.route = self._driven.route(now.costmap, self._robot, self._final_yaw)
-
-    def _stop(self, reason: str) -> None:
+    def _stop(self, reason: str, now: Situation) -> None:
         self.recoveries += self.route is not None
-        self.route, self._driven, self._hindrance = None, None, reason
+        self.route = self._driven = None
+        self._passing.restart()
+        blockage = find_blockage(self._keeper.course, now)
+        self._hindrance = "; ".join(filter(None, [reason, str(blockage or "")]))
+        if reason.endswith("in the way") and blockage:
+            self._hindrance = str(blockage)
 
     def _fail(self, reason: str) -> None:
         self.route, self.state = None, State(Status.FAILED, Cause.NO_ROUTE, reason)

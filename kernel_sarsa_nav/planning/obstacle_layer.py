@@ -8,13 +8,13 @@ from scipy.spatial import cKDTree
 from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.marks import MARKING_RANGE, Marks
+from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 CELL = 0.03  # m; each square of this side is planned round by its newest mark
-GLIMPSE = 0.6  # s; a mark that stayed in its place for less is taken for a passer-by's
-GLIMPSE_MEMORY = 2.0  # s after which such a mark is no longer planned round
-SAME_MARK = 0.1  # m
+BODY = (BODY_RADIUS + 0.02) * np.exp(2j * np.pi * np.arange(16) / 16)  # round someone who stands
+NO_SERIAL = -1.0
 # A localiser's error moves a return by up to this much: three times 2 cm and 1°, roughly.
 POSITION_ERROR = 0.06  # m
 HEADING_ERROR = 0.045  # rad
@@ -24,6 +24,7 @@ class ObstacleLayer:
     """Each mark is placed when it is first read, so that later drift does not move it.
 
     It goes when the memory drops it, so the planner avoids nothing that the guard has cleared.
+    The bodies of people who stand are added to them.
 
     Attributes:
         marks: A tree of the (k, 2) points in the map frame, in m. It is new after each change.
@@ -31,7 +32,7 @@ class ObstacleLayer:
 
     def __init__(self) -> None:
         self._newest = -math.inf  # the highest serial that has been read
-        self._store(np.empty(0, complex), np.empty((0, 3)))
+        self._store(np.empty(0, complex), np.empty((0, 2)))
 
     def update(
         self, memory: Marks, pose: Pose, time: float, static: StaticLayer, trusted: float = 0.0
@@ -57,28 +58,26 @@ class ObstacleLayer:
         to_wall, _ = static.walls.query(as_pairs(new), distance_upper_bound=error.max(initial=0.0))
         wanted = (to_wall > error) | (distances[read] < trusted)
         read, new = read[wanted], new[wanted]
-        if len(new) + self.marks.n == 0:
+        people = memory.people.moved(pose.compose(memory.base.inverse()))
+        bodies = (people.positions[~people.walking, None] + BODY).ravel()
+        if len(new) + len(bodies) + self.marks.n == 0:
             return
 
-        serials, first_seen, last_seen = self._columns.T
-        # Someone who walks towards the laser hides the marks that they leave behind.
-        kept = (last_seen - first_seen >= GLIMPSE) | (time - last_seen < GLIMPSE_MEMORY)
-        kept &= np.isin(serials, memory.serials)
-        _, before = self.marks.query(as_pairs(new), distance_upper_bound=SAME_MARK)
-        times = np.append(first_seen, time)[before], np.full(len(new), time)
-        points = np.concatenate([new, as_complex(self.marks.data)[kept]])
-        columns = np.vstack([np.column_stack([memory.serials[read], *times]), self._columns[kept]])
+        kept = np.isin(self._columns[:, 0], memory.serials)
+        serials = np.append(np.full(len(bodies), NO_SERIAL), memory.serials[read])
+        points = np.concatenate([bodies, new, as_complex(self.marks.data)[kept]])
+        columns = np.vstack([np.column_stack([serials, 0 * serials + time]), self._columns[kept]])
         newest = np.unique(_cells(points), return_index=True)[1]
         self._store(points[newest], columns[newest])
 
     def forget(self, before: float) -> None:
         """Plan without the marks that were last seen before this time, in s."""
-        recent = self._columns[:, 2] >= before
+        recent = self._columns[:, 1] >= before
         if not recent.all():
             self._store(as_complex(self.marks.data)[recent], self._columns[recent])
 
     def _store(self, points: Points, columns: Array) -> None:
-        """Keep points with their (k, 3) serials, and the times they were first and last seen."""
+        """Keep points with their (k, 2) serials, and the times at which they were last seen."""
         self.marks, self._columns = cKDTree(as_pairs(points), balanced_tree=False), columns
 
 

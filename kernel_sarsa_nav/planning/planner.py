@@ -10,15 +10,16 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.marks import Marks
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import TICK, UNDER_WAY, Odometry, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course_keeper import Situation
 from kernel_sarsa_nav.planning.journey import SECOND_LOOK, Journey
 from kernel_sarsa_nav.planning.obstacle_layer import ObstacleLayer
 from kernel_sarsa_nav.planning.places import MAX_COORDINATE, Destination, check_place
 from kernel_sarsa_nav.planning.route_finder import find_way
+from kernel_sarsa_nav.planning.situation import Situation
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
 
@@ -41,6 +42,7 @@ class Planner:
 
     Attributes:
         goal_number: Changes whenever a goal or a route is given or cancelled.
+        people: Those round the robot.
     """
 
     def __init__(
@@ -53,7 +55,7 @@ class Planner:
         self._robot = robot
         self._obstacles = ObstacleLayer()
         self._trail = Trail()
-        self.goal_number = 0
+        self.goal_number, self.people = 0, People()
         self._journey: Journey | None = None
         self._stamp, self._clock = math.nan, 0.0  # the clock never jumps or runs backwards
         self._unread: tuple[Marks, Pose] | None = None
@@ -96,7 +98,9 @@ class Planner:
         Raises:
             InputError: The map is too large. The old one stays.
         """
-        self._costmap = Costmap(self._robot.guard, StaticLayer(map, keepout, speed_mask))
+        self._costmap = Costmap(
+            self._robot.guard, StaticLayer(map, keepout, speed_mask), self._robot.looks_back
+        )
 
     def check_place(self, x: float, y: float, yaw: float | None = None) -> None:
         """Raise `InputError`, with the reason, if the map has no room for the robot there."""
@@ -150,7 +154,10 @@ class Planner:
         """Take the obstacle memory, and the base's pose in the map frame at the same moment."""
         if not _plausible(pose):
             return
-        self._unread = marks, pose
+        self._unread, self.people = (
+            (marks, pose),
+            marks.people.moved(pose.compose(marks.base.inverse())),
+        )
         last_time, last_pose = self._last_marking
         if self._under_way:
             due = (
@@ -181,7 +188,9 @@ class Planner:
             return
         if self._costmap.marks is not self._obstacles.marks.data:
             self._costmap = self._costmap.with_marks(self._obstacles.marks)
-        now = Situation(self._clock, odometry.pose, odometry.v, self._costmap, odometry.omega)
+        now = Situation(
+            self._clock, odometry.pose, odometry.v, self._costmap, odometry.omega, self.people
+        )
         journey.update(now, elapsed, driving or State(Status.FOLLOWING))
         if journey.route is None and journey.take_second_look():
             self._obstacles.forget(self._clock - SECOND_LOOK)

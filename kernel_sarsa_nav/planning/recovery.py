@@ -1,74 +1,136 @@
-"""Short moves that get a hemmed-in robot to where it can turn. Each is a `Route` of its own."""
+"""Short moves that get a hemmed-in robot to where it can turn, or out of someone's way."""
 
 import math
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE
-from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, direction
+from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course
+from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
+from kernel_sarsa_nav.planning.places import Destination
+from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, as_pairs
+from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
+from kernel_sarsa_nav.planning.search import search_nearest
 
-LEAST_MOVE = 0.3  # m; the follower takes anything much shorter as done
-SPARE_ROOM = 0.08  # m beyond the margin at a place to turn, as the robot stops only roughly there
-LONGEST_ADVANCE = 6.0  # m
-ADVANCE_ANGLES = (0.0, 0.1, -0.1, 0.25, -0.25, 0.5, -0.5, 1.0, -1.0, 1.5, -1.5)  # rad
-ADVANCE_COST = 0.5  # m that one radian of turning first is worth
+SEEN_BEHIND = 6.0  # m that it backs up at a time, with a sensor that looks there
+REVERSING_COST = 3.0  # m ahead that it would rather drive than 1 m that it cannot see
+LONGEST_WAY_OUT = 1.6  # m from where the map forbids the robot to be
+PASSING_ROOM = 0.3  # m from the circle round the robot to the body of someone who goes by
+FARTHEST_REFUGE = 12.0  # m
 
 
-def trail_behind(trail: Trail, pose: Pose) -> Array:
-    """(n, 3) poses from `pose` back along the trail, as far as each lies behind the one before."""
+class Recovery:
+    """Each move is a `Route` of its own, or None if there is no such move.
+
+    Args:
+        robot: Its guard settings say how it may reverse.
+        trail: Where it has driven, in the map frame.
+    """
+
+    def __init__(self, robot: Robot, trail: Trail) -> None:
+        self._robot, self._trail = robot, trail
+
+    def make_room(self, costmap: Costmap, pose: Pose) -> Route | None:
+        """To where it can turn: ahead, or else back."""
+        ahead, back = way_on(costmap, pose), self._back_out(costmap, pose, to_turn=True)
+        if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
+            return back
+        return _exactly_along(ahead)
+
+    def step_back(self, costmap: Costmap, pose: Pose) -> Route | None:
+        """A little way from what holds it, unless it could turn away instead."""
+        if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
+            return None
+        return self._back_out(costmap, pose, to_turn=False) or self.make_room(costmap, pose)
+
+    def way_out(self, costmap: Costmap, pose: Pose) -> Route | None:
+        """The shortest, from a keep-out zone or a wall of the map that the robot stands in."""
+        solid = costmap.as_it_is_at(pose)
+        needed = solid.needed_from(pose)
+        turns = headings_from(solid, pose, needed)
+        ways = arcs_to_room(costmap, pose, turns, needed, solid=solid)
+        shortest = min(ways, key=len, default=None)
+        near = shortest is not None and _length(shortest) < LONGEST_WAY_OUT
+        return _exactly_along(shortest) if near and shortest is not None else None
+
+    def make_way(
+        self, costmap: Costmap, pose: Pose, person: complex, course: Course
+    ) -> Route | None:
+        """To the nearest place that someone on the `course` can pass, and facing them from there.
+
+        They are expected to come the way that the robot has come, or straight on.
+        """
+        here = complex(pose.x, pose.y)
+        onwards = (here - person) / (abs(here - person) + 1e-9)
+        straight = as_pairs(person + onwards * np.arange(0.0, abs(here - person) + 4.0, SPACING))
+        came = course.poses[: course.after(course.index, abs(here - person)), :2]
+        theirs = cKDTree(np.vstack([straight, came, self._trail.poses()[:, :2]]))
+        aside = costmap.footprint.radius + BODY_RADIUS + PASSING_ROOM
+
+        def is_refuge(points: Array) -> Array:
+            apart = theirs.query(points, distance_upper_bound=aside)[0] > aside
+            return np.asarray(apart & (costmap.turning_room(points) > SPARE_ROOM))
+
+        points = search_nearest(costmap, np.array(pose[:2]), is_refuge, FARTHEST_REFUGE)
+        if points is None or _length(points) < LEAST_MOVE:
+            return None
+        x, y = points[-1].tolist()
+        refuge = Destination(x, y, math.atan2(person.imag - y, person.real - x))
+        path = fit(costmap, points, pose, refuge, centred=False)
+        if not isinstance(path, FittedPath):
+            return None
+        if not path.can_set_off:
+            return self._back_out(costmap, pose, to_turn=True)
+        return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
+
+    def _back_out(self, costmap: Costmap, pose: Pose, to_turn: bool) -> Route | None:
+        guard, reach = self._robot.guard, costmap.reverse_reach - SPACING
+        ways = [_trail_behind(costmap, self._trail.poses(reach), pose)]
+        if self._robot.looks_back:
+            backs = np.arange(0.0, SEEN_BEHIND, SPACING)
+            ways.append(np.array([pose.stepped(-back, 0.0, 0.0) for back in backs]))
+        for way in ways if guard.max_reverse_velocity else ():
+            # The robot was there a moment ago, or sees it, so only what overlaps the way closes it.
+            ends = np.logical_and.accumulate(costmap.clearances(way) > 0)
+            ends &= arc_lengths(way) >= LEAST_MOVE
+            if to_turn:
+                room = costmap.turning_room(way[:, :2])
+                ends &= room > min(SPARE_ROOM, max(room[ends].max(initial=0.0) - SPARE_ROOM / 4, 0))
+            if ends.any():
+                route = _exactly_along(way[: ends.argmax() + 1])
+                speeds = np.full(len(route.poses), guard.max_reverse_velocity)
+                return route._replace(speed_limits=speeds, reverse=True)
+        return None
+
+
+def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:
+    """(n, 3) poses from `pose` back along a `trail`, as far as each lies behind the one before.
+
+    A turn on the spot at the very end, to the heading of a goal, is undone first.
+    """
     poses = [pose]
-    for earlier in trail.poses().tolist():
-        x, y = poses[-1].to_local(*earlier[:2])
-        if math.hypot(x, y) < SPACING * 0.9:
+    for earlier in trail.tolist():
+        if math.dist(earlier[:2], poses[-1][:2]) < SPACING * 0.9:
             continue
+        if len(poses) == 1 and costmap.turning_clearance(pose, earlier[2]) > 0:
+            poses = [pose._replace(yaw=earlier[2])]
+        x, y = poses[-1].to_local(*earlier[:2])
         if x > -abs(y) / 2:  # it turned on the spot here
             break
         poses.append(Pose(*earlier))
     return np.array(poses)
 
 
-def straight_behind(pose: Pose) -> Array:
-    """(n, 3) poses from `pose` straight back, for a robot with a sensor that looks there."""
-    return np.array(
-        [pose.stepped(-back, 0.0, 0.0) for back in np.arange(0, LONGEST_ADVANCE, SPACING)]
-    )
+def _exactly_along(poses: Array) -> Route:
+    return Route(poses[:, :2], np.full(len(poses), LEAST_TOLERANCE))
 
 
-def back_out(costmap: Costmap, trail: Array, speed: float, to_turn: bool) -> Route | None:
-    """Reverse along (n, 3) poses at `speed` m/s; None if it may not, or it would not help.
-
-    It goes as far as the first place with room for a turn if `to_turn`, and else a short step.
-    """
-    # The robot was there a moment ago, or sees it, so only what now overlaps the trail closes it.
-    clear = np.logical_and.accumulate(costmap.clearances(trail) > 0)
-    ends = clear & (arc_lengths(trail) >= LEAST_MOVE)
-    if to_turn:
-        room = costmap.turning_room(trail[:, :2])
-        ends &= room > min(SPARE_ROOM, max(room[ends].max(initial=0.0) - SPARE_ROOM / 4, 0.0))
-    if speed == 0 or not ends.any():
-        return None
-    points = trail[: ends.argmax() + 1, :2]
-    return Route(points, np.full(len(points), LEAST_TOLERANCE), np.full(len(points), speed), True)
-
-
-def advance_to_turn(costmap: Costmap, pose: Pose) -> Route | None:
-    """Drive straight to the nearest place ahead with room for a turn; None if there is none."""
-    needed, distances = costmap.needed_from(pose), np.arange(0.0, LONGEST_ADVANCE, SPACING)
-    best, least = None, math.inf
-    for angle in ADVANCE_ANGLES:
-        yaw = pose.yaw + angle
-        if costmap.turning_clearance(pose, yaw) < needed:
-            continue
-        points = pose[:2] + distances[:, None] * direction(yaw)
-        clearances = costmap.clearances(np.column_stack([points, np.full(len(points), yaw)]))
-        ends = np.logical_and.accumulate(clearances >= needed) & (distances >= LEAST_MOVE)
-        ends &= costmap.turning_room(points) > SPARE_ROOM / 2
-        cost = distances[ends.argmax()] + ADVANCE_COST * abs(angle)
-        if ends.any() and cost < least:
-            best, least = points[: ends.argmax() + 1], cost
-    return None if best is None else Route(best, np.full(len(best), LEAST_TOLERANCE))
+def _length(points: Array) -> float:
+    return float(arc_lengths(points)[-1])

@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +12,15 @@ from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.planning.budget import PER_CHECK, PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
 from kernel_sarsa_nav.planning.places import Destination, check_place, fitting_yaws
-from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
-from kernel_sarsa_nav.planning.search import NoRouteError, search
+from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, resample
+from kernel_sarsa_nav.planning.search import NoRouteError, search, search_nearest
 from kernel_sarsa_nav.planning.smoother import smooth
 
 ATTEMPTS = 4  # paths tried, each avoiding the places where the footprint did not fit those before
+ARCS = 3  # into a tight place, that are tried
+LONGEST_PASSAGE = 20.0  # m too narrow to turn in, along which it looks for room
 END_ZONE = 0.5  # m of a path that the pose at its end decides
 STEERABLE = 1.2  # rad; a path that sets off farther from the heading begins with a turn on the spot
 
@@ -35,7 +40,7 @@ def find_way(
     nearby: bool = False,
     centred: bool = True,
 ) -> FittedPath:
-    """The cheapest path that the footprint fits.
+    """The cheapest path that the footprint fits, and from whose end the robot can leave again.
 
     Args:
         costmap: What is in the way.
@@ -49,7 +54,76 @@ def find_way(
         NoRouteError: There is none.
         OverBudgetError: The costmap's budget does not cover the work.
     """
-    check_place(costmap, end)
+    check_place(costmap, end, suggest=False)
+    path_to = partial(_path_to, costmap, start, familiar=familiar, nearby=nearby, centred=centred)
+    if end.passing or costmap.turning_room(np.array([end[:2]]))[0] > 0:
+        return path_to(end)
+    best, error = None, NoRouteError("the robot could not leave the goal again")
+    for path in _paths_into(costmap, end, path_to):
+        if isinstance(path, NoRouteError):
+            error = path
+            continue
+        # Backing out needs the trail, which a restart loses. So driving on is better.
+        parked, backs_out = Pose(*path.poses[-1].tolist()), _can_back_out(costmap, path.poses)
+        if end.yaw is not None:
+            parked = parked._replace(yaw=end.yaw)
+        if (backs_out and end.yaw is not None) or way_on(costmap, parked) is not None:
+            return path
+        best = best or (path if backs_out else None)
+    if best is None:
+        raise error
+    return best
+
+
+def way_on(costmap: Costmap, pose: Pose) -> Array | None:
+    """(n, 3) poses forwards to where the robot can turn: an arc, or on along a narrow passage."""
+    needed = costmap.needed_from(pose)
+    arc = next(arcs_to_room(costmap, pose, headings_from(costmap, pose, needed), needed), None)
+    ahead = np.array([pose.stepped(step, 0.0, 0.0) for step in (END_ZONE / 2, END_ZONE)])
+    if arc is not None or costmap.clearances(ahead).min() < needed:
+        return arc
+
+    def has_room(points: Array) -> Array:
+        return np.asarray(costmap.turning_room(points) > SPARE_ROOM)
+
+    behind = np.array(pose.to_parent(-END_ZONE, 0.0))
+    points = search_nearest(costmap, np.array(pose[:2]), has_room, LONGEST_PASSAGE, [behind])
+    path = None if points is None else fit(costmap, points, pose, Destination(*points[-1].tolist()))
+    return path.poses if isinstance(path, FittedPath) and path.can_set_off else None
+
+
+def _paths_into(
+    costmap: Costmap, end: Destination, path_to: Callable[[Destination], FittedPath]
+) -> Iterator[FittedPath | NoRouteError]:
+    """To a place with no room to turn: as it comes, and then by each arc that leads there."""
+    try:
+        yield path_to(end)
+    except NoRouteError as error:
+        yield error
+    place, margin = Pose(end.x, end.y, end.yaw or 0.0), costmap.margin
+    turns = fitting_yaws(costmap, end) if end.yaw is None else headings_from(costmap, place, margin)
+    for arc in itertools.islice(arcs_to_room(costmap, place, turns, margin, backwards=True), ARCS):
+        try:
+            lead = path_to(Destination(*arc[-1].tolist())._replace(passing=True))
+        except NoRouteError:
+            return
+        yield FittedPath(np.vstack([lead.poses[:-1], arc[::-1]]), lead.can_set_off)
+
+
+def _can_back_out(costmap: Costmap, poses: Array) -> bool:
+    """Whether it may reverse along (n, 3) poses to where it can turn, or to where it began."""
+    near = arc_lengths(poses[::-1]) <= max(costmap.reverse_reach - LEAST_MOVE, SPACING)
+    return bool(near[-1] or (costmap.turning_room(poses[::-1][near, :2]) > 0).any())
+
+
+def _path_to(
+    costmap: Costmap,
+    start: Pose,
+    end: Destination,
+    familiar: Array | None,
+    nearby: bool,
+    centred: bool,
+) -> FittedPath:
     closed: list[Array] = []
     reason = "no way to the goal is wide enough for the robot"
     for _ in range(ATTEMPTS):

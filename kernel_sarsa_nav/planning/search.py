@@ -4,12 +4,13 @@ The search knows no headings. It chooses the path, and the smoother fits the foo
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import label
 from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import dijkstra
 
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
@@ -27,6 +28,7 @@ FAMILIAR_COST = 0.85  # on the path already chosen, so that an equal one does no
 FAMILIAR_WIDTH = 4  # nodes to each side
 CLOSED_WIDTH = 3  # nodes round a closed place
 MOVES = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]  # 16 of them
+BATCH = 1000  # places that are asked about at a time
 SLOWEST = 100.0  # the cost of a metre in the slowest zone of a speed mask
 
 
@@ -101,6 +103,35 @@ def search(
         border = needed + FIRST_BORDER
 
 
+def search_nearest(
+    costmap: Costmap,
+    start: Array,
+    is_wanted: Callable[[Array], Array],
+    reach: float,
+    closed: Sequence[Array] = (),
+) -> Array | None:
+    """(n, 2) points to the nearest wanted place within `reach` m along x and y, or None.
+
+    `is_wanted` says which of (k, 2) places are. The rest is as for `search`.
+    """
+    lattice = costmap.lattice
+    span = lattice.span((start + np.array([[-reach], [reach]])).clip(*costmap.static.bounds))
+    costmap.budget.spend(PER_SEARCH + (PER_LATTICE_NODE + PER_SEARCHED_NODE) * node_count(span))
+    costs = _costs(costmap, span, closed, None)
+    if (source := _node_at(costmap, span, costs, start)) is None:
+        return None
+    regions = label(np.isfinite(costs), NEIGHBOURS)[0].ravel()
+    nodes = np.flatnonzero(regions == regions[source])
+    numbers = _numbered(costs, nodes)
+    totals = dijkstra(_graph(costs, nodes, numbers), indices=numbers[source])[1:]
+    for batch in np.array_split(nodes[totals.argsort()], len(nodes) // BATCH + 1):
+        places = lattice.spacing * (span[0] + np.column_stack(np.unravel_index(batch, costs.shape)))
+        if (wanted := is_wanted(places)).any():
+            chosen = span[0] + _cheapest_nodes(costs, nodes, source, batch[wanted.argmax()])
+            return np.vstack([start, lattice.places(chosen[1:], costmap.obstacles)[0]])
+    return None
+
+
 def _costs(
     costmap: Costmap, span: Indices, closed: Sequence[Array], familiar: Array | None
 ) -> Costs:
@@ -145,11 +176,17 @@ def _cheapest_nodes(costs: Costs, nodes: Indices, source: int, target: int) -> I
     """(n, 2) i j along the cheapest path through open `nodes`, which join its two ends."""
     if len(nodes) > MAX_CORRIDOR_NODES:
         raise NoRouteError("the route is too long to plan at once; go by a place on the way")
-    numbers = np.zeros(costs.size, dtype=np.int32)  # vertex 0 stands for every other node
-    numbers[nodes] = np.arange(1, len(nodes) + 1)
+    numbers = _numbered(costs, nodes)
     path = cheapest_path(_graph(costs, nodes, numbers), numbers[source], numbers[target])
     assert path is not None
     return np.column_stack(np.unravel_index(nodes[np.array(path) - 1], costs.shape))
+
+
+def _numbered(costs: Costs, nodes: Indices) -> NDArray[np.int32]:
+    """Each node's vertex. Vertex 0 stands for all that are not among `nodes`."""
+    numbers = np.zeros(costs.size, dtype=np.int32)
+    numbers[nodes] = np.arange(1, len(nodes) + 1)
+    return numbers
 
 
 def _graph(costs: Costs, nodes: Indices, numbers: NDArray[np.int32]) -> csr_matrix:

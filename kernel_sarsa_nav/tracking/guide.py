@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.guidance import FROZEN, Guidance
+from kernel_sarsa_nav.core.people import People
 from kernel_sarsa_nav.core.records import (
     TICK,
     UNDER_WAY,
@@ -49,6 +50,7 @@ class Guide:
         localisation: Takes the map, and any first pose.
         plans: The plan in force, and how it is going.
         planner: The link to the planner.
+        people: Those round the robot, in `odom`.
     """
 
     def __init__(
@@ -64,7 +66,7 @@ class Guide:
         self.plans = PlanManager(follower, tree, on_refusal)
         self.planner = PlannerLink(self.plans, tree)
         self._sample = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
-        self._ticks = 0
+        self._ticks, self.people = 0, People()
         self._enablings: int | None = None
         self._cause: Cause | None = None  # of the last decision; None until it could first drive
         self._heard, self._stopped = 0, 0.0  # decisions since the last tick; s of the present stop
@@ -106,6 +108,7 @@ class Guide:
         hemmed_in = obstacles is not None and bool((np.hypot(*obstacles.T[:2]) < CLOSE_BY).any())
         localisation, plans = self.localisation, self.plans
         localisation.tick(sample)
+        self.people = localisation.off_the_walls(perception.people())
         tracking = plans.tick(sample, estimator, hemmed_in, localisation.doubtful)
         needs_no_map = plans.under_way and not self._tree.is_pinned(plans.frame)
         self._lost = None if needs_no_map else localisation.lost
@@ -127,6 +130,7 @@ class Guide:
             self._ticks,
             self._lost,
             perception.sight,
+            self.people.moved(estimator.odometry.pose.inverse()),
         )
 
     def report(self) -> None:
@@ -134,7 +138,7 @@ class Guide:
         sample, perception = self._sample, self.perception
         pose = sample.pose.compose(self.plans.correction) if sample.finite else sample.pose
         speeds = perception.estimator.odometry[4:]
-        self.planner.tick(Odometry(sample.time, *pose, *speeds), perception.marks())
+        self.planner.tick(Odometry(sample.time, *pose, *speeds), perception.marks(self.people))
 
     def hear(self, decision: Decision, sent: Velocities | None = None) -> None:
         """Take the controller's decision, and what was really `sent` if another one drives."""

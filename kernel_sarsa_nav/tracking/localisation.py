@@ -4,6 +4,7 @@ from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.people import BODY_RADIUS, People
 from kernel_sarsa_nav.core.records import Cause, Fault, Odometry
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.estimation.map_localiser import MapIndex, MapLocaliser
@@ -52,6 +53,14 @@ class Localisation:
     def wants_to_turn(self) -> bool:
         """Whether it is lost, and a turn on the spot may help."""
         return self.lost is not None and self.localiser is not None and self.localiser.wants_to_turn
+
+    def off_the_walls(self, people: People) -> People:
+        """Without those in `odom` who seem to stand where the map has a wall or a post."""
+        if self.localiser is None or self.localiser.pose is None or people.walking.all():
+            return people
+        odom = self.localiser.pose.compose(self._perception.estimator.odometry.pose.inverse())
+        on_map = odom.points_to_parent(people.positions)
+        return people.only(people.walking | ~self.localiser.walls.are_near(on_map, BODY_RADIUS))
 
     def set_map(self, index: MapIndex, frame: str) -> None:
         """Take a map in that frame. One in the same frame as the last keeps the pose."""

@@ -206,7 +206,7 @@ def test_a_rear_laser_lets_it_reverse_over_new_floor_and_stops_it_for_what_is_th
     without = replace(TWO_LASERS, sensors={"camera": TWO_LASERS.sensors["camera"]})
     scene = Tampered(robot=without, plan=back)
     assert scene.stands_short(3)
-    assert "has not been driven over" in scene.command.reason
+    assert "has not just been driven over" in scene.command.reason
 
 
 def test_with_a_rear_laser_it_backs_out_of_a_place_that_it_never_drove_into():

@@ -118,9 +118,9 @@ def test_a_door_narrower_than_the_robot_puts_a_room_out_of_reach():
 
 
 def test_a_final_yaw_that_needs_a_turn_with_no_room_is_refused():
-    assert len(way(dead_end(0.9), (2, 1.2, 0), (5, 3.5, math.pi / 2)))
+    assert len(way(dead_end(0.9), (2, 1.2, 0), (5, 2.7, math.pi / 2)))
     with pytest.raises(NoRouteError, match="no room to turn"):
-        way(dead_end(0.9), (2, 1.2, 0), (5, 3.5, -math.pi / 2))
+        way(dead_end(0.9), (2, 1.2, 0), (5, 2.7, -math.pi / 2))
 
 
 def test_a_floor_past_the_limit_is_refused():

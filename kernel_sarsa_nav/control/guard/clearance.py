@@ -66,4 +66,4 @@ def ends_on_trail(footprint: Footprint, pose: Pose, trail: Array, path: Stopping
     back = back - 1j * np.clip(back.imag, -WANDER, WANDER)
     back = pose.points_to_parent(path.origins[-1] + back * np.exp(1j * path.turn))
     outside = footprint.clearances(back, trail[:, 0] + 1j * trail[:, 1], trail[:, 2])
-    return bool(outside.min(axis=0).max() < OVERRUN)
+    return bool(outside.min(axis=0, initial=np.inf).max() < OVERRUN)

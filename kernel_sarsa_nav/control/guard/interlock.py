@@ -1,4 +1,4 @@
-"""What the operator allows: the enable switch, the run-stop and the speed cap."""
+"""What the operator allows: the enable switch, the run-stop, the speed cap and the mains cable."""
 
 import math
 from dataclasses import replace
@@ -10,6 +10,7 @@ UNHEARD = Fault(Cause.RUN_STOP, "the run-stop has not reported yet")
 SILENT = Fault(Cause.RUN_STOP, "the run-stop has stopped reporting")
 PRESSED = Fault(Cause.RUN_STOP, "the run-stop is pressed")
 DISABLED = Fault(Cause.DISABLED, "driving is disabled")
+PLUGGED_IN = Fault(Cause.PLUGGED_IN, "the mains cable is plugged in")
 CAPPED = Fault(Cause.DISABLED, "the speed cap is zero")
 
 
@@ -22,12 +23,13 @@ class Interlock:
     Attributes:
         speed_cap: The user's, in m/s.
         speed_limit: Another program's, in m/s. The lower of the two holds.
+        plugged_in: Whether the robot hangs on a mains cable. Enabling does not override that.
     """
 
     def __init__(self, settings: GuardSettings) -> None:
         self._settings = settings
         self.speed_cap = settings.speed_cap
-        self.speed_limit = math.inf
+        self.speed_limit, self.plugged_in = math.inf, False
         self._switched_on = settings.start_enabled
         self._run_stop = UNHEARD if settings.require_run_stop else None
         self._patience = round(settings.run_stop_timeout / TICK)
@@ -68,4 +70,6 @@ class Interlock:
             return self._run_stop
         if not self._switched_on:
             return DISABLED
+        if self.plugged_in:
+            return PLUGGED_IN
         return CAPPED if self.speed_cap == 0 or self.speed_limit == 0 else None

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
 from kernel_sarsa_nav.control.guard.handover import Handover
+from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, anyone_behind
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
@@ -23,9 +24,11 @@ AGREEING = 0.15  # m/s or rad/s between the speeds of the model and of the odome
 RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
+PERSON = Fault(Cause.OBSTACLE, "a person is in the way")
+FOLLOWED = Fault(Cause.OBSTACLE, "a person was seen behind, and no sensor looks there")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
 SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not show enough of the way ahead")
-UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not been driven over")
+UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not just been driven over")
 
 
 class ObstacleCheck:
@@ -42,6 +45,7 @@ class ObstacleCheck:
         self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
+        self._awaited = IN_THE_WAY
         self.speed_cap = math.inf
 
     def update(self, guidance: Guidance | None, sent: Velocities) -> None:
@@ -74,7 +78,7 @@ class ObstacleCheck:
             turning = self._share(rules, guidance, (0.0, omega))  # it may face a way out
             v, share = (v, share) if isinstance(turning, Fault) else (0.0, turning)
         if isinstance(share, Fault):
-            self._waiting, self.speed_cap = RESTART_TICKS, 2 * CRAWL
+            self._waiting, self.speed_cap, self._awaited = RESTART_TICKS, 2 * CRAWL, share
             return share
 
         # The cap stays a little above what was allowed, so that it finds out when more is.
@@ -85,7 +89,7 @@ class ObstacleCheck:
         if self._waiting and any(wanted):
             self._waiting -= 1
         if self._waiting:
-            return IN_THE_WAY
+            return PERSON if self._awaited is PERSON else IN_THE_WAY
         return (share * v, share * omega) if slowed else wanted
 
     def _rules(self, guidance: Guidance, previous: Velocities) -> list[StoppingRule]:
@@ -123,15 +127,20 @@ class ObstacleCheck:
                 return SHORT_SIGHT
             share = found
         elif wanted[0] < 0 and not sight:
-            on_trail = partial(
-                ends_on_trail, footprint, guidance.odometry.pose, self._trail.poses()
-            )
+            if anyone_behind(guidance.people):
+                return FOLLOWED
+            trail = self._trail.poses(settings.max_reverse_distance)
+            on_trail = partial(ends_on_trail, footprint, guidance.odometry.pose, trail)
             if (found := rule.largest_share(wanted, on_trail)) is None:
                 return UNKNOWN_FLOOR
             share = found
+        extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
+        if (room := RoomForPeople(footprint, guidance.people, extra)).matters(rule, wanted):
+            if (found := rule.largest_share(wanted, room.is_left_by)) is None:
+                return PERSON
+            share = min(share, found)
         if guidance.obstacles is None or len(guidance.obstacles) == 0:
             return share
-        extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
         obstacles = Obstacles(footprint, guidance.obstacles, settings.obstacle_margin, extra)
         if wanted[0] >= 0 and obstacles.intruded:
             return INTRUDER

@@ -27,6 +27,8 @@ class StoppingPath(NamedTuple):
     turn: float  # rad
     duration: float  # s until it has all but stopped
     speed: float  # m/s of the outline's fastest corner, under the command
+    linear: float  # m/s of the base frame, likewise
+    times: Array  # s from now to each pose
 
 
 def stopping_path(
@@ -46,11 +48,12 @@ def stopping_path(
     base, (v, omega), seconds = base.copy(), command, hold
     dv = BRAKING_SHARE * limits.max_linear_acceleration * TICK
     domega = BRAKING_SHARE * limits.max_angular_acceleration * TICK
-    steps, duration = [(0.0, 0.0)], base.response.slowness
+    steps, duration, times = [(0.0, 0.0)], base.response.slowness, [0.0]
     while v or omega or len(steps) == 1:
         base.command(v, omega)
         dt = min(seconds, TICK)
         steps.append(base.advance(dt))
+        times.append(times[-1] + dt)
         duration, seconds = duration + dt, seconds - dt
         if seconds < 1e-9:
             v, omega, seconds = v - clamp(v, -dv, dv), omega - clamp(omega, -domega, domega), TICK
@@ -70,7 +73,9 @@ def stopping_path(
     along, yaws = (np.interp(even, travel, part.cumsum()) for part in (distances, turns))
     pivots = ((along[1:] - along[:-1]) * np.exp(0.5j * (yaws[1:] + yaws[:-1]))).cumsum()
     origins = pivots + base.response.pivot_offset * (np.exp(1j * yaws[1:]) - 1)
-    return StoppingPath(origins, yaws[1:], distance, float(yaws[-1]), duration, speed)
+    at = np.interp(even[1:], travel, times + [duration] * (len(steps) - len(times)))
+    turn = float(yaws[-1])
+    return StoppingPath(origins, yaws[1:], distance, turn, duration, speed, abs(command[0]), at)
 
 
 class StoppingRule(NamedTuple):

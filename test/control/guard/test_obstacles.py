@@ -267,8 +267,8 @@ def test_it_backs_out_of_a_dead_end_no_faster_than_allowed():
     assert abs(scene.state.x) < 0.1
 
 
-def test_it_does_not_reverse_unless_allowed():
-    scene = in_a_dead_end()
+def test_it_does_not_reverse_where_that_is_switched_off():
+    scene = in_a_dead_end(max_reverse_velocity=0.0)
     backing(scene, (2, 0), (0, 0))
     assert scene.stands(2)
     assert "max_reverse_velocity" in scene.command.reason

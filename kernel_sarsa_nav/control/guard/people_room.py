@@ -1,0 +1,65 @@
+"""The room that a stopping path must leave for people. It grows with the robot's speed."""
+
+import numpy as np
+
+from kernel_sarsa_nav.control.guard.clearance import APPROACH
+from kernel_sarsa_nav.control.guard.stopping import StoppingPath, StoppingRule
+from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.people import BODY_RADIUS, People
+from kernel_sarsa_nav.core.records import Velocities
+
+LEAST_ROOM = 0.02  # m from the outline to a body
+TIME_GAP = 0.9  # s; so each m/s of speed needs this many metres more
+SLOW = 0.25  # m/s, at which it may always draw away from someone
+CLOSE = 0.3  # m from someone, within which it is never any faster
+FOLLOWING = 1.5  # m from the base frame
+SETTLING = 0.5  # s for which it is to have stood before they reach it, as a base creeps on
+LONGEST_STOP = 3.0  # s
+
+
+def anyone_behind(people: People) -> bool:
+    """Whether someone in the base frame is close behind, and may since have come closer still."""
+    places = people.positions
+    return bool(((np.abs(places) < FOLLOWING) & (-places.real > np.abs(places.imag))).any())
+
+
+class RoomForPeople:
+    """One tick's `people`, in the base frame. `extra` is more room to keep, in m."""
+
+    def __init__(self, footprint: Footprint, people: People, extra: float) -> None:
+        self._footprint, self._people, self._least = footprint, people, LEAST_ROOM + extra
+
+    def matters(self, rule: StoppingRule, wanted: Velocities) -> bool:
+        """Whether anyone could come near any stopping path on the way to `wanted`."""
+        positions, velocities = self._people
+        if not len(positions):
+            return False
+        reach = rule.radius + BODY_RADIUS + self._least + 2.5 * rule.longest_stop(wanted)
+        self._people = self._people.only(
+            np.abs(positions) < reach + LONGEST_STOP * np.abs(velocities)
+        )
+        return len(self._people.positions) > 0
+
+    def is_left_by(self, path: StoppingPath) -> bool:
+        """Whether the path keeps that room from everyone, as they walk on, until it ends.
+
+        Within the room, the robot may move slowly if its own motion takes it no nearer to them.
+        """
+        positions, velocities = self._people
+        poses = np.append(np.arange(0, len(path.times), 2), [-1, -1])
+        times = path.times[poses]
+        times[-1] += SETTLING
+        places = positions + times[:, None] * velocities
+        local = (places - path.origins[poses, None]) * np.exp(-1j * path.yaws[poses, None])
+        gaps, standing = (
+            self._footprint.outside(np.append(local, places)).reshape(2, *places.shape)
+            - BODY_RADIUS
+        )
+        close = gaps < self._least + TIME_GAP * path.linear
+        if path.linear > SLOW:  # braking is no help to someone who comes from behind
+            close &= (
+                (gaps < standing + APPROACH) | (local.real * path.distance > 0) | (gaps < CLOSE)
+            )
+        else:
+            close &= gaps < standing - APPROACH
+        return not close.any()

@@ -1,0 +1,86 @@
+"""Driving among people with default settings, judged from the true poses of both."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from floor_plans import HALL, PR2, drawn, loop_in
+
+from kernel_sarsa_nav import Status
+from kernel_sarsa_nav.simulation.contacts import Body
+from kernel_sarsa_nav.simulation.people import Manner, Person
+
+CORRIDOR = drawn((0.2, 2.7, 11.8, 5.3))
+DOOR = drawn((0.5, 1, 5.9, 7), (5.9, 3.5, 6.1, 4.5), (6.1, 1, 11.5, 7))
+PASSAGE = drawn((0.5, 1, 4, 7), (4, 3.55, 8, 4.45), (8, 1, 11.5, 7))
+START, GOAL, ALONE = (1.5, 4, 0), (9.5, 4), 16.2  # the last is in s
+
+
+def meet(grid, person, robot=PR2, follow=False):
+    """The seconds to the goal, and a row for each tick: speed, gap, and the person's x and y."""
+    loop, body, rows = loop_in(grid, START, [person], robot), Body(robot.guard.footprint), []
+
+    def ended():
+        disc, pose = np.array([[person.x, person.y, person.radius]]), loop.state.pose
+        gap = body.gaps(np.array([pose]), np.empty((2, 0)), disc).min()
+        gap = gap if pose.to_local(person.x, person.y)[0] > -0.2 else math.inf  # out of view
+        rows.append((loop.state.v, gap, person.x - pose.x, person.y - pose.y))
+        return loop.command.status in (Status.ARRIVED, Status.FAILED)
+
+    loop.driver.follow([START[:2], GOAL]) if follow else loop.driver.go_to(*GOAL)
+    loop.run(70, ended)
+    speeds, gaps, _, _ = np.array(rows).T
+    assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
+    assert not ((speeds > 0.32) & (gaps < 0.25)).any()
+    return loop.time, np.array(rows)
+
+
+@pytest.mark.parametrize(("keep_left", "side"), [(False, 1), (True, -1)])
+def test_it_moves_aside_early_for_someone_coming(keep_left, side):
+    robot = replace(PR2, tracking=replace(PR2.tracking, keep_left=keep_left))
+    person = Person([(11.5, 4), (0.5, 4)], 1.0, rest=math.inf)
+    seconds, rows = meet(CORRIDOR, person, robot)
+    assert side * rows[np.abs(rows[:, 2]).argmin(), 3] > 0.8
+    assert person.hindered == 0
+    assert seconds < 1.25 * ALONE
+
+
+def test_it_passes_behind_someone_crossing():
+    person = Person([(5.5, 0.8), (5.5, 7.2)], 0.45, rest=math.inf)
+    seconds, rows = meet(HALL, person)
+    assert rows[np.abs(rows[:, 2]).argmin(), 3] > 0.8
+    assert person.hindered == 0
+    assert seconds < 1.25 * ALONE
+
+
+def test_it_overtakes_a_slow_walker():
+    person = Person([(3, 4), (11, 4)], 0.2)
+    assert meet(HALL, person)[0] < 1.3 * ALONE
+    assert person.hindered == 0
+
+
+def test_it_gets_past_someone_who_paces_across_its_way():
+    assert meet(HALL, Person([(5.5, 3), (5.5, 5)], 0.8))[0] < 1.5 * ALONE
+
+
+def test_on_a_plan_that_it_may_not_leave_it_slows_beside_someone_who_stands():
+    _, rows = meet(HALL, Person([(5.5, 4.7), (5.5, 0)], delay=math.inf), follow=True)
+    assert rows[:, 1].min() < 0.25
+
+
+def test_it_makes_way_for_someone_who_waits_in_a_door():
+    assert meet(DOOR, Person([(6.1, 4), (0.8, 4)], 1.0, Manner.WAITS, math.inf, delay=9))[0] < 60
+
+
+def test_where_it_cannot_turn_it_backs_off_to_make_way():
+    _, rows = meet(PASSAGE, Person([(6.2, 4), (0.8, 4)], 1.0, Manner.WAITS, math.inf, delay=9))
+    assert rows[:, 0].min() == pytest.approx(-0.1, abs=0.03)
+
+
+def test_someone_who_stays_in_the_door_is_named_with_their_place():
+    loop = loop_in(DOOR, START, [Person([(6, 4), (0, 4)], delay=math.inf)])
+    loop.driver.go_to(*GOAL)
+    loop.run_to_end(120)
+    assert (loop.command.status, loop.base.contacts) == (Status.FAILED, 0)
+    assert loop.command.reason.endswith("a person is in the way at (6.0, 4.0)")

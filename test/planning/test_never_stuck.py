@@ -1,0 +1,104 @@
+"""Close to walls and on forbidden cells, with default settings: it gets in, and out again."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from floor_plans import CORRIDOR, HALL, PR2, dead_end, drawn, loop_in, track
+
+from kernel_sarsa_nav import Status
+from kernel_sarsa_nav.core.grid import FREE, OCCUPIED
+from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.simulation.obstacles import Box
+
+FORWARDS_ONLY = replace(PR2, guard=replace(PR2.guard, max_reverse_velocity=0.0))
+
+
+def reaches(loop, *goal):
+    loop.driver.go_to(*goal)
+    loop.run_to_end(90)
+    there = math.dist(loop.state[1:3], goal[:2]) < 0.1
+    return loop.command.status is Status.ARRIVED and there and loop.base.contacts == 0
+
+
+@pytest.mark.parametrize("robot", [PR2, FORWARDS_ONLY], ids=["default", "forwards only"])
+@pytest.mark.parametrize("gap", [0.38, 0.42, 0.46, 0.48, 0.51])
+def test_it_parks_close_to_a_wall_so_that_it_can_drive_on(robot, gap):
+    loop = loop_in(HALL, (3.3, 2.5, -1.5), robot=robot)
+    assert reaches(loop, 3, 0.5 + gap)
+    assert reaches(loop, 3, 2.5)
+    assert track(loop)[:, 4].min() > -0.02
+
+
+def test_told_to_face_a_wall_it_backs_out_again():
+    loop = loop_in(HALL, (4, 2, 3))
+    assert reaches(loop, 3, 1.01, -math.pi / 2)
+    assert reaches(loop, 4, 2)
+
+
+@pytest.mark.parametrize("gap", [0.05, 0.06])
+@pytest.mark.parametrize("goal", [(5, 2), (1.5, 2)], ids=["ahead", "behind"])
+def test_parked_side_on_to_a_wall_it_eases_away(gap, goal):
+    assert reaches(loop_in(HALL, (3, 0.5 + 0.325 + gap, 0)), *goal)
+
+
+def test_its_centre_on_a_stray_pixel_of_the_map_does_not_hold_it():
+    cells = HALL.data.copy()
+    cells[60, 60] = OCCUPIED
+    loop = loop_in(replace(HALL, data=cells), (3.02, 3.02, 0))
+    loop.base.world.walls = loop_in(HALL, (0, 0, 0)).base.world.walls
+    loop.base.reset(loop.state.pose)
+    assert reaches(loop, 1.5, 4.5)
+
+
+def test_it_leaves_a_keep_out_zone_by_the_shortest_way():
+    zone = drawn((3, 0.5, 6, 5), value=OCCUPIED, background=FREE)
+    loop = loop_in(HALL, (3.05, 3, 0), keepout=zone)
+    assert reaches(loop, 3.5, 6.2)
+    x, y = track(loop)[:, 1:3].T
+    assert x[y < 5].max() < 3.06
+
+
+def test_deep_in_a_keep_out_zone_it_stays_and_says_so():
+    zone = drawn((1, 1, 8, 7), value=OCCUPIED, background=FREE)
+    loop = loop_in(HALL, (4.5, 4, 0), keepout=zone)
+    assert not reaches(loop, 10, 4)
+    assert (loop.command.reason, loop.distance) == ("the robot is in a keep-out zone", 0)
+
+
+def test_it_backs_out_of_a_short_dead_end_at_a_crawl():
+    loop = loop_in(dead_end(0.9), (3.5, 1.2, 0))
+    assert reaches(loop, 5, 2.7)
+    assert reaches(loop, 3.5, 1.2)
+    assert min(command.linear for command in loop.commands) == pytest.approx(-0.1)
+
+
+@pytest.mark.parametrize(("robot", "y"), [(PR2, 4.0), (FORWARDS_ONLY, 2.7)])
+def test_it_does_not_set_off_into_a_dead_end_that_it_could_not_leave(robot, y):
+    loop = loop_in(dead_end(0.9), (3.5, 1.2, 0), robot=robot)
+    assert not reaches(loop, 5, y)
+    assert (loop.command.reason, loop.distance) == ("the robot could not leave the goal again", 0)
+
+
+def test_in_a_long_narrow_passage_it_drives_on_to_where_it_can_turn():
+    rooms = (0.5, 0.5, 2.5, 3), (9, 0.5, 11.5, 3)
+    loop = loop_in(drawn(*rooms, (2.5, 1.3, 9, 2.2)), (1.5, 1.75, 0))
+    assert reaches(loop, 5.5, 1.75)
+    assert reaches(loop, 4.5, 1.75)
+    assert track(loop)[:, 1].max() > 9
+
+
+def test_it_reverses_blind_for_two_metres_and_no_more():
+    loop = loop_in(CORRIDOR, (1.5, 1.3, 0))
+    assert reaches(loop, 5.5, 1.3)
+    loop.driver.follow(Route(np.array([(5.5, 1.3), (1.5, 1.3)]), reverse=True))
+    loop.run(30)
+    assert loop.state.x == pytest.approx(3.5, abs=0.15)
+    assert loop.command.reason == "the floor behind has not just been driven over"
+
+
+def test_when_nothing_works_it_says_what_is_in_the_way_and_where():
+    loop = loop_in(CORRIDOR, (1.5, 1.3, 0), [Box(4.25, 1.3, 0.5, 1.5)])
+    assert not reaches(loop, 7, 1.3)
+    assert "an obstacle is in the way at (4.0, 1." in loop.command.reason
