@@ -7,8 +7,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Points
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.people import NOBODY
 from kernel_sarsa_nav.core.records import TICK, Cause, Command, Odometry, Route, Scan, Status
 from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop
 from kernel_sarsa_nav.evaluation.plan_view import plan_view
@@ -82,6 +83,7 @@ class ClosedLoop:
         self._routes: deque[PlannedRoute] = deque(maxlen=None if keep else 1)
         self._route: Route | None = None
         self._scans: list[Scan] = []
+        self._tracks: list[Array] = []
         self._other_returns: list[Points] = []
         self._arrived_at: float | None = None
         world = getattr(base, "world", None)
@@ -150,6 +152,7 @@ class ClosedLoop:
             "routes": tuple(self._routes),
             "scans": tuple(self._scans),
             "other_returns": tuple(self._other_returns),
+            "tracks": np.reshape(self._tracks, (-1, 5)),
             "obstacles": self._obstacles.tracks() if self._obstacles else (),
         }
         if isinstance(base, WorldBase):
@@ -175,5 +178,7 @@ class ClosedLoop:
         if self._keep and self._ticks % TICKS_A_SCAN == 0:
             if scan:
                 self._scans.append(scan._replace(time=time, ranges=scan.ranges.astype(np.float32)))
+            people = getattr(self.driver, "people", NOBODY)
+            self._tracks.extend(people.moved(truth.pose).logged(time))
             if self._obstacles:
                 self._obstacles.sample(time)

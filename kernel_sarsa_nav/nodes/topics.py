@@ -32,6 +32,7 @@ MOUNTS = "mounts"  # where a simulated sensor that moves is, as the ROS 2 wheels
 OBSTACLES = "obstacles"
 PLACES = "places"
 POWER_STATE = "power_state"  # a PR2's
+PEOPLE = "people"
 MISSION_PROGRESS = "mission/progress"
 MISSION_VISITS = "mission/visits"
 

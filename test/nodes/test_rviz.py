@@ -152,6 +152,22 @@ def test_plan_in_the_wheels_frame_of_a_real_pr2_is_drawn_where_the_robot_will_dr
     assert (end.x, end.y) == pytest.approx(drift.to_parent(2, 0), abs=0.01)
 
 
+def test_a_person_is_drawn_with_the_walk_that_is_predicted(rig):
+    viewer, mission = Viewer(rig), str(OFFICE_MAP.with_name("office_patrol.yaml"))
+    fixed_frame = launch(rig, map=str(OFFICE_MAP), mission=mission, people=3)
+
+    def walks():
+        lines = [each.markers[1].points for each in viewer.heard["people"]]
+        return [
+            np.hypot(a.x - b.x, a.y - b.y)
+            for line in lines
+            for a, b in zip(line[::2], line[1::2], strict=True)
+        ]
+
+    rig.wait_until(lambda: any(3 * 0.4 < length < 3 * 1.3 for length in walks()), 120)
+    assert viewer.heard["people"][-1].markers[0].header.frame_id in viewer.reachable(fixed_frame)
+
+
 def test_each_listed_sensor_has_a_display(rig):
     fixed_frame = launch(rig, robot="two_lasers", map=str(OFFICE_MAP))
     layout = yaml.safe_load(File(rig.nodes.wiring.nodes[-1].arguments[1]).read_text())
