@@ -3,7 +3,6 @@
 Every localiser drives the same trips, with drifting wheels, boxes, people and moved furniture.
 """
 
-import argparse
 import math
 import time
 from dataclasses import replace
@@ -13,8 +12,9 @@ import numpy as np
 
 from benchmarks.localisation.buildings import PUBLISHED_SEED, ROBOT, Building, shared_out
 from benchmarks.localisation.particle_filter import BehindParticleFilter, ParticleFilter
-from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.publish import DATA, publish
+from benchmarks.parallel import in_parallel
+from benchmarks.planning.trip_sampler import trip_parser
+from benchmarks.publish import publish
 from benchmarks.tables import grouped
 from kernel_sarsa_nav import Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose
@@ -92,14 +92,8 @@ def cells(outcomes):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--trips", type=int, default=42)
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
+    parser = trip_parser(__doc__, PUBLISHED_SEED, trips=42)
     parser.add_argument("--localisers", nargs="+", choices=LOCALISERS, default=list(LOCALISERS))
-    parser.add_argument("--verbose", action="store_true", help="also list every trip")
-    add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true", help="one trip in the bundled office")
     args = parser.parse_args()
     if args.smoke:
         args.data, args.trips, args.localisers = None, 1, ["refined"]

@@ -4,15 +4,15 @@ Each run has a goal, drifting wheels, boxes, people and moved furniture, and is 
 true pose. Half of the wrong poses are anywhere on the map, and half are within 3 m of the truth.
 """
 
-import argparse
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from benchmarks.localisation.buildings import PUBLISHED_SEED, ROBOT, Building, shared_out
-from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.publish import DATA, publish
+from benchmarks.parallel import in_parallel
+from benchmarks.planning.trip_sampler import trip_parser
+from benchmarks.publish import publish
 from kernel_sarsa_nav import Navigator, Policy, Status
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
@@ -104,14 +104,8 @@ def cells(outcomes):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--runs", type=int, default=105, help="of each case")
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
+    parser = trip_parser(__doc__, PUBLISHED_SEED, runs=105)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
-    parser.add_argument("--verbose", action="store_true", help="also list every run")
-    add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true", help="one run in the bundled office")
     args = parser.parse_args()
     if args.smoke:
         args.data, args.runs, args.cases = None, 1, ["carried"]

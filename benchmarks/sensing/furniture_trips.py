@@ -4,14 +4,13 @@ Each robot localises itself, with drifting wheels. Times are over the shortest w
 speed, for one who knows of the furniture, from a random heading.
 """
 
-import argparse
 import math
 
 import numpy as np
 
-from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.planning.trip_sampler import TripSampler, map_files
-from benchmarks.publish import DATA, publish
+from benchmarks.parallel import in_parallel
+from benchmarks.planning.trip_sampler import TripSampler, map_files, trip_parser
+from benchmarks.publish import publish
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.robot import load_robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
@@ -69,14 +68,8 @@ def cells(rows):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", default=DATA, help="a folder with maps/")
-    parser.add_argument("--trips", type=int, default=100)
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
+    parser = trip_parser(__doc__, PUBLISHED_SEED, trips=100)
     parser.add_argument("--robots", nargs="+", choices=ROBOTS, default=list(ROBOTS))
-    parser.add_argument("--verbose", action="store_true", help="also list every trip")
-    add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true", help="one trip in the bundled office")
     args = parser.parse_args()
     if args.smoke:
         args.data, args.trips, args.robots = None, 1, ["builtin"]
