@@ -26,20 +26,23 @@ def find_legs(marks: Points, beams: Beams) -> list[Leg]:
     """Among the `marks` of those `beams`, which are in the order of the beams."""
     if len(marks) < 2:
         return []
+    breaks = (np.abs(marks[1:] - marks[:-1]) > APART).nonzero()[0]
+    firsts, lasts = np.concatenate([[0], breaks + 1]), np.concatenate([breaks, [len(marks) - 1]])
+    things = (lasts > firsts) & (np.abs(marks[lasts] - marks[firsts]) < WIDEST)
+    if not things.any():
+        return []
+
     laser = beams.position
     rays = marks - laser
-    ranges = np.abs(rays) + 1e-9
-    turns = rays[1:] * rays[:-1].conj()
+    ranges, turns = np.abs(rays) + 1e-9, rays[1:] * rays[:-1].conj()
     usual = np.maximum(GRAIN / ranges[1:], max(GRAIN_ANGLE, abs(beams.step)))
     gaps = np.abs(np.arctan2(turns.imag, turns.real)) > GAP * usual
     deeper = ranges[1:] - ranges[:-1]
-    breaks = (np.abs(marks[1:] - marks[:-1]) > APART).nonzero()[0]
-    firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(marks) - 1)
     # What is hidden at both ends is a piece of the background.
-    free = np.append(True, (gaps | (deeper < 0))[breaks]) | np.append(
-        (gaps | (deeper > 0))[breaks], True
+    hidden_at_first, hidden_at_last = (
+        ~gaps[breaks] & (side * deeper[breaks] > 0) for side in (1, -1)
     )
-    things = free & (lasts > firsts) & (np.abs(marks[lasts] - marks[firsts]) < WIDEST)
+    things[1:-1] &= ~(hidden_at_first[:-1] & hidden_at_last[1:])
 
     legs, parted = [], (gaps | (np.abs(deeper) > STEP)).tolist()
     for first, last in zip(firsts[things].tolist(), lasts[things].tolist(), strict=True):
