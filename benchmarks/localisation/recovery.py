@@ -5,6 +5,7 @@ true pose. Half of the wrong poses are anywhere on the map, and half are within 
 """
 
 import math
+import time
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ class Outcome(NamedTuple):
     astray: float  # m driven on a wrong pose
     false_arrival: bool
     contacts: int
+    lost_tick: float  # mean CPU s of a whole tick while it was lost; NaN if it never was
 
 
 def elsewhere(pose, places, random, avoid):
@@ -70,9 +72,11 @@ def run(building, trip, places, case, seed):
         loop.run(random.uniform(2.0, 6.0))
         base.carry(other_pose())
     began, found_after, was_lost, wrongly, astray, proven = loop.time, math.nan, False, False, 0, 0
+    costs = []
     while loop.time < began + SECONDS and proven < PROVEN:
-        truth, before = loop.state.pose, loop.distance
+        truth, before, cpu = loop.state.pose, loop.distance, time.process_time()
         status, pose, step = loop.tick().status, navigator.pose, loop.distance - before
+        costs += [time.process_time() - cpu] * (pose is None)
         right = pose is not None and is_right(pose, truth)
         wrongly |= was_lost and pose is not None and not right
         astray += step * (pose is not None and not right)
@@ -81,7 +85,7 @@ def run(building, trip, places, case, seed):
         if status in (Status.ARRIVED, Status.FAILED) and (right or status is Status.ARRIVED):
             break
     false_arrival = status is Status.ARRIVED and math.dist(loop.state[1:3], trip.goal) > RIGHT[0]
-    return Outcome(found_after, was_lost, wrongly, astray, false_arrival, base.contacts)
+    return Outcome(found_after, was_lost, wrongly, astray, false_arrival, base.contacts, np.mean(costs or math.nan))
 
 
 def runs_on(file, seeds, args):
@@ -98,7 +102,7 @@ def runs_on(file, seeds, args):
 
 
 def cells(outcomes):
-    times, lost, wrongly, astray, false_arrivals, contacts = np.reshape(outcomes, (-1, 6)).T
+    times, lost, wrongly, astray, false_arrivals, contacts, _ = np.reshape(outcomes, (-1, 7)).T
     counts = times > 0, times <= 10, lost, wrongly, astray > 3, false_arrivals, contacts
     return len(times), *(int(each.sum()) for each in counts)
 
@@ -120,7 +124,9 @@ def main():
         for name, outcomes in maps.items()
         if name.startswith("willow") and "none" in outcomes
     ]
-    publish({"table": [HEADERS, *rows]})
+    last = np.array([one for each in maps.values() for one in each[args.cases[-1]]])
+    found_s, *_, lost_tick = np.nanmedian(last, axis=0)
+    publish({"table": [HEADERS, *rows], "found_s": f"{found_s:.0f}", "lost_ms": f"{1000 * lost_tick:.0f}"})
 
 
 if __name__ == "__main__":
