@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from kernel_sarsa_nav.cli.main import parse
+from kernel_sarsa_nav.cli.main import main, parse
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -48,6 +48,19 @@ def test_commands_take_the_flags_and_arguments_shown(page):
             assert callable(parse(shlex.split(command)).run)
     for command in re.findall(r"ros2 launch kernel_sarsa_nav navigate.launch.py(.*)", lines):
         assert set(re.findall(r"(\w+):=", command)) <= LaunchArguments.declarations().keys()
+
+
+def test_the_tutorials_rehearsal_runs_as_written(tmp_path, monkeypatch, capsys):
+    page = ROOT / "docs" / "tutorial.md"
+    monkeypatch.chdir(tmp_path)
+    for folder in ("config", "worlds"):
+        Path(folder).symlink_to(ROOT / folder)
+    Path("mission.yaml").write_text(blocks(page, "yaml")[0])
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ")
+    for command in re.findall(r"^ksnav (?!replay)(.*)", lines, re.M):
+        assert main(shlex.split(command)) == 0
+    assert "3 of 3 visits made" in capsys.readouterr().out
+    assert {"office.html", "patrol.html"} <= {file.name for file in tmp_path.iterdir()}
 
 
 @each_page

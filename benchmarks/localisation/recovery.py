@@ -85,7 +85,15 @@ def run(building, trip, places, case, seed):
         if status in (Status.ARRIVED, Status.FAILED) and (right or status is Status.ARRIVED):
             break
     false_arrival = status is Status.ARRIVED and math.dist(loop.state[1:3], trip.goal) > RIGHT[0]
-    return Outcome(found_after, was_lost, wrongly, astray, false_arrival, base.contacts, np.mean(costs or math.nan))
+    return Outcome(
+        found_after,
+        was_lost,
+        wrongly,
+        astray,
+        false_arrival,
+        base.contacts,
+        np.mean(costs or math.nan),
+    )
 
 
 def runs_on(file, seeds, args):
@@ -126,7 +134,13 @@ def main():
     ]
     last = np.array([one for each in maps.values() for one in each[args.cases[-1]]])
     found_s, *_, lost_tick = np.nanmedian(last, axis=0)
-    publish({"table": [HEADERS, *rows], "found_s": f"{found_s:.0f}", "lost_ms": f"{1000 * lost_tick:.0f}"})
+    publish(
+        {
+            "table": [HEADERS, *rows],
+            "found_s": f"{found_s:.0f}",
+            "lost_ms": f"{1000 * lost_tick:.0f}",
+        }
+    )
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import argparse
 import math
 import time
 from contextlib import closing
+from dataclasses import replace
 from functools import cache, partial
 from itertools import product
 
@@ -12,7 +13,7 @@ import numpy as np
 from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import publish
 from benchmarks.tables import arrivals, span
-from benchmarks.tracking.conditions import ROBOT, baseline, hand_written
+from benchmarks.tracking.conditions import FIRST_ERROR, ROBOT, Localised, baseline, hand_written
 from benchmarks.tracking.odd_bases import BASES, TITLES, odd_base
 from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.core.limits import clamp
@@ -21,6 +22,10 @@ from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.simulation.localiser import Localiser
+from kernel_sarsa_nav.simulation.scene import start_pose
+from kernel_sarsa_nav.simulation.walls import Walls
+from kernel_sarsa_nav.simulation.world import World
+from kernel_sarsa_nav.simulation.world_base import WorldBase
 from kernel_sarsa_nav.tracking.steering import Steering
 
 PLANS = 6  # that are driven first, and as many unseen ones after
@@ -61,6 +66,28 @@ def plans_of(first_seed, smoke):
     return plans[: len(plans) // 2], plans[len(plans) // 2 :]
 
 
+@cache
+def offices_of(first_seed, smoke):
+    """Likewise, as the seeds of office floors with a plan each."""
+    seeds = range(first_seed, first_seed + (2 if smoke else 2 * PLANS))
+    return seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]
+
+
+def driven_in_offices(driver, offices, name, seed, smoke):
+    """Among walls. The driver gets the pose that our localisation finds from wheels and laser."""
+    runs = []
+    for office in offices:
+        floor, plan = (
+            routes.office_floor(office),
+            routes.office_route(office)[: 15 if smoke else None],
+        )
+        base = WorldBase(replace(ROBOT, base=BASES[name][1]), World(Walls(grid=floor)), seed)
+        localised = Localised(driver, ROBOT, map=floor, localise=True)
+        localised.set_pose(*start_pose(plan).compose(FIRST_ERROR))
+        runs.append(drive(localised, base, plan, ROBOT.limits))
+    return summarise(rows_of(runs, ROBOT.limits))
+
+
 def driven(driver, plans, name, seed, localised=False):
     localisers = (Localiser(100 * seed + n) if localised else None for n in range(len(plans)))
     with closing(odd_base(name, seed)) as base:
@@ -71,11 +98,17 @@ def driven(driver, plans, name, seed, localised=False):
     return summarise(rows_of(runs, ROBOT.limits))
 
 
-def ablation(name, seed, localised, smoke):
+def ablation(name, seed, pose, smoke):
     """The summary for each of COLUMNS, whether the practice was kept, and its CPU seconds."""
-    first, unseen = plans_of(routes.FIRST_TEST_SEED + 2 * PLANS * seed, smoke)
-    warm_up = partial(driven, name=name, seed=seed + 50, localised=localised)
-    test = partial(driven, plans=unseen, name=name, seed=seed, localised=localised)
+    ways, drives = plans_of, partial(driven, name=name, localised=pose == "noisy")
+    if pose == "own":
+        ways, drives = offices_of, partial(driven_in_offices, name=name, smoke=smoke)
+    first, unseen = ways(routes.FIRST_TEST_SEED + 2 * PLANS * seed, smoke)
+    warm_up = partial(drives, seed=seed + 50)
+
+    def test(driver):
+        return drives(driver, unseen, seed=seed)
+
     policy = Policy.load()
     ours, rival = Navigator(policy), formula(policy, GENTLER.get(name, TUNED))
     warm_up(ours, first)
@@ -130,7 +163,8 @@ def tune():
         print(gains, np.round(errors, 4), math.prod(errors) ** (1 / len(errors)))
 
 
-def main(localised=False, seeds=3, bases=tuple(BASES)):
+def main(pose="exact", seeds=3, bases=tuple(BASES)):
+    """The pose is "exact", a "noisy" localiser's, or that of our "own" localisation."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=seeds)
     parser.add_argument("--bases", nargs="+", choices=TITLES, default=bases)
@@ -142,9 +176,7 @@ def main(localised=False, seeds=3, bases=tuple(BASES)):
         return tune()
     names, seeds = (args.bases[-1:], 1) if args.smoke else (args.bases, args.seeds)
     cases = [(name, seed) for seed in range(seeds) for name in names]
-    results = in_parallel(
-        partial(ablation, localised=localised, smoke=args.smoke), cases, args.jobs
-    )
+    results = in_parallel(partial(ablation, pose=pose, smoke=args.smoke), cases, args.jobs)
     found = dict(zip(cases, results, strict=True))
     errors, practice = tables(found)
     seconds = span([seconds for *_, seconds in found.values()], ".0f")

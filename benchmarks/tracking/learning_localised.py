@@ -3,4 +3,4 @@
 from benchmarks.tracking.learning import main
 
 if __name__ == "__main__":
-    main(True, 1, ("plain", "unequal", "slope", "saturation", "behind", "ahead", "heavy"))
+    main("noisy", 1, ("plain", "unequal", "slope", "saturation", "behind", "ahead", "heavy"))

@@ -6,10 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.resources import OFFICE_MAP, OFFICE_PATROL
+from kernel_sarsa_nav.core.robot import Robot
+from kernel_sarsa_nav.evaluation.replay.analysis import replay
 
 OLD_POLICY = Path(__file__).parents[1] / "task" / "data" / "format_1_shipped.npz"
 
@@ -243,6 +247,16 @@ def test_replay_counts_the_stops_of_a_recorded_patrol(capsys, plan, boxes):
     recorded = json.loads(capsys.readouterr().out)["recorded_stops"]
     assert len(recorded) == stops_in("replayed.html") == stops_in("driven.html")
     assert bool(recorded) == bool(boxes)
+
+
+def test_a_recorded_run_shows_what_only_the_camera_saw(capsys, plan):
+    scene = "--robot=two_lasers", "--table-at", "2.5", "0", "--duration=2"
+    result_of(capsys, OFFICE, mission("waypoints: [[6, 0]]"), *scene, "--record=bag")
+    found = replay("bag", Robot(), Policy.load(), watch=True)
+    returns = np.concatenate(
+        [each for run in found.footage.runs(found.runs) for each in run.other_returns]
+    )
+    assert np.count_nonzero(np.abs(returns - 2.2) < 0.3) > 10  # the table's top
 
 
 def test_an_endless_mission_runs_for_one_lap_or_for_the_duration(capsys, plan):

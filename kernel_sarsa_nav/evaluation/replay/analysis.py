@@ -9,7 +9,7 @@ from kernel_sarsa_nav.core.frames import frame_name
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Run
-from kernel_sarsa_nav.core.sensors import CLOUD
+from kernel_sarsa_nav.core.sensors import CLOUD, Sensor
 from kernel_sarsa_nav.evaluation.replay.fit import Fit, fit_base
 from kernel_sarsa_nav.evaluation.replay.footage import Footage, recorded_map
 from kernel_sarsa_nav.evaluation.replay.lacks import lacks_of
@@ -26,6 +26,7 @@ from kernel_sarsa_nav.task.navigation_task import NavigationTask
 from kernel_sarsa_nav.task.policy import Policy
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
+SAMPLED = Sensor(type=CLOUD, topic=topics.SAMPLED_RETURNS, pose=(0.0,) * 6)
 MAP_FRAME = "map"
 
 
@@ -116,9 +117,14 @@ def replay(
 
         listed = _listed_topics(bag, robot, odometry) if laser else {}
         robot = replace(robot, sensors={name: robot.sensors[name] for name in listed.values()})
-        surroundings = Surroundings(bag, streamed, recording, robot, listed)
+        filmed = robot
+        if shown and (
+            returns := topics.topic_named(bag, topics.SAMPLED_RETURNS, topics.POINT_CLOUD, odometry)
+        ):
+            filmed, listed = replace(robot, sensors={"sampled": SAMPLED}), {returns: "sampled"}
+        surroundings = Surroundings(bag, streamed, recording, filmed, listed)
         task = policy.navigation_task() if policy else NavigationTask()
-        footage = Footage(recording, surroundings, robot) if watch else None
+        footage = Footage(recording, surroundings, filmed) if watch else None
         correction = policy.correction if policy else None
 
         def new_follower() -> WaypointFollower:
@@ -200,9 +206,8 @@ def _play(
         if shadow is not None and shadow.was_overruled(tick):
             tracker.retry()
         begun = tracker.begun
-        guidance = tracker.step(
-            tick, surroundings.scan() if checks_laser else None, surroundings.feed
-        )
+        sensed = (surroundings.scan(), surroundings.feed) if checks_laser else ()
+        guidance = tracker.step(tick, *sensed)
         if shadow is not None:
             if tracker.begun > begun:
                 shadow.restart()

@@ -18,6 +18,7 @@ STOPS = "stops"  # of a simulated run: an empty text as it starts, then the reas
 SAMPLED_SCANS = "sampled_scan"  # of a simulated run: enough to watch, but too few for the guard
 NONE = "none"  # as a flag's value: ignore every topic of that kind
 # Where a robot has been, or a piece, drawing or sample of the real thing: never chosen unasked.
+SAMPLED_RETURNS = "sampled_returns"  # likewise, of its other sensors, as seen from above
 SIDE_TOPICS = ("trail", "local_plan", "drawn_plan", "trajectory", SAMPLED_SCANS)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from rosbags import rosbag2
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.interface import Interface
 from kernel_sarsa_nav.core.records import TICK, Scan
@@ -19,6 +19,8 @@ from kernel_sarsa_nav.formats.bags.storage import TF, standard_types
 from kernel_sarsa_nav.formats.bags.topics import (
     ODOMETRY,
     PATH,
+    POINT_CLOUD,
+    SAMPLED_RETURNS,
     SAMPLED_SCANS,
     SCAN,
     STATUS,
@@ -31,6 +33,8 @@ from kernel_sarsa_nav.formats.bags.topics import (
 
 START = 1.0  # s; to ROS, a time of zero means "unset"
 FRAME, LASER_FRAME = "odom", "laser"
+RETURNS_HEIGHT = 0.5  # m, well clear of the floor
+FLOAT32 = 7  # as a PointField's type
 NO_COVARIANCE = np.zeros(36)
 
 
@@ -62,6 +66,9 @@ def messages_of_runs(runs: Sequence[Run], interface: Interface) -> Iterator[tupl
         # The routes of a planner are what the follower was given, in place of any plan.
         for time, poses in run.routes or ([] if run.plan is None else [(seen[0, 0], run.plan)]):
             messages.append((time + shift, "plan", path_message(time + shift, FRAME, poses)))
+        for scan, points in zip(run.scans, run.other_returns, strict=False):
+            returns = returns_message(scan.time + shift, interface.base_frame, points)
+            messages.append((scan.time + shift, SAMPLED_RETURNS, returns))
         for scan in run.scans:
             scan = scan._replace(time=scan.time + shift)
             messages.append((scan.time, SAMPLED_SCANS, scan_message(scan, LASER_FRAME)))
@@ -124,6 +131,18 @@ def scan_message(scan: Scan, frame: str) -> Any:
     angles = scan.angle_min, scan.angle_min + step * (len(ranges) - 1), step
     span = scan.range_min, scan.range_max
     return _new(SCAN, _header(scan.time, frame), *angles, 0.0, 0.0, *span, ranges, ranges[:0])
+
+
+def returns_message(time: float, frame: str, points: Points) -> Any:
+    """A PointCloud2 of x + iy in m, all at one height."""
+    rows = np.column_stack([points.real, points.imag, np.full(len(points), RETURNS_HEIGHT)])
+    data = rows.astype("<f4").view(np.uint8).ravel()
+    fields = [
+        _new("sensor_msgs/msg/PointField", axis, 4 * i, FLOAT32, 1) for i, axis in enumerate("xyz")
+    ]
+    return _new(
+        POINT_CLOUD, _header(time, frame), 1, len(rows), fields, False, 12, len(data), data, True
+    )
 
 
 def visit_message(visit: Visit, frame: str) -> Any:
