@@ -23,6 +23,7 @@ PASS, EMPTY_PASS = 0.3 * PASSES, 0.1 * PASSES  # for a tick with such a ray; wit
 TOO_NEAR = 0.7  # m within which a thing may give a camera no return
 FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
+WALKER = 0.35  # m from someone who walks, within which their track stands for any return
 
 
 class DepthReader:
@@ -47,6 +48,10 @@ class DepthReader:
             in_view |= ~np.isnan(rays.image[cells])
             renewed = np.maximum(renewed, _renewal(rays, cells, expected))
         new = np.vstack(found)
+        for walker in (track.position for track in memory.people.tracks if track.walks):
+            new = new[
+                (np.hypot(*(new[:, :2] - (walker.real, walker.imag)).T) > WALKER) | (new[:, 2] == 0)
+            ]
         to_new = _distances(new, np.column_stack([_pairs(places), heights]), SUPPORT)
         if not readings[-1].planar:  # whoever has left has taken their feet and head along
             hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)

@@ -13,7 +13,6 @@ NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mar
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
 THINNING_PERIOD = 10  # ticks
-WALKER_REACH = 0.35  # m from a walker, within which a mark made in depth is theirs
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
 
@@ -140,13 +139,7 @@ class ObstacleMemory:
 
     def mark_in_depth(self, points: Points, heights: Array, uncertainties: Array) -> None:
         """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
-        owners = np.zeros(len(points))
-        for track in self.people.tracks:
-            if track.walks:
-                owners[(np.abs(points - track.position) < WALKER_REACH) & (heights > 0)] = (
-                    track.number
-                )
-        self._add(points, uncertainties, 0.0, heights, 1.0, owners)
+        self._add(points, uncertainties, 0.0, heights, 1.0, 0.0)
 
     def thin_out(self, robot: complex) -> None:
         """Call this after a tick's readings, with the robot's position."""

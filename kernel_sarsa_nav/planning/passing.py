@@ -85,6 +85,8 @@ class Passing:
             self._next_choice = now.time + PERIOD - 1e-6
             self._choose(course, now, 1 / (1 + stalled / IMPATIENCE))
         assert self._path is not None
+        if not self._share:
+            self._made = None  # the follower drops it, and must not be sent its old start again
         return self._route_along(self._path, now) if self._share else None
 
     def restart(self) -> None:

@@ -12,10 +12,10 @@ from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course
+from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course, speed_limits
 from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, as_pairs
+from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, as_pairs, interpolate
 from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
 from kernel_sarsa_nav.planning.search import search_nearest
 
@@ -42,7 +42,7 @@ class Recovery:
         ahead, back = way_on(costmap, pose), self._back_out(costmap, pose, to_turn=True)
         if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
             return back
-        return _exactly_along(ahead)
+        return self._exactly_along(costmap, ahead)
 
     def step_back(self, costmap: Costmap, pose: Pose) -> Route | None:
         """A little way from what holds it, unless it could turn away instead."""
@@ -56,9 +56,10 @@ class Recovery:
         needed = solid.needed_from(pose)
         turns = headings_from(solid, pose, needed)
         ways = arcs_to_room(costmap, pose, turns, needed, solid=solid)
-        shortest = min(ways, key=len, default=None)
-        near = shortest is not None and _length(shortest) < LONGEST_WAY_OUT
-        return _exactly_along(shortest) if near and shortest is not None else None
+        ways = (way for way in ways if _length(way) < LONGEST_WAY_OUT and _leaves(costmap, way))
+        if (shortest := min(ways, key=len, default=None)) is None:
+            return self._back_out(costmap, pose, to_turn=False, solid=solid)
+        return self._exactly_along(costmap, shortest)
 
     def make_way(
         self, costmap: Costmap, pose: Pose, person: complex, course: Course
@@ -90,7 +91,16 @@ class Recovery:
             return self._back_out(costmap, pose, to_turn=True)
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
 
-    def _back_out(self, costmap: Costmap, pose: Pose, to_turn: bool) -> Route | None:
+    def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
+        limits = speed_limits(poses, costmap, self._robot)
+        if reverse:
+            top = np.full(len(poses), self._robot.guard.max_reverse_velocity)
+            limits = top if limits is None else np.minimum(limits, top)
+        return Route(poses[:, :2], np.full(len(poses), LEAST_TOLERANCE), limits, reverse)
+
+    def _back_out(
+        self, costmap: Costmap, pose: Pose, to_turn: bool, solid: Costmap | None = None
+    ) -> Route | None:
         guard, reach = self._robot.guard, costmap.reverse_reach - SPACING
         ways = [_trail_behind(costmap, self._trail.poses(reach), pose)]
         if self._robot.looks_back:
@@ -98,15 +108,15 @@ class Recovery:
             ways.append(np.array([pose.stepped(-back, 0.0, 0.0) for back in backs]))
         for way in ways if guard.max_reverse_velocity else ():
             # The robot was there a moment ago, or sees it, so only what overlaps the way closes it.
-            ends = np.logical_and.accumulate(costmap.clearances(way) > 0)
+            clearances = costmap.clearances(way)
+            ends = np.logical_and.accumulate((solid.clearances(way) if solid else clearances) > 0)
+            ends &= clearances > 0
             ends &= arc_lengths(way) >= LEAST_MOVE
             if to_turn:
                 room = costmap.turning_room(way[:, :2])
                 ends &= room > min(SPARE_ROOM, max(room[ends].max(initial=0.0) - SPARE_ROOM / 4, 0))
             if ends.any():
-                route = _exactly_along(way[: ends.argmax() + 1])
-                speeds = np.full(len(route.poses), guard.max_reverse_velocity)
-                return route._replace(speed_limits=speeds, reverse=True)
+                return self._exactly_along(costmap, way[: ends.argmax() + 1], reverse=True)
         return None
 
 
@@ -128,8 +138,11 @@ def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:
     return np.array(poses)
 
 
-def _exactly_along(poses: Array) -> Route:
-    return Route(poses[:, :2], np.full(len(poses), LEAST_TOLERANCE))
+def _leaves(costmap: Costmap, way: Array) -> bool:
+    """Whether the robot's centre, on (n, 3) poses, enters no keep-out zone that it is not in."""
+    points = interpolate(way[:, :2], np.full(len(way) - 1, 5))
+    kept_out = ~np.isfinite(costmap.static.costs(points)) & costmap.static.is_floor(points)
+    return not (kept_out[1:] & ~kept_out[:-1]).any()
 
 
 def _length(points: Array) -> float:

@@ -14,7 +14,7 @@ from kernel_sarsa_nav.planning.budget import PER_CHECK, PER_CHECKED_POSE
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
 from kernel_sarsa_nav.planning.places import Destination, check_place, fitting_yaws
-from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, resample
+from kernel_sarsa_nav.planning.polyline import arc_lengths, resample
 from kernel_sarsa_nav.planning.search import NoRouteError, search, search_nearest
 from kernel_sarsa_nav.planning.smoother import smooth
 
@@ -111,9 +111,10 @@ def _paths_into(
 
 
 def _can_back_out(costmap: Costmap, poses: Array) -> bool:
-    """Whether it may reverse along (n, 3) poses to where it can turn, or to where it began."""
-    near = arc_lengths(poses[::-1]) <= max(costmap.reverse_reach - LEAST_MOVE, SPACING)
-    return bool(near[-1] or (costmap.turning_room(poses[::-1][near, :2]) > 0).any())
+    """Whether it may reverse along (n, 3) poses to where it can turn, or is there already."""
+    arcs = arc_lengths(poses[::-1])
+    near = poses[::-1][arcs <= costmap.reverse_reach - LEAST_MOVE, :2]
+    return bool(arcs[-1] < LEAST_MOVE or (costmap.turning_room(near) > 0).any())
 
 
 def _path_to(

@@ -69,6 +69,15 @@ def test_on_a_plan_that_it_may_not_leave_it_slows_beside_someone_who_stands():
     assert rows[:, 1].min() < 0.25
 
 
+def test_after_waiting_for_someone_it_does_not_drive_a_part_of_its_plan_again():
+    crossroads = drawn((0.5, 3.2, 11.5, 4.8), (4.4, 0.5, 5.6, 7.5))
+    person = Person([(5, 0.8), (5, 7.2)], 0.8, Manner.HEEDLESS, math.inf, delay=13)
+    loop = loop_in(crossroads, (2, 4, 0), [person])
+    loop.driver.follow([(2, 4), (7, 4), (2, 4)], avoid=True)
+    loop.run_to_end(70)
+    assert (loop.command.status, loop.distance) == (Status.ARRIVED, pytest.approx(10, abs=0.5))
+
+
 def test_it_makes_way_for_someone_who_waits_in_a_door():
     assert meet(DOOR, Person([(6.1, 4), (0.8, 4)], 1.0, Manner.WAITS, math.inf, delay=9))[0] < 60
 

@@ -60,6 +60,14 @@ def test_it_leaves_a_keep_out_zone_by_the_shortest_way():
     assert x[y < 5].max() < 3.06
 
 
+def test_with_its_nose_over_a_keep_out_line_it_does_not_take_the_way_out_beyond():
+    passage = drawn((0.5, 1, 4, 7), (4, 3.55, 6.5, 4.45), (6.5, 1, 11.5, 7))
+    line = drawn((5.7, 3, 5.8, 5), value=OCCUPIED, background=FREE)
+    loop = loop_in(passage, (5.29, 4, 0), keepout=line)
+    assert not reaches(loop, 9, 4)
+    assert loop.distance == 0
+
+
 def test_deep_in_a_keep_out_zone_it_stays_and_says_so():
     zone = drawn((1, 1, 8, 7), value=OCCUPIED, background=FREE)
     loop = loop_in(HALL, (4.5, 4, 0), keepout=zone)
@@ -70,6 +78,7 @@ def test_deep_in_a_keep_out_zone_it_stays_and_says_so():
 def test_it_backs_out_of_a_short_dead_end_at_a_crawl():
     loop = loop_in(dead_end(0.9), (3.5, 1.2, 0))
     assert reaches(loop, 5, 2.7)
+    assert not reaches(loop, 5, 4.0)  # nor in two steps
     assert reaches(loop, 3.5, 1.2)
     assert min(command.linear for command in loop.commands) == pytest.approx(-0.1)
 
@@ -83,10 +92,13 @@ def test_it_does_not_set_off_into_a_dead_end_that_it_could_not_leave(robot, y):
 
 def test_in_a_long_narrow_passage_it_drives_on_to_where_it_can_turn():
     rooms = (0.5, 0.5, 2.5, 3), (9, 0.5, 11.5, 3)
-    loop = loop_in(drawn(*rooms, (2.5, 1.3, 9, 2.2)), (1.5, 1.75, 0))
+    slow = drawn((6.5, 0.5, 7.5, 3), value=60, background=FREE)
+    loop = loop_in(drawn(*rooms, (2.5, 1.3, 9, 2.2)), (1.5, 1.75, 0), speed_mask=slow)
     assert reaches(loop, 5.5, 1.75)
     assert reaches(loop, 4.5, 1.75)
-    assert track(loop)[:, 1].max() > 9
+    _, x, _, _, v, _ = track(loop).T
+    assert x.max() > 9
+    assert v[np.abs(x - 7) < 0.5].max() < 0.4 * 0.55 + 0.03
 
 
 def test_it_reverses_blind_for_two_metres_and_no_more():

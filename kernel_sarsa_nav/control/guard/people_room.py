@@ -57,9 +57,8 @@ class RoomForPeople:
         )
         close = gaps < self._least + TIME_GAP * path.linear
         if path.linear > SLOW:  # braking is no help to someone who comes from behind
-            close &= (
-                (gaps < standing + APPROACH) | (local.real * path.distance > 0) | (gaps < CLOSE)
-            )
+            close &= (gaps < standing + APPROACH) | (local.real * path.distance > 0)
+            close |= gaps < CLOSE
         else:
             close &= gaps < standing - APPROACH
         return not close.any()

@@ -201,6 +201,8 @@ def _play(
 ) -> list[Run]:
     for tick in ticks_of(recording):
         surroundings.catch_up(tick.received)
+        if not checks_laser:  # or else the tracker does, as it hands them over
+            surroundings.feed.place()
         if footage is not None:
             footage.add(tick)
         if shadow is not None and shadow.was_overruled(tick):
