@@ -128,7 +128,10 @@ class Navigator:
 
     @property
     def people(self) -> People:
-        """Those whom the lasers track, in the base frame, as of the last `step`."""
+        """Those whom the lasers track, as of the last `step`.
+
+        Their `rows()` are x and y in m, and the velocity along each in m/s, in the base frame.
+        """
         return self.guide.people.moved(self.guide.perception.estimator.odometry.pose.inverse())
 
     def set_pose(self, x: float, y: float, yaw: float) -> None:

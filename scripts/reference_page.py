@@ -5,7 +5,7 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from kernel_sarsa_nav import Cloud, Command, Navigator, Policy, Scan, Status
+from kernel_sarsa_nav import Cloud, Command, MissionExecutor, Navigator, Policy, Scan, Status
 from kernel_sarsa_nav.learning.kernel_sarsa import KernelSarsa
 from kernel_sarsa_nav.learning.sparse_svr import SparseSvr
 from kernel_sarsa_nav.simulation.environments.play import evaluate
@@ -19,7 +19,9 @@ Generated from the docstrings by `./run python scripts/reference_page.py`.
 
 PUBLIC = {  # by the module to import them from, each with its public members
     "kernel_sarsa_nav": {
-        Navigator: "load go_to follow cancel step pose set_pose enable disable run_stop",
+        Navigator: "load go_to follow cancel step pose set_pose people "
+        "enable disable run_stop improve",
+        MissionExecutor: "start update errand pause resume cancel progress visits",
         Scan: "",
         Cloud: "",
         Command: "",
