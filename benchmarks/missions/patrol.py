@@ -43,7 +43,7 @@ BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
 WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
 FIRST_ERROR = Pose(0.2, -0.2, 0.2)
-FIRST_SEED = 11_100  # lower ones are for tuning
+FIRST_SEED = 11_200  # lower ones are for tuning
 
 
 class Outcome(NamedTuple):
@@ -148,7 +148,7 @@ def patrol(args, seed):
     return Outcome(loop.distance, *counts, memory, speed, lost, gap, *judged)
 
 
-def main(robot="builtin", hours=3.0, seeds=3):
+def main(robot="builtin", hours=2.0, seeds=3):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")

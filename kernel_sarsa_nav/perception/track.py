@@ -12,16 +12,16 @@ from kernel_sarsa_nav.perception.legs import Leg
 ACCELERATION_NOISE = 0.3  # m²/s³
 FIRST_SPEED_ERROR = 1.5  # m/s
 BOTH_LEGS_ERROR, ONE_LEG_ERROR = 0.05, 0.16  # m from the body's centre; one leg swings about it
-LEG_REACH, WIDEST_GATE = 0.38, 0.8  # m from that centre to a leg, and the same with every doubt
-LEG_WIDTHS, WIDEST_STANCE = (0.05, 0.22), 0.45  # m, of a pair that someone stands on
-PAIRED, MOST_PAIRED = 2.5, 10  # scans with such a pair, by which it counts as a person, and at most
-ALONE, CLUTTER = 0.42, 2  # m round the pair that are empty, or else a scan takes back so many
-FADING = 0.99  # share of that evidence that outlasts a scan; one leg may hide the other for long
+LEG_REACHES = 0.22, 0.38  # m from that centre to a leg, standing and walking
+WIDEST_GATE = 0.8  # m, the same with every doubt
+LEG_WIDTHS, WIDEST_STANCE = (0.05, 0.22), 0.38  # m, of a pair that someone stands on
+PAIRED, MOST_PAIRED = 2, 10  # scans with such a pair, by which it counts as a person, and at most
+ALONE, CLUTTER = 0.36, 4  # m round the pair that are empty, or else a scan takes back so many
 SLOWEST, LEAST_WAY = 0.15, 0.15  # m/s, and m from its recent places, of something that moves
 RECENT = 2.0  # s; the time constant of those places
 PROOFS = 2  # scans in which it has come into free space, or has left its place free
 SETTLING = 0.8  # scans for each metre away, as far legs give few returns and a poor first velocity
-STANDING, FORGOTTEN = 8, 100  # ticks at rest, after which it stands, and has to show its legs
+STANDING = 8  # ticks at rest, after which it stands
 PROOF_PERIOD = 5  # ticks after which it should have left a place
 
 
@@ -46,7 +46,7 @@ class Track:
     @property
     def gate(self) -> float:
         """The metres from `position` within which its legs are."""
-        return min(LEG_REACH + 1.5 * math.sqrt(self._pp), WIDEST_GATE)
+        return min(LEG_REACHES[self.walks] + 1.5 * math.sqrt(self._pp), WIDEST_GATE)
 
     @property
     def walks(self) -> bool:
@@ -55,8 +55,8 @@ class Track:
 
     @property
     def is_person(self) -> bool:
-        """Whether it has moved lately, or stands on two legs."""
-        return self._rested < FORGOTTEN or self._paired >= PAIRED
+        """Whether it has been seen to move, or stands on two legs."""
+        return self._rested < math.inf or self._paired >= PAIRED
 
     @property
     def needs_proof(self) -> bool:
@@ -98,13 +98,13 @@ class Track:
 
         Posts and furniture have pairs of legs too, but mostly with more of their kind close by.
         """
-        evidence = -CLUTTER if len(legs) > 2 else 0
-        if _are_a_pair(legs):
-            own = sum(leg.marks.stop - leg.marks.start for leg in legs)
-            walked = self._rested < math.inf
-            alone = walked or np.count_nonzero(np.abs(marks - self.position) < ALONE) <= own
-            evidence = 1 if alone else -CLUTTER
-        self._paired = clamp(FADING * self._paired + evidence, -MOST_PAIRED, MOST_PAIRED)
+        pair, own = _are_a_pair(legs), sum(leg.marks.stop - leg.marks.start for leg in legs)
+        crowded = len(legs) > 2 or (
+            (pair or self._paired > 0)
+            and np.count_nonzero(np.abs(marks - self.position) < ALONE) > own
+        )
+        evidence = -CLUTTER if crowded else int(pair)
+        self._paired = clamp(self._paired + evidence, -MOST_PAIRED, MOST_PAIRED)
 
     def prove(self) -> None:
         """A scan has shown it in what was free space, or has shown its earlier place free."""
@@ -120,14 +120,8 @@ def _measured(legs: list[Leg]) -> tuple[complex, float]:
 
 
 def _are_a_pair(legs: list[Leg]) -> bool:
+    """One leg may hide most of the other."""
     if len(legs) != 2:
         return False
-    (thinner, thicker), spacing = (
-        sorted(leg.width for leg in legs),
-        abs(legs[0].centre - legs[1].centre),
-    )
-    return (
-        LEG_WIDTHS[0] < thinner
-        and thicker < min(LEG_WIDTHS[1], spacing / 1.3)
-        and spacing < WIDEST_STANCE
-    )
+    width, spacing = max(leg.width for leg in legs), abs(legs[0].centre - legs[1].centre)
+    return LEG_WIDTHS[0] < width < min(LEG_WIDTHS[1], spacing / 1.3) and spacing < WIDEST_STANCE

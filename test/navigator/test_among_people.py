@@ -9,6 +9,7 @@ from floor_plans import HALL, PR2, drawn, loop_in
 
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.simulation.contacts import Body
+from kernel_sarsa_nav.simulation.obstacles import Disc
 from kernel_sarsa_nav.simulation.people import Manner, Person
 
 CORRIDOR = drawn((0.2, 2.7, 11.8, 5.3))
@@ -67,6 +68,16 @@ def test_it_gets_past_someone_who_paces_across_its_way():
 def test_on_a_plan_that_it_may_not_leave_it_slows_beside_someone_who_stands():
     _, rows = meet(HALL, Person([(5.5, 4.7), (5.5, 0)], delay=math.inf), follow=True)
     assert rows[:, 1].min() < 0.25
+
+
+@pytest.mark.parametrize("facing", [0.0, 0.8, 1.3, 1.57, 1.8])
+@pytest.mark.parametrize("post", [[], [Disc(3.5, 4.95, 0.05)]], ids=["alone", "by a post"])
+def test_it_does_not_brush_the_body_of_someone_whose_legs_it_would_clear(facing, post):
+    path = [(3.5, 4.5), (3.5 + math.cos(facing), 4.5 + math.sin(facing))]
+    loop = loop_in(HALL, START, [Person(path, delay=math.inf), *post])
+    loop.driver.follow([START[:2], GOAL])
+    loop.run(8)
+    assert (loop.command.reason, loop.base.contacts) == ("a person is in the way", 0)
 
 
 def test_after_waiting_for_someone_it_does_not_drive_a_part_of_its_plan_again():
