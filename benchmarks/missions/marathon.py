@@ -20,8 +20,7 @@ import psutil
 from benchmarks.localisation.changed_world import changed
 from benchmarks.missions.patrol import BOX_LIFETIME, FIRST_ERROR, WILLOW, mission_on
 from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.publish import publish
-from benchmarks.tables import span
+from benchmarks.tables import print_markdown, span
 from kernel_sarsa_nav import Command, MissionExecutor, Navigator, Policy
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import TICK
@@ -236,9 +235,7 @@ def main():
     cases = [(args, seed) for seed in range(args.seed, args.seed + args.seeds)]
     tallies = list(in_parallel(marathon, cases, args.jobs))
     rows, total = [row_of(tally.seed, [tally]) for tally in tallies], row_of("All", tallies)
-    table = [list(total), *(list(row.values()) for row in (*rows, total))]
-    totals = {name.lower().replace(" ", "_"): total[name] for name in list(total)[1:]}
-    publish({"table": table, **totals})
+    print_markdown(list(total), [row.values() for row in (*rows, total)])
 
 
 if __name__ == "__main__":
