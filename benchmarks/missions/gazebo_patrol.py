@@ -3,4 +3,4 @@
 from benchmarks.missions.patrol import main
 
 if __name__ == "__main__":
-    main(robot="gazebo", hours=10 / 60, seeds=1)
+    main(robot="gazebo", hours=10 / 60, seeds=1, verdicts=False)

@@ -148,7 +148,7 @@ def patrol(args, seed):
     return Outcome(loop.distance, *counts, memory, speed, lost, gap, *judged)
 
 
-def main(robot="builtin", hours=2.0, seeds=3):
+def main(robot="builtin", hours=2.0, seeds=3, verdicts=True):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")
@@ -168,16 +168,16 @@ def main(robot="builtin", hours=2.0, seeds=3):
         write_mission(args.write_mission, read_map(args.map), args.seed)
         return
     chosen = range(args.seed, args.seed + args.seeds)
-    outcomes = in_parallel(patrol, [(args, seed) for seed in chosen], args.jobs)
+    outcomes = list(in_parallel(patrol, [(args, seed) for seed in chosen], args.jobs))
     each = "each of seeds" if args.seeds > 1 else "seed"
     title = f"{duration(args.hours)} on {each} {span(chosen, 'd')}, `{args.robot}` robot"
     judged = {
-        "hours": f"{args.hours * args.seeds:.3g}",
         "at_fault": sum(each.at_fault for each in outcomes),
         "blocked": sum(each.blocked for each in outcomes),
         "standstill": f"{max(each.standstill for each in outcomes):.0f}",
     }
-    publish(figures_of(title, outcomes) | judged)
+    figures = figures_of(title, outcomes) | {"hours": f"{args.hours * args.seeds:.3g}"}
+    publish(figures | judged if verdicts else figures)
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.nodes.options import FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
 from kernel_sarsa_nav.tracking.localisation import Localisation
+from kernel_sarsa_nav.tracking.plan_manager import FRAME_PATIENCE
 
 POST_DATING = 0.3  # s for which a transform holds, so that TF can place the newest odometry
 PLANAR = np.ix_((0, 1, 5), (0, 1, 5))  # x, y and yaw within a message's covariance
@@ -34,6 +35,7 @@ class PoseTopics:
         self._tree, self._localisation, self._log = tree, localisation, node.get_logger()
         self._odom = frame_name(node.robot.interface.tf_odom_frame)
         self._own: deque[tuple[int, int, float]] = deque(maxlen=topics.TF.depth)  # transforms sent
+        self._unlocated = 0  # ticks in a row
         self._rival_ticks = 0.0  # for which another localiser counts as alive
         self._given: Pose | None = None
         localisation.alone, localisation.frame = True, frame_name(options.map_frame)
@@ -75,8 +77,11 @@ class PoseTopics:
         try:
             in_odom = self._tree.locate(self._odom, sample).pose
         except FrameError as error:
-            self._log.warning(f"Cannot publish the map's transform: {error}", once=True)
+            self._unlocated += 1
+            if self._unlocated == FRAME_PATIENCE:  # at the start, TF may come after the odometry
+                self._log.warning(f"Cannot publish the map's transform: {error}")
             return
+        self._unlocated = 0
         head = messages.header(sample.time + POST_DATING, self._localisation.frame)
         transform = messages.transform_message(pose.compose(in_odom.inverse()), head, self._odom)
         self._own.append(_mark(transform))

@@ -13,7 +13,7 @@ GAP = 1.9  # times the usual angle between two marks, from which there is a gap 
 STEP = 0.07  # m of depth that part one leg from the other
 
 
-class Leg(NamedTuple):
+class SeenLeg(NamedTuple):
     """A run of marks in `odom`. Two legs that touch, or a body, are one of these too."""
 
     centre: complex  # m, behind the surface that is seen
@@ -22,7 +22,7 @@ class Leg(NamedTuple):
     marks: slice
 
 
-def find_legs(marks: Points, beams: Beams) -> list[Leg]:
+def find_legs(marks: Points, beams: Beams) -> list[SeenLeg]:
     """Among the `marks` of those `beams`, which are in the order of the beams."""
     if len(marks) < 2:
         return []
@@ -54,8 +54,8 @@ def find_legs(marks: Points, beams: Beams) -> list[Leg]:
     return [leg for leg in legs if leg.width < WIDEST_LEG]
 
 
-def _leg(points: list[complex], laser: complex, marks: slice) -> Leg:
+def _leg(points: list[complex], laser: complex, marks: slice) -> SeenLeg:
     mean, width = sum(points) / len(points), abs(points[-1] - points[0])
     # The seen half of a circle lies on average π/8 of its width before its centre.
     depth = np.pi / 8 * width * (mean - laser) / (abs(mean - laser) + 1e-9)
-    return Leg(mean + depth, width, points[len(points) // 2], marks)
+    return SeenLeg(mean + depth, width, points[len(points) // 2], marks)

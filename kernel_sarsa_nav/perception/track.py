@@ -7,7 +7,7 @@ import numpy as np
 from kernel_sarsa_nav.core.arrays import Points
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import TICK
-from kernel_sarsa_nav.perception.legs import Leg
+from kernel_sarsa_nav.perception.legs import SeenLeg
 
 ACCELERATION_NOISE = 0.3  # m²/s³
 FIRST_SPEED_ERROR = 1.5  # m/s
@@ -35,7 +35,7 @@ class Track:
         surface, left_behind: Where a beam hit it in that scan, and a little while before.
     """
 
-    def __init__(self, number: int, legs: list[Leg]) -> None:
+    def __init__(self, number: int, legs: list[SeenLeg]) -> None:
         self.number, self.missed, self.velocity = number, 0, 0j
         self.position, error = _measured(legs)
         self._pp, self._pv, self._vv = error**2, 0.0, FIRST_SPEED_ERROR**2  # along each axis
@@ -76,7 +76,7 @@ class Track:
         self._pv += (self._vv + noise / 2) * TICK
         self._vv += noise
 
-    def correct(self, legs: list[Leg], distance: float) -> None:
+    def correct(self, legs: list[SeenLeg], distance: float) -> None:
         """Take those of a scan's legs that are its own, seen from `distance` m away."""
         measured, error = _measured(legs)
         surprise, variance = measured - self.position, self._pp + error**2
@@ -93,7 +93,7 @@ class Track:
         proven = self.walks or (self._proofs > PROOFS - 0.5 and self._scans > SETTLING * distance)
         self._rested, self.missed = 0 if moves and proven else self._rested + self.missed, 0
 
-    def look_at_stance(self, legs: list[Leg], marks: Points) -> None:
+    def look_at_stance(self, legs: list[SeenLeg], marks: Points) -> None:
         """Weigh whether its `legs` are those of someone who stands, among all of a scan's `marks`.
 
         Posts and furniture have pairs of legs too, but mostly with more of their kind close by.
@@ -111,7 +111,7 @@ class Track:
         self._proofs += 1
 
 
-def _measured(legs: list[Leg]) -> tuple[complex, float]:
+def _measured(legs: list[SeenLeg]) -> tuple[complex, float]:
     """The body's centre, and the standard deviation of that along each axis, in m."""
     whole = len(legs) > 1 or legs[0].width > LEG_WIDTHS[1]
     weights = [leg.marks.stop - leg.marks.start if len(legs) > 2 else 1 for leg in legs]
@@ -119,7 +119,7 @@ def _measured(legs: list[Leg]) -> tuple[complex, float]:
     return centre / sum(weights), BOTH_LEGS_ERROR if whole else ONE_LEG_ERROR
 
 
-def _are_a_pair(legs: list[Leg]) -> bool:
+def _are_a_pair(legs: list[SeenLeg]) -> bool:
     """One leg may hide most of the other."""
     if len(legs) != 2:
         return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.perception.beams import Beams
-from kernel_sarsa_nav.perception.legs import Leg, find_legs
+from kernel_sarsa_nav.perception.legs import SeenLeg, find_legs
 from kernel_sarsa_nav.perception.track import WIDEST_STANCE, Track
 
 TRACKING_RANGE = 11.0  # m; to be out of a brisk walker's way, it must start 8 m before them
@@ -65,7 +65,7 @@ class PeopleTracker:
                 owners[leg.marks] = track.number
         return owners
 
-    def _shared_out(self, legs: list[Leg]) -> tuple[dict[Track, list[Leg]], list[Leg]]:
+    def _shared_out(self, legs: list[SeenLeg]) -> tuple[dict[Track, list[SeenLeg]], list[SeenLeg]]:
         """The legs of each track, and those of none. Of two tracks of one person, one goes."""
         if not (legs and self.tracks):
             return {}, legs
@@ -75,8 +75,8 @@ class PeopleTracker:
         kept = (first_near == np.arange(len(tracks))).nonzero()[0]
         self.tracks = [tracks[index] for index in kept.tolist()]
         distances = np.abs(np.array([leg.centre for leg in legs])[:, None] - places[kept])
-        own: dict[Track, list[Leg]] = defaultdict(list)
-        strays: list[Leg] = []
+        own: dict[Track, list[SeenLeg]] = defaultdict(list)
+        strays: list[SeenLeg] = []
         for leg, index in zip(legs, distances.argmin(axis=1).tolist(), strict=True):
             track = self.tracks[index]
             (own[track] if abs(leg.centre - track.position) < track.gate else strays).append(leg)

@@ -11,7 +11,8 @@ from kernel_sarsa_nav.evaluation.metrics import distances_to_line
 from kernel_sarsa_nav.evaluation.report import write_report
 from kernel_sarsa_nav.evaluation.report.playback import playback
 from kernel_sarsa_nav.simulation.obstacle_log import ObstacleLog
-from kernel_sarsa_nav.simulation.obstacles import Box, Disc, Person
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.people import Person
 from kernel_sarsa_nav.simulation.world import World
 
 FAR = np.array([500_000.0, 5_400_000.0])  # as in UTM, where single precision is 0.5 m
