@@ -64,6 +64,7 @@ class Confirmation:
         """Take the reported pose to be right, with `blind` still to be confirmed."""
         self.blind = blind
         self._expected = self._measured = self._shown = self._jumps = self._noise = 0.0
+        self._behind = 0.0  # the size of `unshown` after the last report
         self._since_scan = (0.0, 0.0, 0.0)  # blind, expected, and estimated
 
     def expect(self, expected: float, estimated: float, possible: float = 0.0) -> None:
@@ -92,9 +93,10 @@ class Confirmation:
         scale = self._scale
         self._shown, self._jumps = self._shown + shown, self._jumps + jump
         self._noise = max(self._noise, abs(unexplained))
+        was_behind, self._behind = self._behind, abs(self.unshown)
         if abs(self._shown) > min(scale.least + NOISE_MARGIN * self._noise, scale.most):
             self.confirmed |= valid
-            if valid and abs(self.unshown) < scale.most:
+            if valid and max(was_behind, self._behind) < scale.most:
                 self.reset()
             else:
                 self.carry_over()

@@ -153,7 +153,8 @@ class MotionEstimator:
         self._confirm(expected, step, due)
         if usable:
             jump = self.gate.jump if gapless else Step()
-            self._report(shown, by_odometry, jump, valid=seeing and gapless and controlled)
+            valid = seeing and gapless and controlled and self.fault is None
+            self._report(shown, by_odometry, jump, valid)
             self._watch_for_take_over(by_odometry if gapless and self.gate.accepted else Step())
             self._history.append((sample.time, pose))
             self.base.observe(self.odometry)
@@ -170,7 +171,8 @@ class MotionEstimator:
         error = WHEEL_ERROR if trusted else 0.5
         ahead = error * abs(step.ahead) + abs(step.ahead - expected.ahead)
         turn = error * (abs(step.turn) + abs(step.ahead)) + abs(step.turn - expected.turn)
-        grown = zip(self._deviations, (ahead, SWING * turn, turn), strict=True)
+        left = SWING * turn + abs(step.left - expected.left)
+        grown = zip(self._deviations, (ahead, left, turn), strict=True)
         self._deviations = [min(before + more, MOST_DEVIATION) for before, more in grown]
         by_model = self._by_model.stepped(*expected)
         self._by_model = Pose().stepped(*step).inverse().compose(by_model)
