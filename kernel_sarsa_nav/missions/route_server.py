@@ -79,10 +79,11 @@ class RouteServer:
 
     def hear_nothing(self, seconds: float) -> None:
         """No report has come for so long. A mission then shows that it has stopped."""
-        if seconds < FOLLOWER_TIMEOUT or math.isnan(self._tick):
+        if seconds < FOLLOWER_TIMEOUT:
             return
         reason = "the waypoint follower is silent"
-        if seconds < self._resume_timeout:
+        # A follower that is slow to start has interrupted nothing.
+        if seconds < self._resume_timeout or math.isnan(self._tick):
             silent = State(Status.STOPPED, Cause.STALE, reason)
             self.dispatcher.executor.update(self._tick + seconds, silent)
         elif self.dispatcher.state.status in UNDER_WAY or self.dispatcher.executor.active:

@@ -13,7 +13,9 @@ from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
+from kernel_sarsa_nav.missions.route_server import RouteServer
 from kernel_sarsa_nav.tracking.planner_link import FrameFix, Whereabouts
 
 IN_MAP = Pose(2.0, 1.0, math.pi / 2)  # the robot, which stands at the odometry's origin
@@ -114,3 +116,13 @@ def test_first_map_moves_a_running_goal_into_its_frame_and_a_mask_must_share_it(
     assert desk.planner.route.poses[-1, :2] == pytest.approx((2.0, 3.0))
     with pytest.raises(InputError, match="'odom', and the others in 'map'"):
         desk.set_grid("keepout", room(), "odom")
+
+
+def test_mission_is_stopped_but_not_paused_until_the_follower_first_reports():
+    server = RouteServer(desk := Desk(), resume_timeout=60.0)
+    server.submit(Order(OrderKind.MISSION, "map", Mission((Waypoint("a", 2, 3),)), patient=True))
+    for seconds, phase in ((1.0, "driving"), (3.0, "stopped"), (100.0, "stopped")):
+        server.hear_nothing(seconds)
+        assert desk.progress.phase == phase
+    desk.run(2)
+    assert desk.progress.phase == "driving"
