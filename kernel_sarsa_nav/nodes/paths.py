@@ -21,7 +21,7 @@ RUN = 4096  # poses read at once
 
 def read_path(data: bytes) -> tuple[Array, str]:
     """A serialised path's poses, as `plan_poses` gives them, and its frame."""
-    order, body = "<" if data[1] & 1 else ">", memoryview(data)[PREFIX:]
+    order, body = _byte_order(data), memoryview(data)[PREFIX:]
 
     def header_at(start: int) -> tuple[str, int]:
         (size,) = struct.unpack_from(f"{order}I", body, start + STAMP)
@@ -42,6 +42,12 @@ def read_path(data: bytes) -> tuple[Array, str]:
         runs.append(np.ndarray((count, POSE), f"{order}f8", body, numbers, (step, 8)))
         start, left = start + count * step, left - count
     return plan_poses(np.concatenate(runs), always_turn=False), frame
+
+
+def path_time(data: bytes) -> float:
+    """A serialised path's stamp, in s."""
+    seconds, nanoseconds = struct.unpack_from(f"{_byte_order(data)}iI", data, PREFIX)
+    return seconds + nanoseconds * 1e-9
 
 
 def path_bytes(poses: Array, time: float, frame: str) -> bytes:
@@ -87,6 +93,10 @@ def plan_poses(numbers: Array, always_turn: bool) -> Array:
     if not any(last) or (unset and not always_turn):
         return points
     return np.column_stack([points, np.full(len(points), yaw_of_quaternion(*last))])
+
+
+def _byte_order(data: bytes) -> str:
+    return "<" if data[1] & 1 else ">"
 
 
 def _aligned(offset: int, size: int) -> int:

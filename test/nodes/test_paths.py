@@ -24,6 +24,7 @@ def test_reads_what_rclpy_writes_whatever_each_poses_frame(frame, frames):
     ]
     path = Path(header=messages.header(3.5, frame), poses=stamped)
     poses, found = paths.read_path(serialize_message(path))
+    assert paths.path_time(serialize_message(path)) == 3.5
     assert found == (frame or "".join(frames[:1]))
     assert poses.tolist() == [[i, -2 * i, pytest.approx(0.5)] for i in range(len(frames))]
 

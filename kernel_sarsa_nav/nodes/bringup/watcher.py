@@ -22,7 +22,7 @@ from kernel_sarsa_nav.core.run import SCAN_PERIOD, PlannedRoute, Run, Stop, Visi
 from kernel_sarsa_nav.evaluation.plan_view import plan_view
 from kernel_sarsa_nav.formats.sensor_feed import SensorFeed
 from kernel_sarsa_nav.nodes import link_messages, messages, topics
-from kernel_sarsa_nav.nodes.paths import read_path
+from kernel_sarsa_nav.nodes.paths import path_time, read_path
 
 QUEUE = 1000
 
@@ -142,8 +142,7 @@ class Watcher(Node):
             self._other_returns.append(plan_view(recent, self._robot))
 
     def _on_route(self, data: bytes) -> None:
-        stamp = self._latest.time if self._latest else 0.0
-        self._routes.append(PlannedRoute(stamp, read_path(data)[0]))
+        self._routes.append(PlannedRoute(path_time(data), read_path(data)[0]))
 
     def _on_visit(self, message: DiagnosticStatus) -> None:
         self.visits.append(messages.read_visit(message))
