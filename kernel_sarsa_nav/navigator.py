@@ -132,7 +132,7 @@ class Navigator:
 
         Their `rows()` are x and y in m, and the velocity along each in m/s, in the base frame.
         """
-        return self.guide.people.moved(self.guide.perception.estimator.odometry.pose.inverse())
+        return self.guide.people
 
     def set_pose(self, x: float, y: float, yaw: float) -> None:
         """Say where on the map the robot is, to within about 1 m and 0.8 rad.

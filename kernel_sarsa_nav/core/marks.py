@@ -18,3 +18,7 @@ class Marks(NamedTuple):
     serials: Array = np.empty(0)  # a number for each that no other has, higher for a newer one
     base: Pose = Pose()  # the base frame in odom
     people: People = People()  # in odom; those who walk have no marks here
+
+    def people_from(self, pose: Pose) -> People:
+        """The people, in the frame in which the base is at `pose`."""
+        return self.people.moved(pose.compose(self.base.inverse()))

@@ -91,11 +91,8 @@ class Perception:
 
     def update(self, odometry: Odometry) -> None:
         """Take a tick's sample, with the pose as the robot reports it."""
-        estimator, memory, (newest, self._newest) = (
-            self.estimator,
-            self.memory,
-            (self._newest, None),
-        )
+        estimator, memory = self.estimator, self.memory
+        newest, self._newest = self._newest, None
         beams = self._reader.read(*newest, estimator.moving) if newest else SILENT
         scan, self._beams = None, []
         memory.begin_tick()
@@ -148,11 +145,9 @@ class Perception:
         pose, moving = estimator.odometry.pose, memory.moving & ~memory.of_walkers
         offsets = memory.points - complex(pose.x, pose.y)
         near = ((offsets.real**2 + offsets.imag**2 < self._reach**2) | moving).nonzero()[0]
-        points, radii = (
-            pose.points_to_local(memory.points[near]),
-            memory.radii(estimator.uncertainty),
-        )
-        return np.array([points.real, points.imag, radii[near], WALKING * moving[near]]).T
+        points = pose.points_to_local(memory.points[near])
+        radii = memory.radii(estimator.uncertainty)[near]
+        return np.array([points.real, points.imag, radii, WALKING * moving[near]]).T
 
     def people(self) -> People:
         """In `odom`."""

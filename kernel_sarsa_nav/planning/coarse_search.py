@@ -76,8 +76,11 @@ class CoarseSearch:
 def cheapest_path(graph: csr_matrix, source: int, target: int) -> list[int] | None:
     """The vertices from `source` to `target` by Dijkstra's search; None if they are not joined."""
     costs, previous = dijkstra(graph, indices=source, return_predecessors=True, limit=1e12)
-    if np.isinf(costs[target]):
-        return None
+    return None if np.isinf(costs[target]) else traced_path(previous, source, target)
+
+
+def traced_path(previous: Indices, source: int, target: int) -> list[int]:
+    """The vertices from `source` to `target`, given the one before each on its cheapest path."""
     path = [target]
     while path[-1] != source:
         path.append(previous[path[-1]])

@@ -80,8 +80,7 @@ class Costmap:
 
     def as_it_is_at(self, pose: Pose) -> "Costmap":
         """Without keep-out zones, or the walls that cannot be there if the robot is at `pose`."""
-        walls = self.static.walls
-        near = as_complex(walls.data[walls.query_ball_point(pose[:2], FARTHEST_REAL)])
+        near = _within(self.static.walls, complex(pose.x, pose.y), FARTHEST_REAL)
         real = near[self.footprint.outside(pose.points_to_local(near)) > self.margin]
         solid = copy.copy(self)
         solid.obstacles = [cKDTree(each) for each in (as_pairs(real), self.marks) if len(each)]
@@ -89,12 +88,8 @@ class Costmap:
 
     def within(self, centre: complex, radius: float) -> Points:
         """The points of all obstacles in a circle."""
-        at = centre.real, centre.imag
-        found = [
-            tree.data[tree.query_ball_point(at, radius, return_sorted=False)]
-            for tree in self.obstacles
-        ]
-        return as_complex(np.concatenate([*found, np.empty((0, 2))]))
+        found = [_within(tree, centre, radius) for tree in self.obstacles]
+        return np.concatenate([*found, np.empty(0, complex)])
 
     def lies_within(self, box: Array) -> bool:
         """Whether every obstacle lies between a (2, 2) box's least and greatest x y."""
@@ -157,3 +152,8 @@ class Costmap:
         """The room that a whole turn at (…, 2) points leaves beyond the margin; may be inf."""
         needed = self.footprint.radius + 1.1 * self.margin  # a clearance errs by up to 8%
         return self.nearest(points, needed + AMPLE)[0] - needed
+
+
+def _within(tree: cKDTree, centre: complex, radius: float) -> Points:
+    found = tree.query_ball_point((centre.real, centre.imag), radius, return_sorted=False)
+    return as_complex(tree.data[found])

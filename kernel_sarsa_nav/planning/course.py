@@ -93,28 +93,25 @@ class Course:
         tolerances[gaps >= AMPLE - NOISE] = np.inf
         body = 2 * round(costmap.footprint.radius / SPACING) + 1
         poses[-1, 2] = final_yaw or 0.0
-        limits = speed_limits(poses, costmap, robot)
-        if cap < np.inf:
-            limits = np.full(len(poses), cap) if limits is None else np.minimum(limits, cap)
         return Route(
             poses[:, :2] if final_yaw is None else poses,
             minimum_filter1d(tolerances, body, mode="nearest"),
-            limits,
+            speed_limits(poses, costmap, robot, cap),
         )
 
 
-def speed_limits(poses: Array, costmap: Costmap, robot: Robot) -> Array | None:
-    """(n,) m/s that the speed mask allows at (n, 3) poses, or None if it sets no limit.
+def speed_limits(poses: Array, costmap: Costmap, robot: Robot, cap: float) -> Array | None:
+    """(n,) m/s that the speed mask and `cap` allow at (n, 3) poses, or None for no limit.
 
     The limit falls ahead of a zone, so that the robot is slow when its front gets there.
     """
     shares = costmap.static.speed_shares(poses[:, :2])
     if shares.min() == 1:
-        return None
+        return np.full(len(poses), cap) if cap < np.inf else None
     top = robot.limits.max_linear_velocity
     early = int((costmap.footprint.radius + top * robot.guard.reaction_time) / SPACING) + 1
     limits = top * minimum_filter1d(shares, early + 2, mode="nearest", origin=-(early // 2))
     # v(s)² = min over s′ ≥ s of limit(s′)² + 2 a (s′ − s)
     run_up = 2 * BRAKING_SHARE * robot.limits.max_linear_acceleration * arc_lengths(poses)
     limits = np.sqrt(np.minimum.accumulate((limits**2 + run_up)[::-1])[::-1] - run_up)
-    return np.where(limits < top - 1e-6, limits, np.inf)
+    return np.where(limits < min(top - 1e-6, cap), limits, cap)

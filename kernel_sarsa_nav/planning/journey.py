@@ -59,10 +59,8 @@ class Journey:
     ) -> None:
         self.route: Route | None = None
         self.state, self.recoveries = State(Status.FOLLOWING), 0
-        self._hindered, self._held = (
-            ProgressChecker(PATIENCE, HEADWAY),
-            ProgressChecker(STUCK, HEADWAY),
-        )
+        self._hindered = ProgressChecker(PATIENCE, HEADWAY)
+        self._held = ProgressChecker(STUCK, HEADWAY)
         self._looked_again = False
         self._robot, self._trail = robot, trail
         self._end, self._taught, self._keeper = end, taught, CourseKeeper(end, taught)
@@ -176,7 +174,7 @@ class Journey:
             held.update(remaining, elapsed if passers_by.min(initial=np.inf) > PASSING_BY else 0.0)
             self._hindrance = driving.reason
             if held.expired:
-                self._stop(driving.reason, now)
+                self._stop("", now, or_else=driving.reason)
         elif abs(now.speed) > AT_REST:
             hindered.update(remaining, -FORGIVING * elapsed)
             held.update(remaining, -elapsed)
@@ -221,14 +219,13 @@ class Journey:
             self._hindered.update(self.remaining, SECOND_LOOK)
         return move
 
-    def _stop(self, reason: str, now: Situation) -> None:
+    def _stop(self, reason: str, now: Situation, or_else: str = "") -> None:
+        """Drop the route. The hindrance is `reason` and what blocks the course, `or_else` that."""
         self.recoveries += self.route is not None
         self.route = self._driven = None
         self._passing.restart()
         blockage = find_blockage(self._keeper.course, now)
-        self._hindrance = "; ".join(filter(None, [reason, str(blockage or "")]))
-        if reason.endswith("in the way") and blockage:
-            self._hindrance = str(blockage)
+        self._hindrance = "; ".join(filter(None, [reason, str(blockage or or_else)]))
 
     def _fail(self, reason: str) -> None:
         self.route, self.state = None, State(Status.FAILED, Cause.NO_ROUTE, reason)

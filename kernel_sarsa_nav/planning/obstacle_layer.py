@@ -58,7 +58,7 @@ class ObstacleLayer:
         to_wall, _ = static.walls.query(as_pairs(new), distance_upper_bound=error.max(initial=0.0))
         wanted = (to_wall > error) | (distances[read] < trusted)
         read, new = read[wanted], new[wanted]
-        people = memory.people.moved(pose.compose(memory.base.inverse()))
+        people = memory.people_from(pose)
         bodies = (people.positions[~people.walking, None] + BODY).ravel()
         if len(new) + len(bodies) + self.marks.n == 0:
             return

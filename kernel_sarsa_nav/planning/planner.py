@@ -154,10 +154,7 @@ class Planner:
         """Take the obstacle memory, and the base's pose in the map frame at the same moment."""
         if not _plausible(pose):
             return
-        self._unread, self.people = (
-            (marks, pose),
-            marks.people.moved(pose.compose(marks.base.inverse())),
-        )
+        self._unread, self.people = (marks, pose), marks.people_from(pose)
         last_time, last_pose = self._last_marking
         if self._under_way:
             due = (

@@ -92,10 +92,8 @@ class Recovery:
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
 
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
-        limits = speed_limits(poses, costmap, self._robot)
-        if reverse:
-            top = np.full(len(poses), self._robot.guard.max_reverse_velocity)
-            limits = top if limits is None else np.minimum(limits, top)
+        cap = self._robot.guard.max_reverse_velocity if reverse else math.inf
+        limits = speed_limits(poses, costmap, self._robot, cap)
         return Route(poses[:, :2], np.full(len(poses), LEAST_TOLERANCE), limits, reverse)
 
     def _back_out(

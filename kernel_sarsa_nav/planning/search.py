@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import dijkstra
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.planning.budget import PER_LATTICE_NODE, PER_SEARCH, PER_SEARCHED_NODE
-from kernel_sarsa_nav.planning.coarse_search import NEIGHBOURS, cheapest_path
+from kernel_sarsa_nav.planning.coarse_search import NEIGHBOURS, cheapest_path, traced_path
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.lattice import MAX_NODES, RIM, Costs, Indices, node_count, within
 from kernel_sarsa_nav.planning.polyline import arc_lengths
@@ -123,11 +123,12 @@ def search_nearest(
     regions = label(np.isfinite(costs), NEIGHBOURS)[0].ravel()
     nodes = np.flatnonzero(regions == regions[source])
     numbers = _numbered(costs, nodes)
-    totals = dijkstra(_graph(costs, nodes, numbers), indices=numbers[source])[1:]
-    for batch in np.array_split(nodes[totals.argsort()], len(nodes) // BATCH + 1):
-        places = lattice.spacing * (span[0] + np.column_stack(np.unravel_index(batch, costs.shape)))
-        if (wanted := is_wanted(places)).any():
-            chosen = span[0] + _cheapest_nodes(costs, nodes, source, batch[wanted.argmax()])
+    graph, first = _graph(costs, nodes, numbers), numbers[source]
+    totals, previous = dijkstra(graph, indices=first, return_predecessors=True)
+    for batch in np.array_split(nodes[totals[1:].argsort()], len(nodes) // BATCH + 1):
+        if (wanted := is_wanted(lattice.spacing * (span[0] + _rows(costs, batch)))).any():
+            path = traced_path(previous, first, numbers[batch[wanted.argmax()]])
+            chosen = span[0] + _rows(costs, nodes[np.array(path) - 1])
             return np.vstack([start, lattice.places(chosen[1:], costmap.obstacles)[0]])
     return None
 
@@ -179,7 +180,12 @@ def _cheapest_nodes(costs: Costs, nodes: Indices, source: int, target: int) -> I
     numbers = _numbered(costs, nodes)
     path = cheapest_path(_graph(costs, nodes, numbers), numbers[source], numbers[target])
     assert path is not None
-    return np.column_stack(np.unravel_index(nodes[np.array(path) - 1], costs.shape))
+    return _rows(costs, nodes[np.array(path) - 1])
+
+
+def _rows(costs: Costs, nodes: Indices) -> Indices:
+    """(n, 2) i j of flat indices."""
+    return np.column_stack(np.unravel_index(nodes, costs.shape))
 
 
 def _numbered(costs: Costs, nodes: Indices) -> NDArray[np.int32]:

@@ -74,7 +74,7 @@ class SimulatedSensors:
         ]
         for each in sorted(things, key=lambda each: each.heights[0]):  # holes come first
             enter, leave = _within_outline(each, origin, along)
-            low, high = np.sort([(level - height) / up for level in each.heights], axis=0)
+            low, high = _in_order(*((level - height) / up for level in each.heights))
             if each.heights[1] <= 0:
                 falls = (enter < to_floor) & (to_floor < leave)
                 ranges = np.where(falls, np.minimum(leave, high), ranges)
@@ -128,15 +128,20 @@ def _within_outline(thing: Obstacle, origin: complex, along: Array) -> tuple[Arr
     start = origin - complex(thing.x, thing.y)
     if isinstance(thing, Box):
         start, along = (each * np.exp(-1j * thing.yaw) for each in (start, along))
-        spans = [
-            np.sort([(side * size / 2 - at) / np.where(rate, rate, 1e-12) for side in (-1, 1)], 0)
-            for size, at, rate in (
-                (thing.length, start.real, along.real),
-                (thing.width, start.imag, along.imag),
-            )
-        ]
-        return np.maximum(spans[0][0], spans[1][0]), np.minimum(spans[0][1], spans[1][1])
+        lengthwise = _within_slab(thing.length, start.real, along.real)
+        crosswise = _within_slab(thing.width, start.imag, along.imag)
+        return np.maximum(lengthwise[0], crosswise[0]), np.minimum(lengthwise[1], crosswise[1])
     squares = np.maximum(np.abs(along) ** 2, 1e-18)
     middle = -(start * along.conj()).real / squares
     half = np.sqrt(np.maximum(middle**2 - (abs(start) ** 2 - thing.reach**2) / squares, 0.0))
     return middle - half, middle + half
+
+
+def _within_slab(size: float, start: float, rates: Array) -> tuple[Array, Array]:
+    """The ranges between which rays from `start` lie within ±size / 2 on one axis."""
+    rates = np.where(rates, rates, 1e-12)
+    return _in_order((-size / 2 - start) / rates, (size / 2 - start) / rates)
+
+
+def _in_order(one: Array, other: Array) -> tuple[Array, Array]:
+    return np.minimum(one, other), np.maximum(one, other)

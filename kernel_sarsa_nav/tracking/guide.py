@@ -50,7 +50,7 @@ class Guide:
         localisation: Takes the map, and any first pose.
         plans: The plan in force, and how it is going.
         planner: The link to the planner.
-        people: Those round the robot, in `odom`.
+        people: Those round the robot, in the base frame.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class Guide:
         self.plans = PlanManager(follower, tree, on_refusal)
         self.planner = PlannerLink(self.plans, tree)
         self._sample = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
-        self._ticks, self.people = 0, People()
+        self._ticks, self.people, self._people_in_odom = 0, People(), People()
         self._enablings: int | None = None
         self._cause: Cause | None = None  # of the last decision; None until it could first drive
         self._heard, self._stopped = 0, 0.0  # decisions since the last tick; s of the present stop
@@ -108,7 +108,8 @@ class Guide:
         hemmed_in = obstacles is not None and bool((np.hypot(*obstacles.T[:2]) < CLOSE_BY).any())
         localisation, plans = self.localisation, self.plans
         localisation.tick(sample)
-        self.people = localisation.off_the_walls(perception.people())
+        self._people_in_odom = localisation.off_the_walls(perception.people())
+        self.people = self._people_in_odom.moved(estimator.odometry.pose.inverse())
         tracking = plans.tick(sample, estimator, hemmed_in, localisation.doubtful)
         needs_no_map = plans.under_way and not self._tree.is_pinned(plans.frame)
         self._lost = None if needs_no_map else localisation.lost
@@ -130,7 +131,7 @@ class Guide:
             self._ticks,
             self._lost,
             perception.sight,
-            self.people.moved(estimator.odometry.pose.inverse()),
+            self.people,
         )
 
     def report(self) -> None:
@@ -138,7 +139,8 @@ class Guide:
         sample, perception = self._sample, self.perception
         pose = sample.pose.compose(self.plans.correction) if sample.finite else sample.pose
         speeds = perception.estimator.odometry[4:]
-        self.planner.tick(Odometry(sample.time, *pose, *speeds), perception.marks(self.people))
+        marks = perception.marks(self._people_in_odom)
+        self.planner.tick(Odometry(sample.time, *pose, *speeds), marks)
 
     def hear(self, decision: Decision, sent: Velocities | None = None) -> None:
         """Take the controller's decision, and what was really `sent` if another one drives."""

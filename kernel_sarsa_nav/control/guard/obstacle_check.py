@@ -120,8 +120,8 @@ class ObstacleCheck:
         self, rule: StoppingRule, guidance: Guidance, wanted: Velocities
     ) -> float | Fault:
         settings, footprint, share = self._settings, self._footprint, 1.0
-        sight = guidance.sight[wanted[0] < 0]
-        if 0 < sight < rule.longest_stop(wanted):
+        sight, longest_stop = guidance.sight[wanted[0] < 0], rule.longest_stop(wanted)
+        if 0 < sight < longest_stop:
             found = rule.largest_share(wanted, lambda path: abs(path.distance) < sight)
             if found is None:
                 return SHORT_SIGHT
@@ -135,7 +135,7 @@ class ObstacleCheck:
                 return UNKNOWN_FLOOR
             share = found
         extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
-        if (room := RoomForPeople(footprint, guidance.people, extra)).matters(rule, wanted):
+        if (room := RoomForPeople(footprint, guidance.people, extra, longest_stop)).matters:
             if (found := rule.largest_share(wanted, room.is_left_by)) is None:
                 return PERSON
             share = min(share, found)

@@ -3,10 +3,9 @@
 import numpy as np
 
 from kernel_sarsa_nav.control.guard.clearance import APPROACH
-from kernel_sarsa_nav.control.guard.stopping import StoppingPath, StoppingRule
+from kernel_sarsa_nav.control.guard.stopping import StoppingPath
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.people import BODY_RADIUS, People
-from kernel_sarsa_nav.core.records import Velocities
 
 LEAST_ROOM = 0.02  # m from the outline to a body
 TIME_GAP = 0.9  # s; so each m/s of speed needs this many metres more
@@ -24,21 +23,23 @@ def anyone_behind(people: People) -> bool:
 
 
 class RoomForPeople:
-    """One tick's `people`, in the base frame. `extra` is more room to keep, in m."""
+    """One tick's `people`, in the base frame.
 
-    def __init__(self, footprint: Footprint, people: People, extra: float) -> None:
-        self._footprint, self._people, self._least = footprint, people, LEAST_ROOM + extra
+    Args:
+        extra: More room to keep, in m.
+        longest_stop: A bound on the metres of the paths that will be asked about.
 
-    def matters(self, rule: StoppingRule, wanted: Velocities) -> bool:
-        """Whether anyone could come near any stopping path on the way to `wanted`."""
-        positions, velocities = self._people
-        if not len(positions):
-            return False
-        reach = rule.radius + BODY_RADIUS + self._least + 2.5 * rule.longest_stop(wanted)
-        self._people = self._people.only(
-            np.abs(positions) < reach + LONGEST_STOP * np.abs(velocities)
-        )
-        return len(self._people.positions) > 0
+    Attributes:
+        matters: Whether anyone could come near such a path.
+    """
+
+    def __init__(
+        self, footprint: Footprint, people: People, extra: float, longest_stop: float
+    ) -> None:
+        self._footprint, self._least = footprint, LEAST_ROOM + extra
+        reach = footprint.radius + BODY_RADIUS + self._least + 2.5 * longest_stop
+        near = np.abs(people.positions) < reach + LONGEST_STOP * np.abs(people.velocities)
+        self._people, self.matters = people.only(near), bool(near.any())
 
     def is_left_by(self, path: StoppingPath) -> bool:
         """Whether the path keeps that room from everyone, as they walk on, until it ends.
