@@ -86,9 +86,8 @@ class MotionEstimator:
     def unconfirmed(self) -> tuple[float, float]:
         """The metres and radians that have been commanded, and that nothing has shown yet."""
         distance, turn = self.base.model.coasting(self.base.model.speeds)
-        return self.forward.unconfirmed + self.base.boldest * abs(
-            distance
-        ), self.turning.unconfirmed + abs(turn)
+        forward = self.forward.unconfirmed + self.base.boldest * abs(distance)
+        return forward, self.turning.unconfirmed + abs(turn)
 
     def note_command(self, linear: float, angular: float) -> None:
         """Take the command, in m/s and rad/s, that the base was sent after the last tick."""
@@ -171,7 +170,7 @@ class MotionEstimator:
         error = WHEEL_ERROR if trusted else 0.5
         ahead = error * abs(step.ahead) + abs(step.ahead - expected.ahead)
         turn = error * (abs(step.turn) + abs(step.ahead)) + abs(step.turn - expected.turn)
-        left = SWING * turn + abs(step.left - expected.left)
+        left = max(SWING * turn, abs(step.left - expected.left))
         grown = zip(self._deviations, (ahead, left, turn), strict=True)
         self._deviations = [min(before + more, MOST_DEVIATION) for before, more in grown]
         by_model = self._by_model.stepped(*expected)

@@ -109,6 +109,15 @@ HARD_RUNS = {
     "a glitch on a frozen pose that seems to catch up": run(
         [(0, 0), (4, 0)], (Kind.FREEZE, 10, FOR_EVER), (Kind.GLITCH, 20, 2, 0.6)
     ),
+    "a pose that freezes as a glitch ends": run(
+        [(0, 0), (4, 0)], (Kind.GLITCH, 25, 5, -1.7), (Kind.FREEZE_POSE, 30, FOR_EVER)
+    ),
+    "a pose that catches up once, as the controller goes down": run(
+        [(0, 0), (4, 0)],
+        (Kind.FREEZE_POSE, 4, 14),
+        (Kind.CONTROLLER_RESTART, 18, 25),
+        (Kind.FREEZE, 41, FOR_EVER),
+    ),
     "a restart with a leg inside the outline": run(
         STRAIGHT, (Kind.LEG, 15, 60, -0.05), (Kind.CONTROLLER_RESTART, 20, 12), legs=[]
     ),
