@@ -85,6 +85,17 @@ def test_a_turn_on_frozen_odometry_does_not_swing_a_corner_into_a_hidden_leg(fau
     assert scene.base.contacts == 0
 
 
+def test_a_pose_that_slides_sideways_while_the_robot_stands_does_not_move_its_marks():
+    scene = Scene([(0, 0), (1.2, 0)], [Disc(1.0, 0.45, LEG)], ROOM)
+    scene.arrives()
+    scene.run(2)
+    began = scene.time
+    scene.odometry = lambda given: given._replace(y=given.y + 0.4 * min(given.time - began, 0.3))
+    scene.run(2)
+    misses = np.abs(scene.remembered() - complex(*scene.state.pose.to_local(1.0, 0.45)))
+    assert misses.min() < LEG + 0.01
+
+
 def test_in_a_bare_corridor_nothing_tells_a_held_base_so_it_waits_to_be_enabled():
     scene = Scene([(0, 0), (3, 0)], walls=corridor(1.0))
     scene.run(2)

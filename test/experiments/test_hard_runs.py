@@ -114,9 +114,9 @@ HARD_RUNS = {
     ),
     "a pose that catches up once, as the controller goes down": run(
         [(0, 0), (4, 0)],
-        (Kind.FREEZE_POSE, 4, 14),
-        (Kind.CONTROLLER_RESTART, 18, 25),
-        (Kind.FREEZE, 41, FOR_EVER),
+        (Kind.FREEZE_POSE, 4, 10),
+        (Kind.CONTROLLER_RESTART, 14, 25),
+        (Kind.FREEZE, 37, FOR_EVER),
     ),
     "a restart with a leg inside the outline": run(
         STRAIGHT, (Kind.LEG, 15, 60, -0.05), (Kind.CONTROLLER_RESTART, 20, 12), legs=[]
