@@ -3,7 +3,7 @@
 import argparse
 import math
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import cache, partial
 from itertools import product
@@ -13,14 +13,20 @@ import numpy as np
 from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import publish
 from benchmarks.tables import arrivals, span
-from benchmarks.tracking.conditions import FIRST_ERROR, ROBOT, Localised, baseline, hand_written
+from benchmarks.tracking.conditions import FIRST_ERROR, ROBOT, baseline, hand_written
 from benchmarks.tracking.odd_bases import BASES, TITLES, odd_base
 from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.evaluation import routes
 from kernel_sarsa_nav.evaluation.comparison import rows_of, summarise
 from kernel_sarsa_nav.evaluation.drive import drive
+from kernel_sarsa_nav.planning.places import Destination
+from kernel_sarsa_nav.planning.planner import Planner
+from kernel_sarsa_nav.planning.polyline import arc_lengths
+from kernel_sarsa_nav.planning.search import NoRouteError
+from kernel_sarsa_nav.simulation.floor import Floor
 from kernel_sarsa_nav.simulation.localiser import Localiser
 from kernel_sarsa_nav.simulation.scene import start_pose
 from kernel_sarsa_nav.simulation.walls import Walls
@@ -29,6 +35,7 @@ from kernel_sarsa_nav.simulation.world_base import WorldBase
 from kernel_sarsa_nav.tracking.steering import Steering
 
 PLANS = 6  # that are driven first, and as many unseen ones after
+DOOR, ROOM = 1.0, 0.8  # m: the narrowest way between the ends of routes, and the room round them
 COLUMNS = ("Pure pursuit", "Formula", "Formula and model", "Policy and model", "And practice")
 # From --tune. Two bases weave under the gains that are best on the whole, and get lower ones.
 TUNED, GENTLER = (1.0, 2.4, 0.8), dict.fromkeys(("ahead", "heavy"), (1.0, 1.6, 0.8))
@@ -49,9 +56,9 @@ class TunedSteering(Steering):
         return super().along(reference, foot._replace(offset=offset), pose, v)
 
 
-def formula(policy, gains):
+def formula(policy, gains, **on_map):
     """It still estimates the delay, the lag and the two gains, but nothing more."""
-    navigator = hand_written(policy, ROBOT)
+    navigator = hand_written(policy, ROBOT, **on_map)
     follower = navigator.guide.follower
     follower.base.near = lambda linear, angular: follower.base.plain._replace(pivot=0.0)
     follower.base.locate = lambda *tick: None
@@ -66,25 +73,26 @@ def plans_of(first_seed, smoke):
     return plans[: len(plans) // 2], plans[len(plans) // 2 :]
 
 
-@cache
-def offices_of(first_seed, smoke):
-    """Likewise, as the seeds of office floors with a plan each."""
-    seeds = range(first_seed, first_seed + (2 if smoke else 2 * PLANS))
-    return seeds[: len(seeds) // 2], seeds[len(seeds) // 2 :]
+def routes_on(floor, seed, smoke):
+    """Likewise, as the planner's routes between random places, so that the PR2 fits them."""
+    random, planner, plans = np.random.default_rng(seed), Planner(ROBOT, floor), []
+    places = Floor(floor, DOOR / 2).places(ROOM)
+    while len(plans) < (2 if smoke else 2 * PLANS):
+        start, goal = random.choice(places, 2)
+        with suppress(NoRouteError):
+            route = planner.route_between(Pose(*start), Destination(*goal))[:, :2]
+            if routes.ROUTE_LENGTHS[0] < arc_lengths(route)[-1] < routes.ROUTE_LENGTHS[1]:
+                plans.append(route[: 15 if smoke else None])
+    return plans[: len(plans) // 2], plans[len(plans) // 2 :]
 
 
-def driven_in_offices(driver, offices, name, seed, smoke):
-    """Among walls. The driver gets the pose that our localisation finds from wheels and laser."""
-    runs = []
-    for office in offices:
-        floor, plan = (
-            routes.office_floor(office),
-            routes.office_route(office)[: 15 if smoke else None],
-        )
-        base = WorldBase(replace(ROBOT, base=BASES[name][1]), World(Walls(grid=floor)), seed)
-        localised = Localised(driver, ROBOT, map=floor, localise=True)
-        localised.set_pose(*start_pose(plan).compose(FIRST_ERROR))
-        runs.append(drive(localised, base, plan, ROBOT.limits))
+def driven_on(floor, driver, plans, name, seed):
+    """Among walls. The driver has the wheels' pose, the laser and a rough first pose."""
+    runs, world = [], World(Walls(grid=floor))
+    base = WorldBase(replace(ROBOT, base=BASES[name][1]), world, seed)
+    for plan in plans:
+        driver.set_pose(*start_pose(plan).compose(FIRST_ERROR))
+        runs.append(drive(driver, base, plan, ROBOT.limits))
     return summarise(rows_of(runs, ROBOT.limits))
 
 
@@ -100,17 +108,22 @@ def driven(driver, plans, name, seed, localised=False):
 
 def ablation(name, seed, pose, smoke):
     """The summary for each of COLUMNS, whether the practice was kept, and its CPU seconds."""
-    ways, drives = plans_of, partial(driven, name=name, localised=pose == "noisy")
+    plan_seed, on_map = routes.FIRST_TEST_SEED + 2 * PLANS * seed, {}
     if pose == "own":
-        ways, drives = offices_of, partial(driven_in_offices, name=name, smoke=smoke)
-    first, unseen = ways(routes.FIRST_TEST_SEED + 2 * PLANS * seed, smoke)
+        floor = routes.office_floor(plan_seed)
+        first, unseen = routes_on(floor, plan_seed, smoke)
+        drives, on_map = partial(driven_on, floor, name=name), {"map": floor, "localise": True}
+    else:
+        first, unseen = plans_of(plan_seed, smoke)
+        drives = partial(driven, name=name, localised=pose == "noisy")
     warm_up = partial(drives, seed=seed + 50)
 
     def test(driver):
         return drives(driver, unseen, seed=seed)
 
     policy = Policy.load()
-    ours, rival = Navigator(policy), formula(policy, GENTLER.get(name, TUNED))
+    learned = partial(Navigator, policy, **on_map)
+    ours, rival = learned(), formula(policy, GENTLER.get(name, TUNED), **on_map)
     warm_up(ours, first)
     warm_up(rival, first[-2:])  # its few estimates settle within a plan
     memory, start = ours.guide.follower.base.memory(), time.process_time()
@@ -122,15 +135,13 @@ def ablation(name, seed, pose, smoke):
         return navigator
 
     drivers = (
-        baseline("pure_pursuit")(ROBOT),
+        baseline("pure_pursuit")(ROBOT, **on_map),
         rival,
-        knowing(hand_written(policy, ROBOT)),
-        knowing(Navigator(policy)),
+        knowing(hand_written(policy, ROBOT, **on_map)),
+        knowing(learned()),
     )
     results = list(map(test, drivers))
-    results.append(
-        test(knowing(Navigator(policy), found.correction)) if found.kept else results[-1]
-    )
+    results.append(test(knowing(learned(), found.correction)) if found.kept else results[-1])
     print(name, seed, [[round(r[x], 4) for x in FIGURES] for r in results], flush=True)
     return results, found.kept, seconds
 
