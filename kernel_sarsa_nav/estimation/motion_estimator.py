@@ -25,6 +25,7 @@ WORTH_MATCHING = 0.01  # m or rad of deviation, from which a scan has something 
 WHEEL_DRIFT = 0.02  # share of the motion that adds to the uncertainty
 SCAN_SHARE = 0.15  # of that, where scans measure the motion
 LEVER = 0.5  # m; an error of heading matters at about this distance from the base frame
+OWN_TURN = 4.0  # times the expected turn; a larger one is a localiser's, and shows no pivot
 USUAL_DOUBT = 0.1  # m by which sound odometry may trail the base model
 TRIM = 0.15  # rad/s; in motion, a slower turn may only be making up for a pull to one side
 FOREIGN = (0.05, 0.15)  # m/s and rad/s beyond every recent command
@@ -131,7 +132,8 @@ class MotionEstimator:
             shown = Step(*last.pose.step_to(sample.pose))
             if gapless:
                 pose = before.stepped(*self.gate.step(last, sample, expected))
-                self.base.pivot.update(*shown)
+                if abs(shown.turn) < OWN_TURN * abs(expected.turn):
+                    self.base.pivot.update(*shown)
             elif not self._check.displaced:  # only the pose knows what happened in the gap
                 pose = self._history[-1][1].stepped(*shown)
         by_odometry = Step(*before.step_to(pose))

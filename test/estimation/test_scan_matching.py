@@ -96,6 +96,19 @@ def test_a_pose_that_slides_sideways_while_the_robot_stands_does_not_move_its_ma
     assert misses.min() < LEG + 0.01
 
 
+def test_a_localisers_corrections_teach_a_standing_robot_no_pivot():
+    scene = Scene([(0, 0), (0.5, 0)], walls=ROOM)
+    scene.arrives()
+
+    def corrected(given):  # each second, to and fro about a point 0.4 m ahead
+        turn = 0.04 * (int(given.time) % 2)
+        return given._replace(y=given.y - 0.4 * turn, yaw=given.yaw + turn)
+
+    scene.odometry = corrected
+    scene.run(15)
+    assert scene.navigator.guide.follower.base_estimate.pivot_offset == 0
+
+
 def test_in_a_bare_corridor_nothing_tells_a_held_base_so_it_waits_to_be_enabled():
     scene = Scene([(0, 0), (3, 0)], walls=corridor(1.0))
     scene.run(2)
