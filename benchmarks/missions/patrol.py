@@ -148,7 +148,7 @@ def patrol(args, seed):
     return Outcome(loop.distance, *counts, memory, speed, lost, gap, *judged)
 
 
-def main(robot="builtin", hours=2.0, seeds=3, verdicts=True):
+def main(robot="builtin", hours=8.0, seeds=3, verdicts=True):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")

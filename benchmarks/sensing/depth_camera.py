@@ -48,7 +48,7 @@ class FullClouds:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=20.0)
+    parser.add_argument("--minutes", type=float, default=60.0)
     parser.add_argument("--smoke", action="store_true", help="two seconds")
     args = parser.parse_args()
     camera = ROBOT.sensors["camera"]
