@@ -10,6 +10,9 @@ from kernel_sarsa_nav.missions.orders import Order
 from kernel_sarsa_nav.tracking.planner_link import NO_ROUTE, RouteAnswer, RouteReport
 
 FOLLOWER_TIMEOUT = 2.0  # s
+NOT_YET_HEARD = State(
+    Status.STOPPED, Cause.STALE, "the waypoint follower has not started, or has had no odometry"
+)
 
 
 class RouteServer:
@@ -81,12 +84,12 @@ class RouteServer:
         """No report has come for so long. A mission then shows that it has stopped."""
         if seconds < FOLLOWER_TIMEOUT:
             return
-        reason = "the waypoint follower is silent"
-        # A follower that is slow to start has interrupted nothing.
-        if seconds < self._resume_timeout or math.isnan(self._tick):
-            silent = State(Status.STOPPED, Cause.STALE, reason)
-            self.dispatcher.executor.update(self._tick + seconds, silent)
-        elif self.dispatcher.state.status in UNDER_WAY or self.dispatcher.executor.active:
+        executor, reason = self.dispatcher.executor, "the waypoint follower is silent"
+        if math.isnan(self._tick):  # a slow start has interrupted nothing
+            executor.update(seconds, NOT_YET_HEARD)
+        elif seconds < self._resume_timeout:
+            executor.update(self._tick + seconds, State(Status.STOPPED, Cause.STALE, reason))
+        elif self.dispatcher.state.status in UNDER_WAY or executor.active:
             self._on_replaced(reason)
             self._in_charge = False
             self.dispatcher.interrupt(State(Status.FAILED, Cause.INTERRUPTED, reason))
