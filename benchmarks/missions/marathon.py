@@ -19,8 +19,10 @@ import psutil
 
 from benchmarks.localisation.changed_world import changed
 from benchmarks.missions.patrol import BOX_LIFETIME, FIRST_ERROR, WILLOW, mission_on
+from benchmarks.missions.witness import Witness
 from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.tables import print_markdown, span
+from benchmarks.publish import publish
+from benchmarks.tables import span
 from kernel_sarsa_nav import Command, MissionExecutor, Navigator, Policy
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import TICK
@@ -42,9 +44,7 @@ RUNNING_TIME = 7200.0  # s on a full battery
 CHARGING_TIME = 300.0  # s from empty to full; far less than a real one's, as it only stands
 REACH = 0.3  # m from the charger, within which the cable can be plugged in
 DOWNTIME = 10.0  # s between a kill and the next start
-STILL = 0.5  # m within which the robot counts as standing
 STRANDED = 1800.0  # s without a visit or a charge, which end the run as needing help
-AT_REST = ("waiting", "working", "charging")  # the phases in which it is meant to stand
 
 
 class SimulatedBattery:
@@ -82,7 +82,7 @@ class Tally:
     seconds: float = 0.0
     visits: Counter = field(default_factory=Counter)  # by status
     contacts: list = field(default_factory=list)
-    standstill: float = 0.0  # s, the longest while it ought to drive
+    standstill: float = 0.0  # s, the longest while there was a way
     helps: int = 0
     charges: int = 0
     restarts: int = 0
@@ -95,10 +95,8 @@ class Marathon:
         mission = mission_on(self.grid, seed)
         self.mission = replace(mission, charger=charger_for(mission))
         self.robot = unattended(load_robot(args.robot), sees=True)
-        self.battery, self.began = (
-            SimulatedBattery(self.mission.charger, args.battery),
-            local_time(),
-        )
+        self.battery = SimulatedBattery(self.mission.charger, args.battery)
+        self.began = local_time()
         self.journal, self.base_file = folder / f"{seed}.jsonl", folder / f"{seed}.base.json"
         for old in (*folder.glob(f"{seed}.jsonl*"), self.base_file):
             old.unlink(missing_ok=True)
@@ -112,7 +110,8 @@ class Marathon:
         base = open_base(self.robot, seed, laser=True, scene=world)
         self.loop = ClosedLoop(SwitchedOff(), base, scene.start, keep=False)
         self.first_pose = scene.start.compose(FIRST_ERROR)
-        self.stood_at, self.stood, self.useful_at, self.over = scene.start[:2], 0.0, 0.0, False
+        self.witness = Witness(self.loop, world, self.grid, self.robot)
+        self.useful_at, self.over = 0.0, False
 
     def run(self):
         loop, tally = self.loop, self.tally
@@ -122,6 +121,7 @@ class Marathon:
                 tally.restarts += 1
             tally.contacts = list(loop.base.contact_log)
         tally.metres, tally.seconds = loop.distance, loop.time
+        tally.standstill = self.witness.standstill
         return tally
 
     def run_program(self):
@@ -151,7 +151,8 @@ class Marathon:
         tally.charges += battery.plugged_in and not was_plugged_in
         if visit := executor.update(loop.time, loop.command, battery.level, battery.plugged_in):
             self.judge(visit)
-        self.time_standstill(executor.progress.phase in AT_REST)
+        place = self.mission.charger if executor.going_to_charger else executor.patrol.place
+        self.witness.tick((place.x, place.y), visit, excused=executor.at_charger)
         self.useful_at = loop.time if battery.plugged_in else self.useful_at
         if executor.paused:
             self.help("the mission paused, and is resumed")
@@ -170,13 +171,6 @@ class Marathon:
             self.useful_at = self.loop.time
         else:
             self.say(f"place {visit.name} {status}, {away:.2f} m away. {visit.reason}")
-
-    def time_standstill(self, meant):
-        position = self.loop.state[1:3]
-        if meant or math.dist(position, self.stood_at) > STILL:
-            self.stood_at, self.stood = position, 0.0
-        self.stood += TICK
-        self.tally.standstill = max(self.tally.standstill, self.stood)
 
     def help(self, why):
         self.tally.helps += 1
@@ -212,17 +206,17 @@ def row_of(name, tallies):
     }
 
 
-def main():
+def main(km=MARATHON, battery=1.0, restart_minutes=60.0):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--km", type=float, default=MARATHON, help="on each seed")
+    parser.add_argument("--km", type=float, default=km, help="on each seed")
     parser.add_argument("--robot", default="builtin_tilt")
     parser.add_argument("--policy")
     parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
-    parser.add_argument("--battery", type=float, default=1.0, help="its level at the start")
-    parser.add_argument("--restart-minutes", type=float, default=60.0)
+    parser.add_argument("--battery", type=float, default=battery, help="its level at the start")
+    parser.add_argument("--restart-minutes", type=float, default=restart_minutes)
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="of the first marathon")
     parser.add_argument("--seeds", type=int, default=3, help="how many marathons")
     parser.add_argument("--journals", type=Path, help="a folder to keep them in, by seed")
@@ -235,7 +229,7 @@ def main():
     cases = [(args, seed) for seed in range(args.seed, args.seed + args.seeds)]
     tallies = list(in_parallel(marathon, cases, args.jobs))
     rows, total = [row_of(tally.seed, [tally]) for tally in tallies], row_of("All", tallies)
-    print_markdown(list(total), [row.values() for row in (*rows, total)])
+    publish({"table": [list(total), *(list(row.values()) for row in (*rows, total))]})
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """The patrol of patrol.py through the real nodes, in lockstep and as fast as they go.
 
 The laser guard is on, boxes come and go, people walk, and the robot localises itself. An
-arrival counts only if the true pose is then near the place. With --night it also keeps a journal,
-and has the marathon's battery and charger.
+arrival counts only if the true pose is then near the place. It keeps a journal, and has the
+marathon's battery and charger.
 """
 
 import argparse
@@ -90,13 +90,12 @@ def add_battery(rig, mission_file, level):
 
 def patrol(rig, args, mission_file):
     observer = Observer(rig)
-    if args.night:
-        add_battery(rig, mission_file, args.battery)
+    add_battery(rig, mission_file, args.battery)
     rig.launch(
         lockstep=True,
         map=str(args.map),
         mission=str(mission_file),
-        journal=str(args.night or ""),
+        journal=str(args.journal or mission_file.with_suffix(".jsonl")),
         boxes=args.boxes,
         box_lifetime=BOX_LIFETIME,
         people=args.people,
@@ -115,11 +114,11 @@ def patrol(rig, args, mission_file):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--hours", type=float, default=0.5)
+    parser.add_argument("--hours", type=float, default=1.0)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
-    parser.add_argument("--night", type=Path, metavar="JOURNAL", help="a new file to keep it in")
+    parser.add_argument("--journal", type=Path, help="a new file to keep it in")
     parser.add_argument("--battery", type=float, default=0.4, help="its level at the start")
     parser.add_argument("--smoke", action="store_true", help="five seconds, to see that it runs")
     args = parser.parse_args()

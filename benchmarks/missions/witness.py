@@ -37,12 +37,15 @@ class Witness:
         goal, *own = self._floor.regions(np.vstack([place, self._loop.state[1:3] + BESIDE]), boxes)
         return bool(goal) and (goal in own or not any(own))
 
-    def tick(self, place, visit):
-        """Take the x and y of the place in hand, and the visit that has just ended, if any."""
+    def tick(self, place, visit, excused=False):
+        """Take the x and y of the place in hand, and the visit that has just ended, if any.
+
+        The robot is meant to stand while it has arrived, and while it is `excused`.
+        """
         if visit and visit.status != "arrived":
             self.blocked += not self.has_way(visit.position)
-        here = self._loop.state[1:3]
-        if math.dist(here, self._at) > STILL or self._loop.command.status is Status.ARRIVED:
+        here, arrived = self._loop.state[1:3], self._loop.command.status is Status.ARRIVED
+        if math.dist(here, self._at) > STILL or arrived or excused:
             self._at, self._stood, self._unchecked = here, 0.0, 0.0
         self._unchecked += TICK
         if self._unchecked >= CHECK_PERIOD:
