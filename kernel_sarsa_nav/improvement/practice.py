@@ -1,4 +1,4 @@
-"""Kernel-SARSA(λ) on outcomes, in the lanes: the offset from the plan, steering and time.
+"""An actor-critic with a SARSA(λ) critic, on the lanes' outcomes: offset, steering and time.
 
 One tick's action barely moves Q, so a greedy step would follow noise. Q is instead linear in the
 exploration ε round the correction's own action,

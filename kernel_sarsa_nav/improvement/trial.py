@@ -11,7 +11,7 @@ from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, Status
+from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Phase, Status
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.estimation.residual_fit import LEAST_NOISE
 from kernel_sarsa_nav.estimation.residual_model import LEFT, TURN
@@ -66,14 +66,12 @@ def trial(
     """The mean over `plans`, with the same slip each time. None if the guard ends any of them."""
     robot, learned, outcomes = experience.modelled_robot(), experience.base(), []
     guard = replace(robot.guard, start_enabled=True, require_scan=False, require_run_stop=False)
-    robot = replace(robot, guard=guard)
+    robot = replace(robot, guard=guard, sensors={})  # the model's floor is empty
     for seed, points in enumerate(plans):
         follower = follower_for(policy.navigation_task(), robot)
         follower.recall(experience.memory, correction)
-        guide, controller = (
-            Guide(follower, TransformTree()),
-            Controller(policy, robot.limits, guard),
-        )
+        guide = Guide(follower, TransformTree())
+        controller = Controller(policy, robot.limits, guard)
         guide.follow(plan := guide.plans.as_plan(points))
         (x, y), (next_x, next_y) = plan.point_at(0.0), plan.point_at(0.3)
         base = ModelledBase(learned, Pose(x, y, math.atan2(next_y - y, next_x - x)), seed)
@@ -82,7 +80,7 @@ def trial(
             guidance = guide.tick(base.odometry())
             command = controller.step(guidance)
             guide.hear(controller.decision)
-            if command.status is Status.FAILED:
+            if command.status is Status.FAILED or command.cause is Cause.DISABLED:
                 return None
             rows.append((complex(*base.pose[:2]), command.angular, guidance.tracking.remaining))
             if guidance.tracking.phase is not Phase.TRACK:

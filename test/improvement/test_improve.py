@@ -11,7 +11,7 @@ from kernel_sarsa_nav import Navigator, Policy
 from kernel_sarsa_nav.cli.main import main
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.limits import Limits
-from kernel_sarsa_nav.core.robot import BaseResponse, Robot
+from kernel_sarsa_nav.core.robot import BaseResponse, Robot, load_robot
 from kernel_sarsa_nav.evaluation.baselines import PurePursuit
 from kernel_sarsa_nav.evaluation.drive import drive
 from kernel_sarsa_nav.evaluation.metrics import score
@@ -58,6 +58,15 @@ def knowing(file, policy=POLICY):
 
 def in_force(navigator):
     return navigator.guide.follower.corrections.in_force
+
+
+def test_a_robots_sensors_play_no_part_in_the_trial(driven):
+    experience = driven[1]
+    seeing = replace(experience.robot, sensors=load_robot("pr2").sensors)
+    outcomes = (
+        trial(POLICY, e, None, [UNSEEN]) for e in (experience, experience._replace(robot=seeing))
+    )
+    assert len(set(outcomes)) == 1
 
 
 def test_practice_improves_the_driving_outlasts_a_restart_and_lapses(driven, tmp_path):
