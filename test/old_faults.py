@@ -1,4 +1,4 @@
-"""Takes one fix at a time out of the code, to show that the campaign would find its fault."""
+"""Takes one protection at a time out of the code, to show that the campaign would notice."""
 
 import math
 from collections.abc import Callable
@@ -22,7 +22,7 @@ from kernel_sarsa_nav.tracking.repeats import Repeats
 
 
 class OldFault(NamedTuple):
-    """A fault that the code once had, or could have."""
+    """A fault that the code could have."""
 
     name: str
     violation: Violation  # that it leads to

@@ -20,12 +20,14 @@ class SensorFeed:
     Attributes:
         readings: Those that were last placed.
         problems: Why others could not be placed then, each after its sensor's name.
+        without_tf: The frame of each sensor that has been placed by the robot file instead.
     """
 
     def __init__(self, sensors: Mapping[str, Sensor], tree: TransformTree) -> None:
         self._sensors, self._tree = sensors, tree
         self.readings: list[Scan | Cloud] = []
         self.problems: list[tuple[str, str]] = []
+        self.without_tf: dict[str, str] = {}
         self._messages: dict[str, deque[Any]] = {
             name: deque(maxlen=WAITING_CLOUDS if sensor.type == CLOUD else 2 * MOST_SCANS)
             for name, sensor in sensors.items()
@@ -50,7 +52,7 @@ class SensorFeed:
             sensor, placed = self._sensors[name], []
             try:
                 while messages:
-                    placed.append((messages[0], self._pose(sensor, messages[0])))
+                    placed.append((messages[0], self._pose(name, messages[0])))
                     messages.popleft()
             except TransformPendingError as error:
                 if not placed and len(messages) == messages.maxlen:
@@ -65,11 +67,12 @@ class SensorFeed:
                 except InputError as error:
                     self.problems.append((name, str(error)))
 
-    def _pose(self, sensor: Sensor, message: Any) -> tuple[float, ...]:
-        frame = message.header.frame_id
+    def _pose(self, name: str, message: Any) -> tuple[float, ...]:
+        sensor, frame = self._sensors[name], message.header.frame_id
         # The file's pose is neither that of a laser that tilts, nor of axes with z ahead.
         fits = sensor.pose and sensor.type != TILTING_LASER and "optical" not in frame
         if fits and not self._tree.reaches(frame):
+            self.without_tf[name] = frame
             return sensor.pose
         return mount_pose(self._tree.on_base(frame, _time_of(message)))
 

@@ -22,6 +22,7 @@ class SensorTopics:
         self._robot, self._log = node.robot, node.get_logger()
         self._tree, self._perception = tree, perception
         self._feed = SensorFeed(node.robot.sensors, tree)
+        self._warned: set[str] = set()
         topic = node.robot.interface.scan_topic
         node.create_subscription(LaserScan, topic, self._on_scan, topics.NEWEST)
         for name, sensor in node.robot.sensors.items():
@@ -32,6 +33,12 @@ class SensorTopics:
     def before_tick(self) -> None:
         """Hand over the listed sensors' readings. Say so, even at rest, if none looks ahead."""
         self._feed.hand_over(self._perception.sensors)
+        for name in self._feed.without_tf.keys() - self._warned:
+            self._warned.add(name)
+            self._log.warning(
+                f"Frame {self._feed.without_tf[name]!r} is not in TF yet; "
+                f"until then sensor {name!r} is taken to be at its pose in the robot file"
+            )
         if (fault := self._perception.sensor_fault) and fault.cause is Cause.UNSEEN:
             self._log.error(f"The robot cannot drive: {fault.reason}", once=True)
 
@@ -48,5 +55,6 @@ class SensorTopics:
             )
         if self._robot.sensors:  # its height matters only beside other lasers
             with suppress(FrameError):
-                self._perception.laser_height = round(float(self._tree.on_base(frame)[2, 3]), 2)
+                height = float(self._tree.on_base(frame)[2, 3])
+                self._perception.set_laser_height(round(height, 2))
         self._perception.see(messages.read_scan(message), *mount)

@@ -35,7 +35,7 @@ def scan_ranges(scan: Scan) -> Array | None:
     try:
         ranges = np.array(scan.ranges, dtype=float)
         finite = math.isfinite(scan.time + scan.angle_min + scan.angle_increment + scan.range_min)
-        angles = abs(scan.angle_min) < 100 and 0 < abs(scan.angle_increment) < 7
+        angles = abs(scan.angle_min) < 100 and 1e-6 < abs(scan.angle_increment) < 7
         usable = finite and angles and scan.range_max > scan.range_min
     except (TypeError, ValueError, OverflowError):
         return None

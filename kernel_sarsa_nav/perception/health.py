@@ -1,10 +1,15 @@
 """Whether one sensor can be relied on."""
 
 from kernel_sarsa_nav.core.records import TICK, Fault
+from kernel_sarsa_nav.estimation.motion_estimator import HISTORY
 
 MAX_UNSEEN = 0.3  # m driven without a usable reading, which stops a fast robot before the timeout
 RECOVERY_TICKS = 5  # with a usable one, in a row, which show that a fault has gone
 SLOWEST = 3  # ticks from one reading to the next; a longer gap is an outage
+LATEST = (HISTORY - 0.5) * TICK  # s; the robot no longer knows where it was before that
+OTHER_CLOCK = 60.0  # s; no reading is as late as this
+
+TOO_LATE = f"its stamps are over {LATEST:.1f} s behind the odometry's"
 
 
 class SensorHealth:
@@ -13,12 +18,14 @@ class SensorHealth:
     Args:
         silent: The fault for a sensor from which nothing comes.
         timeout: The seconds without a usable reading that are a fault.
+        same_clock: Whether it shares the odometry's clock. If not, that is found out.
 
     Attributes:
         fault: Why the sensor cannot be relied on. It begins as `silent`.
     """
 
-    def __init__(self, silent: Fault, timeout: float) -> None:
+    def __init__(self, silent: Fault, timeout: float, same_clock: bool = False) -> None:
+        self._same_clock = same_clock
         self.fault: Fault | None = silent
         self._silent = self._trouble = silent
         self._timeout, self._has_seen = round(timeout / TICK), False
@@ -29,6 +36,11 @@ class SensorHealth:
     def seeing(self) -> bool:
         """Whether it has no fault, and has not missed a reading."""
         return self.fault is None and self._age < SLOWEST
+
+    def is_late(self, age: float) -> bool:
+        """Whether a reading, stamped `age` s before the odometry, is too old to be placed."""
+        self._same_clock |= abs(age) < LATEST
+        return self._same_clock and LATEST < age < OTHER_CLOCK
 
     def note(self, trouble: Fault | None, step: float) -> None:
         """Take what was wrong with the tick's reading, if anything, and the metres driven."""

@@ -14,7 +14,9 @@ from kernel_sarsa_nav.core.marks import MARKING_RANGE
 from kernel_sarsa_nav.core.records import Cause, Fault, Scan
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, scan_ranges
 from kernel_sarsa_nav.perception.body import BodyFilter
+from kernel_sarsa_nav.perception.health import TOO_LATE
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
+from kernel_sarsa_nav.perception.repetition import REPEATED, RepetitionCheck
 from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes
 from kernel_sarsa_nav.perception.tracker import TRACKING_RANGE
 
@@ -29,7 +31,8 @@ STRUT = 0.2  # rad; a part of the body that hides no more than this leaves a lan
 SILENT = Fault(Cause.SCAN_SILENT, "no usable laser scan")
 MALFORMED = Fault(Cause.SCAN_SILENT, "no usable laser scan: its numbers make no sense")
 BLIND = Fault(Cause.SCAN_SILENT, "no usable laser scan: the laser is blind or covered")
-STUCK = Fault(Cause.SCAN_SILENT, "no usable laser scan: the same one is sent again and again")
+STUCK = Fault(Cause.SCAN_SILENT, f"no usable laser scan: {REPEATED}")
+LATE = Fault(Cause.SCAN_SILENT, f"no usable laser scan: {TOO_LATE}")
 
 
 class LaserReader:
@@ -41,7 +44,7 @@ class LaserReader:
 
     def __init__(self, settings: GuardSettings) -> None:
         self._footprint, self._body_depth = Footprint(settings.footprint), settings.body_depth
-        self._stamp, self._bytes, self._stuck = math.nan, b"", False
+        self._stamp, self._repetition = math.nan, RepetitionCheck()
         self._earlier: deque[Beams] = deque(maxlen=3)
         self._body: tuple[object, BodyFilter] | None = None  # with the beams that it is for
         self._travelled = 0.0  # m, at the last scan
@@ -56,12 +59,11 @@ class LaserReader:
             return MALFORMED
         if scan.time == self._stamp:
             return SILENT
-        repeated, self._stamp = ranges.tobytes() == self._bytes, scan.time
-        self._bytes, self._stuck = ranges.tobytes(), repeated and (moving or self._stuck)
+        self._stamp, stuck = scan.time, self._repetition.is_stuck(ranges, moving)
         beams = Beams(scan, ranges, laser, upside_down)
         if not self._sees_world(beams):
             return BLIND
-        return STUCK if self._stuck and _is_noisy(ranges) else beams
+        return STUCK if stuck else beams
 
     def record(
         self,
@@ -150,9 +152,3 @@ class LaserReader:
         share = int(np.count_nonzero(np.isnan(ranges))) / len(ranges)
         self._gaps = share if math.isnan(self._gaps) else self._gaps + driven * (share - self._gaps)
         return self._gaps > USUAL_GAPS
-
-
-def _is_noisy(ranges: Array) -> bool:
-    """Whether the ranges zigzag, so that no second scan could be the same to the last digit."""
-    bends = np.diff(ranges[np.isfinite(ranges)], 2)
-    return bool(np.count_nonzero(bends[1:] * bends[:-1] < -1e-8) > len(ranges) / 8)

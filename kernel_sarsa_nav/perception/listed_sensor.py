@@ -15,7 +15,7 @@ from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
 from kernel_sarsa_nav.perception import laser
 from kernel_sarsa_nav.perception.beams import Beams, scan_ranges
 from kernel_sarsa_nav.perception.depth import DepthReader
-from kernel_sarsa_nav.perception.health import SensorHealth
+from kernel_sarsa_nav.perception.health import TOO_LATE, SensorHealth
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 from kernel_sarsa_nav.perception.rays import (
     FARTHEST,
@@ -28,12 +28,14 @@ from kernel_sarsa_nav.perception.rays import (
     cloud_returns,
     scan_returns,
 )
+from kernel_sarsa_nav.perception.repetition import REPEATED, RepetitionCheck
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
-from kernel_sarsa_nav.perception.sight import NO_SIGHT, probes, sight_in_depth
+from kernel_sarsa_nav.perception.sight import NO_SIGHT, SightInDepth
 
 LEAST_RETURNS = 0.01  # share of a reading's rays
 LEVEL = math.cos(0.035)  # a laser within 2° of level sees one plane
 MOST_SCANS = 6  # of a sweeping laser that one tick uses
+COMPARED = 2000  # points of a cloud, that are compared with the last one's
 SWEEP_TIME, LEAST_SWEEP = 6.0, 1.0  # s, in which a tilting laser must cover so many rad
 
 SILENCE = "nothing has come from it"
@@ -53,21 +55,17 @@ class ListedSensor:
 
     def __init__(self, name: str, sensor: Sensor, guard: GuardSettings, floor: SeenFloor) -> None:
         self._sensor, self._title = sensor, f"sensor {name!r} on {sensor.topic}"
-        self.health = SensorHealth(self._fault(SILENCE), guard.scan_timeout)
+        self.health = SensorHealth(self._fault(SILENCE), guard.scan_timeout, same_clock=True)
         self._laser, self._depth = laser.LaserReader(guard), DepthReader(guard, floor)
         self._readings: deque[Scan | Cloud | str] = deque(
             maxlen=1 if sensor.type == CLOUD else MOST_SCANS
         )
         self._stamp = self._bin = self._plane = math.nan  # the last is a level laser's height
-        self._pitches: deque[tuple[float, float]] = deque(
-            maxlen=round(100 * SWEEP_TIME)
-        )  # stamps too
-        self._lanes = probes(Footprint(guard.footprint))
+        self._pitches: deque[tuple[float, float]] = deque(maxlen=round(100 * SWEEP_TIME))  # stamped
+        self._coverage = SightInDepth(sensor, Footprint(guard.footprint))
+        self._repetition = RepetitionCheck()
         self.beams: Beams | None = None
         self.sight = self.depth_sight = NO_SIGHT
-        # The way ahead is its business if its pose says so, or once it has shown that way.
-        self._watches = np.zeros((2, 1), bool)
-        self._watches[0] = not sensor.pose or math.cos(sensor.pose[5]) > 0.5
 
     def take(self, reading: Scan | Cloud | str) -> None:
         """Take a reading, or the reason why one that came is of no use."""
@@ -79,7 +77,7 @@ class ListedSensor:
         """Put the tick's readings into `memory`. Returns what was wrong with them, if anything."""
         readings: list[Beams | Rays | str] = []
         while self._readings and not (readings and isinstance(readings[0], Beams)):
-            readings.insert(0, self._read(self._readings.pop(), estimator.moving))
+            readings.insert(0, self._read(self._readings.pop(), estimator))
         self._readings.clear()  # of a level laser, the newest scan is enough
         self.beams = next((each for each in readings if isinstance(each, Beams)), None)
         rays = [each for each in readings if isinstance(each, Rays)]
@@ -93,9 +91,7 @@ class ListedSensor:
             problems = [each for each in readings if isinstance(each, str)]
             return None if self.beams else self._fault(problems[-1] if problems else SILENCE)
         self._depth.record(rays, memory, estimator.uncertainty)
-        shown = sight_in_depth(rays[-1], self._lanes)
-        self._watches |= shown.all(axis=1, keepdims=True)
-        self.depth_sight = np.where(self._watches | (shown > 0), shown, np.nan)
+        self.depth_sight = self._coverage.update(rays, estimator.odometry.pose)
         self._stamp = rays[-1].time
         pitches = [pitch for time, pitch in self._pitches if abs(time - self._stamp) < SWEEP_TIME]
         if self._sensor.type == TILTING_LASER and np.ptp(pitches) < LEAST_SWEEP:
@@ -105,27 +101,33 @@ class ListedSensor:
     def _fault(self, problem: str) -> Fault:
         return Fault(Cause.SCAN_SILENT, f"{self._title}: {problem}")
 
-    def _read(self, reading: Scan | Cloud | str, moving: bool) -> Beams | Rays | str:
+    def _read(self, reading: Scan | Cloud | str, estimator: MotionEstimator) -> Beams | Rays | str:
         if isinstance(reading, str):
             return reading
         if isinstance(reading, Cloud) != (self._sensor.type == CLOUD):
             return f"it is listed as a {self._sensor.type}, and gives a {type(reading).__name__}"
         try:
-            pose, time = np.array(reading.pose or self._sensor.pose, float), float(reading.time)
+            own = () if reading.pose is None else reading.pose
+            pose, time = (
+                np.array(own if len(own) else self._sensor.pose, float),
+                float(reading.time),
+            )
             if not len(pose):
                 return UNPLACED
             if pose.shape != (6,) or not (np.abs(pose).max() < FARTHEST and math.isfinite(time)):
                 return SENSELESS
         except (TypeError, ValueError, OverflowError):
             return SENSELESS
-        mount = mount_matrix(pose.tolist())
+        if self.health.is_late(estimator.odometry.time - time):
+            return TOO_LATE
+        mount, moving = mount_matrix(pose.tolist()), estimator.moving
         if isinstance(reading, Scan) and self._sensor.type == LASER and abs(mount[2, 2]) > LEVEL:
             return self._beams(reading, mount, moving)
         if time == self._stamp:
             return SILENCE
         if isinstance(reading, Cloud):
-            return self._cloud_rays(reading, mount)
-        return self._scan_rays(reading, mount)
+            return self._cloud_rays(reading, mount, moving)
+        return self._scan_rays(reading, mount, moving)
 
     def _beams(self, scan: Scan, mount: Array, moving: bool) -> Beams | str:
         place = Pose(float(mount[0, 3]), float(mount[1, 3]), math.atan2(mount[1, 0], mount[0, 0]))
@@ -134,16 +136,18 @@ class ListedSensor:
             return beams
         return SILENCE if beams is laser.SILENT else beams.reason.rpartition(": ")[2]
 
-    def _scan_rays(self, scan: Scan, mount: Array) -> Rays | str:
+    def _scan_rays(self, scan: Scan, mount: Array, moving: bool) -> Rays | str:
         if (ranges := scan_ranges(scan)) is None or len(ranges) > MAX_POINTS:
             return SENSELESS
         if np.count_nonzero(ranges > 10 * NEAREST) < LEAST_RETURNS * len(ranges):
             return BLIND
+        if self._repetition.is_stuck(ranges, moving):
+            return REPEATED
         self._pitches.append((float(scan.time), math.asin(-mount[2, 0])))
         bin = min(max(FINEST_BIN, 1.5 * abs(scan.angle_increment)), 0.2)
         return Rays(float(scan.time), scan_returns(scan, ranges), mount, bin, planar=True)
 
-    def _cloud_rays(self, cloud: Cloud, mount: Array) -> Rays | str:
+    def _cloud_rays(self, cloud: Cloud, mount: Array, moving: bool) -> Rays | str:
         try:
             points = np.asarray(cloud.points)
             if points.ndim not in (2, 3) or points.shape[-1] != 3 or points.dtype.kind not in "fiu":
@@ -155,5 +159,8 @@ class ListedSensor:
         returns, sampled = cloud_returns(points), min(count, MOST_POINTS)
         if len(returns) <= LEAST_RETURNS * sampled:
             return BLIND
+        run = points.reshape(-1, 3)[3 * count // 4 :][:COMPARED]  # low in the image, where floor is
+        if self._repetition.is_stuck(np.abs(run).max(axis=1).astype(float), moving):
+            return REPEATED
         self._bin = float(np.fmin(self._bin, cloud_bin(sampled)))
         return Rays(float(cloud.time), returns, mount, self._bin, planar=False)

@@ -18,7 +18,7 @@ from kernel_sarsa_nav.estimation.map_fit import View
 from kernel_sarsa_nav.estimation.motion_estimator import MotionEstimator
 from kernel_sarsa_nav.perception.beams import Beams
 from kernel_sarsa_nav.perception.health import RECOVERY_TICKS, SensorHealth
-from kernel_sarsa_nav.perception.laser import SILENT, LaserReader
+from kernel_sarsa_nav.perception.laser import LATE, SILENT, LaserReader
 from kernel_sarsa_nav.perception.listed_sensor import ListedSensor
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, ObstacleMemory
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
@@ -42,7 +42,6 @@ class Perception:
         sensors: Those that the robot file lists, by name.
         sight: The metres that the robot may drive ahead, and back, within what its sensors cover.
             A robot without sensors is taken to have a clear way ahead.
-        laser_height: That of the laser of `interface`, in m.
     """
 
     def __init__(self, robot: Robot, base: LearnedBase) -> None:
@@ -51,7 +50,7 @@ class Perception:
         self.sensors = {
             name: ListedSensor(name, sensor, guard, floor) for name, sensor in robot.sensors.items()
         }
-        self.laser_height, self.sight = LASER_HEIGHT, (math.inf, 0.0)
+        self._laser_height, self.sight = LASER_HEIGHT, (math.inf, 0.0)
         self._footprint, self._reader = Footprint(guard.footprint), LaserReader(guard)
         reaction = max(guard.reaction_time, LONGEST_REACTION)
         stop = top * (reaction + top / robot.limits.max_linear_acceleration)
@@ -79,6 +78,13 @@ class Perception:
         """Take a scan of the laser of `interface`, at `laser`. A tick uses the newest."""
         self._in_use, self._newest = True, (scan, laser, upside_down)
 
+    def set_laser_height(self, height: float) -> None:
+        """Say how high that laser is, in m. It could never clear marks at another height."""
+        if height != self._laser_height:
+            memory = self.memory
+            memory.keep(memory.from_depth | (memory.heights != self._laser_height))
+            self._laser_height = height
+
     def take(self, reading: Scan | Cloud) -> None:
         """Take a reading of a listed sensor. One of any other stops the robot."""
         source = getattr(reading, "source", None)
@@ -94,6 +100,8 @@ class Perception:
         estimator, memory = self.estimator, self.memory
         newest, self._newest = self._newest, None
         beams = self._reader.read(*newest, estimator.moving) if newest else SILENT
+        if isinstance(beams, Beams) and self._health.is_late(odometry.time - beams.time):
+            beams = LATE
         scan, self._beams = None, []
         memory.begin_tick()
         if isinstance(beams, Beams):
@@ -105,7 +113,7 @@ class Perception:
         step = max(step, abs(estimator.base.model.speeds[0]) * TICK)
         if isinstance(beams, Beams):
             beams.base, uncertainty = estimator.pose_at(beams.time), estimator.uncertainty
-            self._reader.record(beams, memory, uncertainty, self._travelled, self.laser_height)
+            self._reader.record(beams, memory, uncertainty, self._travelled, self._laser_height)
             self._beams = [beams]
         if self._in_use:
             self._health.note(None if isinstance(beams, Beams) else beams, step)

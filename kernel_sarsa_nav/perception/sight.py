@@ -10,12 +10,16 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.footprint import Footprint
+from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.sensors import TILTING_LASER, Sensor
 from kernel_sarsa_nav.perception.depth import BUMP, DEPTH_RANGE, SLOPE
 from kernel_sarsa_nav.perception.rays import Rays
+from kernel_sarsa_nav.perception.swept_floor import SweptFloor
 
 LANES = 7
 PROBE = 1.0  # m beyond the outline, at which a lane must be in view
 SECTOR, LEAST_RAYS = 0.08, 3  # rad to either side of a lane, and the rays there that show it
+FACING_AHEAD = 0.5  # cosine of a sensor's heading
 NO_ROOM = 1e-3  # m; it may turn, but not drive
 NO_SIGHT = np.full((2, LANES), np.nan)
 
@@ -27,7 +31,39 @@ def probes(footprint: Footprint) -> Points:
     return ends + 1j * np.linspace(across.min(), across.max(), LANES)
 
 
-def sight_in_depth(rays: Rays, lanes: Points) -> Array:
+class SightInDepth:
+    """That of one camera or slanting laser.
+
+    It is meant to watch the way ahead if it faces there, and either way once it has shown it.
+    """
+
+    def __init__(self, sensor: Sensor, footprint: Footprint) -> None:
+        self._lanes, self._watches = probes(footprint), np.zeros((2, 1), bool)
+        self._heading = sensor.pose[5] if sensor.pose else None  # rad
+        self._swept = SweptFloor() if sensor.type == TILTING_LASER else None
+
+    def update(self, readings: list[Rays], base: Pose) -> Array:
+        """The sight after a tick's placed readings, for a robot that is at `base` in `odom`."""
+        if self._heading is None:
+            self._heading = _mean_bearing(readings[-1])
+        shown = _shown(readings[-1], self._lanes)
+        self._watches |= shown.all(axis=1, keepdims=True)
+        self._watches[0] |= math.cos(self._heading) > FACING_AHEAD
+        sight = np.where(self._watches | (shown > 0), shown, np.nan)
+        if self._swept is None:
+            return sight
+        for rays in readings:
+            self._swept.add(rays)
+        return np.minimum(sight, self._swept.reach(base))
+
+
+def _mean_bearing(rays: Rays) -> float:
+    """In rad from straight ahead. A camera's own axes do not tell where it looks."""
+    x, y, _ = (rays.points - rays.origin).T
+    return float(np.angle(np.exp(1j * np.arctan2(y, x)).sum()))
+
+
+def _shown(rays: Rays, lanes: Points) -> Array:
     """What one reading shows towards the `probes`; 0 where it shows nothing.
 
     A camera that sees only floor there sees no farther than that floor.

@@ -1,6 +1,7 @@
 """Several lasers, a depth camera and a tilting laser, among things that one plane misses."""
 
 import math
+from collections import deque
 from dataclasses import replace
 
 import numpy as np
@@ -169,6 +170,69 @@ def test_a_camera_that_does_not_show_the_way_ahead_stops_it_and_erases_nothing(c
     assert (scene.command.linear, scene.command.cause) == (0, "unseen")
     marks = scene.navigator.guide.perception.marks().points
     assert np.abs(marks - (things[0].x - 0.2)).min() < 0.1
+
+
+@pytest.mark.parametrize("source", ["camera", "tilt"])
+def test_a_sensor_that_repeats_one_reading_under_new_stamps_stops_it(source):
+    scene, first = (
+        Tampered(stairwell(3.6, 0, ACROSS), TILTING if source == "tilt" else TWO_LASERS),
+        [],
+    )
+
+    def frozen(each):
+        first.extend([each] * (each.source == source and not first))
+        return first[0]._replace(time=each.time, pose=each.pose) if each.source == source else each
+
+    scene.run(5, lambda: scene.state.x > 0.1)
+    scene.change = frozen
+    scene.run(3)
+    assert (scene.command[:2], "again and again" in scene.command.reason) == ((0, 0), True)
+
+
+@pytest.mark.parametrize("source", ["", "rear", "camera"])
+@pytest.mark.parametrize(("ticks", "stops"), [(4, False), (8, True)])
+def test_readings_that_fall_too_far_behind_to_be_placed_stop_it(source, ticks, stops):
+    scene, backlog = Tampered(), deque(maxlen=ticks + 1)
+
+    def late(each):
+        backlog.extend([each] * (each.source == source))
+        return backlog[0] if each.source == source else each
+
+    scene.run(1)
+    scene.change = late
+    scene.run(3)
+    assert (scene.command.linear == 0, "behind the odometry" in scene.command.reason) == (
+        stops,
+    ) * 2
+
+
+@pytest.mark.parametrize("wait", [0.0, 0.5, 1.0, 1.5, 2.0])
+def test_after_turning_round_it_waits_for_the_tilting_laser_to_sweep_the_floor(wait):
+    scene = Tampered([Box(-1.15, 0, 1, 3, heights=(-1.0, 0.0))], TILTING, plan=((0, 0), (0.01, 0)))
+    scene.run(3 + wait)
+    scene.navigator.follow([(0, 0), (-2, 0)])
+    assert scene.stands_short(8)
+
+
+def test_a_rear_camera_that_only_its_readings_place_need_not_look_ahead():
+    camera = replace(TWO_LASERS.sensors["camera"], pose=(-0.1, 0, 1.3, 0, 0.6, math.pi))
+    told = replace(TWO_LASERS, sensors={"camera": replace(camera, pose=())})
+    scene = Tampered(robot=told, truly=replace(told, sensors={"camera": camera}), plan=[(1, 0)])
+    scene.change_cloud(lambda cloud: cloud._replace(pose=np.array(camera.pose)))
+    assert scene.arrives()
+
+
+def test_a_laser_whose_height_is_learned_late_leaves_no_marks_behind():
+    scene = Tampered([Disc(1.5, 0, 0.1, until=1)], plan=((0, 0), (2, 0)))
+    scene.run(0.3)
+    scene.navigator.guide.perception.set_laser_height(0.15)
+    assert scene.arrives()
+
+
+def test_a_scan_whose_beams_all_point_one_way_is_of_no_use():
+    scene = Scene([(0, 0), (2, 0)])
+    scene.set_ranges(3.0, angle_increment=1e-30)
+    assert (scene.stands(1), "make no sense" in scene.command.reason) == (True, True)
 
 
 def is_ahead(cloud):
