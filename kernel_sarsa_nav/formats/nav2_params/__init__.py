@@ -80,6 +80,8 @@ def read_nav2_params(path: Path, namespace: str | None = None) -> ImportedRobot:
         "Nav2's file gives neither the robot's height nor where its laser is. Set guard.height, "
         "and interface.laser_pose for the rehearsal.",
         *parameters.to_check,
+        f"The robot backs out of tight places at {GuardSettings.max_reverse_velocity:g} m/s, even "
+        "with no sensor behind. To forbid that, set guard.max_reverse_velocity to 0.",
         "A launch file may remap topics. Compare those of interface with `ros2 topic list`.",
     ]
     if parameters.namespace:

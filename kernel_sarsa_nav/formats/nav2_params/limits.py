@@ -135,8 +135,7 @@ def _report_other_motions(parameters: Nav2Parameters, plugin: str) -> None:
             )
         for key in (f"{prefix}.{name}" for name in BACKWARDS):
             if (parameters.number(CONTROLLER, key) or 0) < 0:
-                why = "the robot does not reverse unless you set guard.max_reverse_velocity"
-                parameters.reject(CONTROLLER, key, why)
+                parameters.reject(CONTROLLER, key, "the robot reverses only to make room")
         for key in (f"{prefix}.{name}" for name in SIDEWAYS):
             if parameters.number(CONTROLLER, key) and "diff" not in model:
                 parameters.reject(CONTROLLER, key, "the robot never drives sideways")
