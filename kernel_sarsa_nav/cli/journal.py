@@ -9,7 +9,7 @@ from typing import Any
 from kernel_sarsa_nav.cli.destinations import check_destinations
 from kernel_sarsa_nav.cli.output import note, print_json, print_table
 from kernel_sarsa_nav.cli.verdict import EXIT_MISSED, write_csv
-from kernel_sarsa_nav.evaluation.journal_summary import duration, summarise, told
+from kernel_sarsa_nav.evaluation.journal_summary import LONG_STOP, duration, summarise, told
 from kernel_sarsa_nav.missions.journal import read_journal
 
 HOURS = 24.0  # shown by default
@@ -17,7 +17,7 @@ EVENTS_SHOWN = 12
 
 
 def replay_journal(args: argparse.Namespace) -> int:
-    """Returns the exit status: 1 if `--require-arrival` finds a visit that was not made."""
+    """Returns the exit status: 1 if `--require-arrival` finds a skip, or a lasting stop."""
     check_destinations((args.csv,), (args.bag,))
     entries, damaged = read_journal(args.bag)
     found = summarise(entries, args.hours or HOURS) | {"damaged_lines": damaged}
@@ -30,6 +30,10 @@ def replay_journal(args: argparse.Namespace) -> int:
         _print(found)
     if args.require_arrival and (found["skipped"] or not found["made"]):
         note(f"Missed: {found['made']} visits were made, and {found['skipped']} were not")
+        return EXIT_MISSED
+    last = found["stops"][-1] if found["stops"] else None
+    if args.require_arrival and last and not last["ended"] and last["seconds"] > LONG_STOP:
+        note(f"Missed: the robot stood {_plain(told(last))}")
         return EXIT_MISSED
     return 0
 

@@ -12,26 +12,19 @@ from kernel_sarsa_nav.missions.progress import ARRIVED, FAILED, SKIPPED
 PERIODS = 8  # rows, at most, into which the hours are grouped
 HOURS = (1, 2, 3, 4, 6, 12)  # that a row may cover; beyond these, whole days
 SHORT_STOP = 20.0  # s; a shorter one is ordinary, and is only counted
-STATES = {  # an event, and how it leaves the mission
-    "started": "under way",
-    "restored": "under way",
-    "resumed": "under way",
-    "left_charger": "under way",
-    "battery_low": "on its way to the charger",
-    "at_charger": "at the charger",
-    "paused": "paused",
-    "cancelled": "cancelled",
-    "complete": "complete",
-    "failed": "failed",
-}
+LONG_STOP = 300.0  # s; a longer one needs a look
+BEGINNINGS = ("started", "restored")
+ENDINGS = ("cancelled", "complete", "failed")  # the events that end a mission
 SENTENCES = {  # an event, how much it matters, and its words
     "failed": (9, "The mission failed"),
+    "refused": (9, "A mission was refused"),
     "paused": (8, "Paused"),
     "cancelled": (8, "Cancelled"),
     "charger_unreached": (8, "The charger was not reached"),
     "battery_silent": (7, "The battery fell silent"),
     "complete": (7, "The mission was complete"),
     "battery_low": (4, "The battery ran low"),
+    "battery_recovered": (4, "The battery was not low after all"),
     "charged": (4, "Charged"),
     "resumed": (4, "Resumed"),
     "started": (3, "The mission started"),
@@ -47,7 +40,12 @@ def summarise(entries: Sequence[JournalEntry], hours: float) -> dict[str, Any]:
     end, state = entries[-1]["time"], _state(entries)
     recent = [e for e in entries if (end - e["time"]).total_seconds() <= 3600 * hours]
     visits = [entry for entry in recent if entry["event"] == "visit"]
-    stops, levels = _stops(recent), [entry["battery"] for entry in recent if "battery" in entry]
+    levels = [entry["battery"] for entry in recent if "battery" in entry]
+    stops = [
+        s
+        for s in _stops(entries)
+        if (end - s["time"]).total_seconds() - s["seconds"] <= 3600 * hours
+    ]
     return {
         "from": recent[0]["time"],
         "to": end,
@@ -76,13 +74,15 @@ def duration(seconds: float) -> str:
 
 
 def _state(entries: Sequence[JournalEntry]) -> str:
-    state = next((STATES[e["event"]] for e in reversed(entries) if e["event"] in STATES), None)
     marks = [entry["bookmark"] for entry in entries if "bookmark" in entry]
-    if not (marks and marks[-1]):
-        return state if state in ("cancelled", "complete", "failed") else "not started"
-    if marks[-1].get("paused") or marks[-1].get("docked"):
-        return "paused" if marks[-1].get("paused") else STATES["at_charger"]
-    return STATES["battery_low" if marks[-1].get("charging") else "started"]
+    if not (mark := marks and marks[-1]):
+        endings = (entry["event"] for entry in reversed(entries) if entry["event"] in ENDINGS)
+        return str(next(endings, "not started"))
+    if mark.get("paused"):
+        return "paused"
+    if mark.get("docked"):
+        return "at the charger"
+    return "on its way to the charger" if mark.get("charging") else "under way"
 
 
 def _stops(entries: Sequence[JournalEntry]) -> list[dict[str, Any]]:
@@ -95,11 +95,14 @@ def _stops(entries: Sequence[JournalEntry]) -> list[dict[str, Any]]:
             where = {key: entry.get(key) for key in ("place", "x", "y", "cause", "reason")}
             stops.append({"time": since, "since": since, **where, "ended": False})
             open_stop = stops[-1]
+        elif event == "stop" and open_stop:
+            open_stop["reason"] = f"{_why(open_stop)}; then {_why(entry)}"
         if open_stop and event != "opened":
             open_stop["seconds"] = (entry["time"] - open_stop["since"]).total_seconds()
+            open_stop["ended"] = event in BEGINNINGS
             if event == "stop_ended":
                 open_stop.update(seconds=entry.get("seconds", 0), ended=True)
-        if open_stop and event in ("opened", "stop_ended"):
+        if open_stop and event in ("opened", "stop_ended", *BEGINNINGS):
             del open_stop["since"]
     return [{key: value for key, value in stop.items() if key != "since"} for stop in stops]
 
@@ -157,7 +160,7 @@ def _events(entries: Sequence[JournalEntry], stops: list[dict[str, Any]]) -> lis
         last = last if event == "opened" else entry
     for stop in stops:
         if stop["seconds"] >= SHORT_STOP or not stop["ended"]:
-            weight = 8 if stop["seconds"] > 300 or not stop["ended"] else 4
+            weight = 8 if stop["seconds"] > LONG_STOP or not stop["ended"] else 4
             found.append({"time": stop["time"], "text": f"Stood {told(stop)}", "weight": weight})
     return sorted(found, key=lambda event: event["time"])
 
@@ -166,4 +169,8 @@ def told(stop: dict[str, Any]) -> str:
     """A stop's length, place and reason, in words."""
     length = ("" if stop["ended"] else "at least ") + duration(stop["seconds"])
     where = "" if None in (stop["x"], stop["y"]) else f" at ({stop['x']:.1f}, {stop['y']:.1f})"
-    return f"{length}{where}, bound for {stop['place']}: {stop['reason'] or stop['cause']}"
+    return f"{length}{where}, bound for {stop['place']}: {_why(stop)}"
+
+
+def _why(stop: dict[str, Any]) -> str:
+    return str(stop.get("reason") or stop.get("cause"))

@@ -7,6 +7,7 @@ from statistics import median
 
 SURELY_PERCENT = 1.5  # no share is higher, though some drivers give a full battery as 1.1
 STEP = 0.01  # of a full battery; each such drop gives one estimate of the range
+RECHARGED = 0.05  # of a full battery; a smaller rise is noise, or the cells' recovery at rest
 STEPS_NEEDED, STEPS_KEPT = 5, 30
 LEAST_DRIVE = 0.1  # m; a step with less was spent standing, and says nothing of the range
 
@@ -38,7 +39,7 @@ class Battery:
         self.level, self.silence, drop = level, 0.0, self._mark - level
         if drop >= STEP and self._driven > LEAST_DRIVE:
             self._ranges.append(self._driven / drop)
-        if abs(drop) >= STEP:
+        if not -RECHARGED < drop < STEP:
             self._mark, self._driven = level, 0.0
 
     def cost_of(self, distance: float) -> float:

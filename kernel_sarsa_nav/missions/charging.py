@@ -4,9 +4,10 @@ import math
 from dataclasses import replace
 from enum import Enum, auto
 
+from kernel_sarsa_nav.core.progress_checker import ProgressChecker
 from kernel_sarsa_nav.core.records import Command, State
 from kernel_sarsa_nav.core.run import Visit
-from kernel_sarsa_nav.missions.battery import Battery
+from kernel_sarsa_nav.missions.battery import STEP, Battery
 from kernel_sarsa_nav.missions.logbook import Logbook
 from kernel_sarsa_nav.missions.mission import Charger, Mission, MissionSettings
 from kernel_sarsa_nav.missions.progress import ARRIVED, SKIPPED
@@ -17,6 +18,10 @@ DETOUR = 2.0  # a route's length over the straight line, at worst
 RESERVE = 0.03  # of a full battery, to be left on arriving
 NEAR = 2.0  # m from the charger, beyond which the robot is not docked
 REST = 30.0  # s between two rounds of attempts at a charger that cannot be reached
+FALSE_ALARM = (
+    0.2  # of a full battery; no true level rises by this much from one reading to the next
+)
+NO_CHARGE = 600.0  # s at the charger in which the level must rise
 SILENCE = 60.0  # s without a reading that are worth an entry; a PR2 reports every 10 s
 
 
@@ -48,11 +53,18 @@ class Charging:
         self.needed, self.stage = False, ChargingStage.AWAY
         self._rest_left, self._dockings = 0.0, 0
         self._silent = self._plugged_in = False
+        self._alarm = math.inf  # the level that sent it to the charger, until another is read
+        self._charge = ProgressChecker(NO_CHARGE, STEP / 2)
 
     @property
     def docked(self) -> bool:
         """The robot has docked, and has not yet undocked."""
         return self.stage in (ChargingStage.DOCKED, ChargingStage.UNDOCKING)
+
+    @property
+    def stalled(self) -> bool:
+        """It waits at the charger, and the level does not rise."""
+        return self.needed and self.docked and self._charge.expired
 
     def use(
         self, charger: Charger | None, settings: MissionSettings, needed: bool, docked: bool
@@ -77,12 +89,16 @@ class Charging:
         way_home = battery.cost_of(DETOUR * away)
         low = battery.level <= max(charger.below, way_home and way_home + RESERVE)
         charged = battery.level >= charger.until - 1e-6  # a float32 0.9 is a little less
+        alarm, self._alarm = self._alarm, self._alarm if battery.silence else math.inf
         if self.needed and charged:
             self.needed = False
             self._log.write("charged")
         elif low and not (self.needed or charged):
-            self.needed, self._dockings = True, 0
+            self.needed, self._dockings, self._alarm = True, 0, battery.level
             self._log.write("battery_low")
+        elif self.needed and battery.level > alarm + FALSE_ALARM:
+            self.needed = False
+            self._log.write("battery_recovered")
 
     def cut_short(self) -> bool:
         """End the charging now, unless the battery is still low. Returns whether it did."""
@@ -98,20 +114,25 @@ class Charging:
             self._tasks.abandon()
         self.stage = ChargingStage.DOCKED if self.docked else ChargingStage.AWAY
 
-    def update(self, elapsed: float, state: State | Command, errand: bool) -> None:
-        """One tick. For an `errand` it makes way. The robot is free once `stage` is AWAY."""
+    def update(self, elapsed: float, state: State | Command, errand: bool) -> str:
+        """One tick. For an `errand` it makes way. The robot is free once `stage` is AWAY.
+
+        Returns why the robot may still be in its dock, if undocking has just failed.
+        """
         plugged_in, position = self._battery.plugged_in, self._log.position
         was_plugged_in, self._plugged_in = self._plugged_in, plugged_in
         leaving = errand or not self.needed
         if self.stage is ChargingStage.DOCKED:
+            self._charge.update(-(self._battery.level or 0.0), elapsed)
             moved = position and math.dist(position, self._dock[:2]) > NEAR
             if not plugged_in and (moved or (was_plugged_in and self.needed)):
                 self._leave()
-            elif errand or (leaving and not plugged_in):
+            elif leaving and not plugged_in:
                 self.stage = ChargingStage.UNDOCKING
         if self.stage is ChargingStage.UNDOCKING:
-            if self._run(self._dock.undock, elapsed) is not None:
+            if (failure := self._run(self._dock.undock, elapsed)) is not None:
                 self._leave()
+                return failure and f"the task {self._dock.undock} failed: {failure}"
         elif self.stage is ChargingStage.DOCKED or leaving:
             if self.stage is ChargingStage.GOING:
                 self._target.cancel()
@@ -124,6 +145,7 @@ class Charging:
             self._finish_docking(self._run(self._dock.task, elapsed))
         else:
             self._go(elapsed, state)
+        return ""
 
     def _go(self, elapsed: float, state: State | Command) -> None:
         assert self._charger is not None
@@ -162,7 +184,8 @@ class Charging:
             self._begin_charging()
 
     def _begin_charging(self) -> None:
-        self.stage = ChargingStage.DOCKED
+        self.stage, self._alarm = ChargingStage.DOCKED, math.inf
+        self._charge.restart()
         self._log.write("at_charger")
 
     def _leave(self) -> None:

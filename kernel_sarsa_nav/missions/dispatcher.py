@@ -10,7 +10,7 @@ from kernel_sarsa_nav.core.frames import frame_name
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.marks import Marks
-from kernel_sarsa_nav.core.records import UNDER_WAY, Cause, Odometry, State, Status
+from kernel_sarsa_nav.core.records import TICK, UNDER_WAY, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.missions.executor import ONE_ATTEMPT, MissionExecutor
@@ -228,10 +228,10 @@ class Dispatcher:
             self.planner.cancel()
             self.order = self._failure = None
 
-    def cancel(self) -> None:
-        """Drop every order."""
+    def cancel(self, reason: str = "") -> None:
+        """Drop every order. The journal gets the `reason`."""
         self._waiting_mission = None
-        self.executor.cancel()
+        self.executor.cancel(reason)
         self.cancel_goal()
 
     def update(self, where: Whereabouts, marks: Marks, driving: State | None) -> None:
@@ -239,6 +239,8 @@ class Dispatcher:
         self._repeats.tick()
         self._hindrance = FrameFix(None)
         self._take_up_mission(where)
+        if self._waiting_mission and not self.executor.active:
+            self.executor.log.update(TICK, self.state, "its first place")
         if self._waiting is not None:
             self._take_up_goal(self._waiting, where)
         fix = where.fix(self.frame)
@@ -297,7 +299,7 @@ class Dispatcher:
             self._hindrance = given if given.error else fix
             return None
         if frame != self.frame:
-            self.executor.cancel()
+            self.executor.cancel("an order in another frame was given")
             self._plan_in(frame, Planner(self._robot))
         return Pose() if source == frame else fix.pose.compose(given.pose.inverse())
 
@@ -317,6 +319,8 @@ class Dispatcher:
                 executor.begin_errand(order.mission, settings, order.first or 0)
                 self.tour = executor.errands
         except InputError as error:
+            if given.kind is OrderKind.MISSION:
+                executor.log.write("refused", reason=str(error))
             self.refuse(given.kind.value, str(error))
         else:
             self.order, self._given, self._failure, self.goal_failure = order, given, None, None

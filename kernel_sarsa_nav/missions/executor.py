@@ -27,6 +27,7 @@ __all__ = ["ARRIVED", "MissionExecutor", "MissionSettings", "check_mission"]
 
 LONGEST_STEP = 5.0  # s between two updates; a longer one is a jump of the clock
 ON_THE_WAY = (Cause.NONE, Cause.OBSTACLE, Cause.NO_ROUTE)  # the stops that are part of driving
+NOT_CHARGING = State(Status.STOPPED, Cause.NO_PROGRESS, "the battery is not charging")
 ONE_ATTEMPT = MissionSettings(retries=0, stop_on_failure=True)
 
 
@@ -70,6 +71,7 @@ class MissionExecutor:
         self._charging = Charging(self._goals, self._tasks, self._battery, self.log)
         self.on_visit: Callable[[Visit], object] = lambda visit: None
         self._digest, self._time = "", math.nan
+        self._pause_reason = ""  # empty if an operator has asked for the pause
         self._paused = self._errand_paused = self._stopped = self._told_plugged_in = False
 
     @property
@@ -150,20 +152,26 @@ class MissionExecutor:
             InputError: As `check`, or there is no place `first`. The running mission then goes on.
         """
         self.check(mission, check)
-        leg = None if first is None else mission.index_of(first)
+        index = None if first is None else mission.index_of(first)
         settings = (settings or MissionSettings()).updated(mission.settings)
-        digest, mark = mission.digest, self._journal and self._journal.bookmark
-        mark = mark if mark and mark.mission == digest else None
+        digest, last = mission.digest, self._bookmark() or Bookmark("", 0)
+        same, restarted = last.mission == digest, not self._digest
+        goes_on = same and self._journal is not None
+        done = last.done if goes_on else 0
+        if index is not None:
+            laps_done = min(last.done // len(mission.waypoints), (mission.laps or math.inf) - 1)
+            done = int(laps_done) * len(mission.waypoints) * same + index
         self._hold()
         self.errands.cancel()
-        if not mark:
+        if not goes_on:
             self._end("replaced by another mission")
-        restarted = not self._digest
-        self._digest, kept = digest, mark or Bookmark(digest, 0)
-        self._paused = kept.paused and (leg is None or restarted)
-        self.patrol.begin(mission, settings, kept.leg if leg is None else leg)
-        self._charging.use(mission.charger, settings, kept.charging, kept.docked)
-        event = "restored" if mark and leg is None else "started"
+        self._digest, self._pause_reason = digest, ""
+        self._paused = goes_on and last.paused and (index is None or restarted)
+        self.patrol.begin(mission, settings, done)
+        self._charging.use(mission.charger, settings, last.charging, last.docked)
+        if restarted and last.plugged_in:  # a PR2 may take 10 s to say so again
+            self._tell_cable(True)
+        event = "restored" if goes_on and index is None else "started"
         self.log.write(event, place=self.patrol.place.name, status="paused" * self._paused)
         self._proceed()
 
@@ -203,7 +211,7 @@ class MissionExecutor:
         """Brake, and stop the clock of any wait. Does nothing unless something is running."""
         if self.active and not self.paused:
             self._hold()
-            self._paused, self._errand_paused = self.patrol.active, True
+            self._paused, self._errand_paused, self._pause_reason = self.patrol.active, True, reason
             self.log.write("paused", reason=reason)
 
     def resume(self) -> None:
@@ -255,7 +263,7 @@ class MissionExecutor:
             self._charging.watch()
         visit = self._run(elapsed, state) if self.active and not self.paused else None
         if self.active:
-            self.log.update(elapsed, state, self._heading_for())
+            self.log.update(elapsed, *self._standstill(state))
         return visit
 
     def _run(self, elapsed: float, state: State | Command) -> Visit | None:
@@ -265,8 +273,11 @@ class MissionExecutor:
             self.pause(state.reason)
             return None
         self._stopped = state.status is Status.STOPPED and state.cause not in ON_THE_WAY
-        if self.errands.active or self.patrol.phase is not MissionPhase.WORKING:
-            self._charging.update(elapsed, state, self.errands.active)
+        errand = self.errands.active
+        free = errand or self.patrol.phase is not MissionPhase.WORKING
+        if free and (still_docked := self._charging.update(elapsed, state, errand)):
+            self.pause(still_docked)
+            return None
         if self._charging.stage is not ChargingStage.AWAY:
             self.patrol.leave()
             return None
@@ -280,22 +291,28 @@ class MissionExecutor:
 
     def _watch_cable(self, plugged_in: bool | None, state: State | Command) -> None:
         if plugged_in is not None:
-            self._told_plugged_in = bool(plugged_in)
-            if tell := getattr(self._target, "mains_cable", None):
-                tell(self._told_plugged_in)
+            self._tell_cable(bool(plugged_in))
         now = self._told_plugged_in or (plugged_in is None and state.cause is Cause.PLUGGED_IN)
         before, self._battery.plugged_in = self._battery.plugged_in, now
         if now != before:
             self.log.write("plugged_in" if now else "unplugged")
 
-    def _heading_for(self) -> str:
-        """The place to which the robot ought to be driving; empty if it is meant to stand."""
-        if self.paused or self.at_charger:
-            return ""
-        if self.going_to_charger:
-            return "charger"
+    def _tell_cable(self, plugged_in: bool) -> None:
+        self._told_plugged_in = plugged_in
+        if tell := getattr(self._target, "mains_cable", None):
+            tell(plugged_in)
+
+    def _standstill(self, state: State | Command) -> tuple[State | Command, str]:
+        """What may keep the robot from a place, and its name; empty if it is meant to stand."""
         tour = self.errands if self.errands.active else self.patrol
-        return tour.place.name if tour.phase in TRAVELLING else ""
+        if self.paused:
+            halted = State(Status.STOPPED, Cause.INTERRUPTED, self._pause_reason)
+            return halted, tour.place.name if self._pause_reason else ""
+        if self.at_charger:
+            return NOT_CHARGING, "charger" if self._charging.stalled else ""
+        if self.going_to_charger:
+            return state, "charger"
+        return state, tour.place.name if tour.phase in TRAVELLING else ""
 
     def _proceed(self) -> None:
         """Set off at once, so that the next command is already the new goal's."""
@@ -325,8 +342,8 @@ class MissionExecutor:
     def _bookmark(self) -> Bookmark | None:
         if not self._digest:  # an errand before the mission's start must not lose its place
             return self._journal.bookmark if self._journal else None
-        charging = self._charging.needed, self._charging.docked
-        mark = Bookmark(self._digest, self.patrol.next_leg, self._paused, *charging)
+        charging = self._charging.needed, self._charging.docked, self._told_plugged_in
+        mark = Bookmark(self._digest, self.patrol.done, self._paused, *charging)
         return mark if self.patrol.active else None
 
     def _on_patrol_visit(self, visit: Visit) -> None:

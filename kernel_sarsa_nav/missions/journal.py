@@ -34,10 +34,11 @@ class Bookmark(NamedTuple):
     """All that a restart needs to know of an unfinished mission."""
 
     mission: str  # a digest of its places and laps
-    leg: int  # how many places, through all laps, lie behind it
+    done: int  # how many places, through all laps, lie behind it
     paused: bool = False
     charging: bool = False  # the battery has run low, and is not yet charged
     docked: bool = False
+    plugged_in: bool = False
 
 
 def local_time() -> datetime:
@@ -200,7 +201,7 @@ def _entry(line: bytes) -> JournalEntry | None:
         sound = "event" in entry and all(isinstance(entry.get(key, ""), str) for key in TEXTS)
         sound &= all(math.isfinite(entry.get(key, 0)) for key in NUMBERS)
         if (mark := entry.get("bookmark")) and entry.get("format", 0) <= FORMAT:
-            sound &= isinstance(Bookmark(**mark).leg, int) and mark["leg"] >= 0
+            sound &= isinstance(Bookmark(**mark).done, int) and mark["done"] >= 0
         return entry | {"time": time if time.tzinfo else time.astimezone()} if sound else None
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         return None

@@ -44,7 +44,7 @@ class RouteServer:
     def cancel(self) -> None:
         """Drop the order, and any plan of the follower's own."""
         self._in_charge = True
-        self.dispatcher.cancel()
+        self.dispatcher.cancel("an empty plan was given")
 
     def catch_up(self, own_plans: int, state: State) -> None:
         """Take these two fields of a report. If the follower has taken charge, give way to it."""
@@ -54,7 +54,7 @@ class RouteServer:
             if interrupted:
                 self.dispatcher.interrupt(state)
             else:
-                self.dispatcher.cancel()
+                self.dispatcher.cancel("replaced by a plan")
         self._own_plans = own_plans
 
     def answer(self, report: RouteReport) -> RouteAnswer:

@@ -98,7 +98,8 @@ class Tour:
         self._target, self._tasks, self._on_visit = target, tasks, on_visit
         self._waypoints: tuple[Waypoint, ...] = ()
         self._settings, self.phase = MissionSettings(), MissionPhase.IDLE
-        self._leg = self._legs = self._failures = 0  # legs count on through the laps
+        self._number = self._total = 0  # of the place in hand, and of all, through the laps
+        self._failures = self._skips = 0  # in a row: attempts at that place, and places
         self._wait_left, self._refusal = 0.0, ""
         self._sent = self._visited = False  # of the place in hand
         self.visits: deque[Visit] = deque()
@@ -112,36 +113,36 @@ class Tour:
     @property
     def place(self) -> Waypoint:
         """The one in hand."""
-        return self._waypoints[self._leg % len(self._waypoints)]
+        return self._waypoints[self._number % len(self._waypoints)]
 
     @property
-    def next_leg(self) -> int:
+    def done(self) -> int:
         """How many places, through all laps, lie behind it."""
-        return self._leg + self._visited
+        return self._number + self._visited
 
     @property
     def progress(self) -> MissionProgress:
         """The phase, and the place that it concerns."""
         if not self._waypoints:
             return MissionProgress()
-        lap, index = divmod(self._leg, len(self._waypoints))
+        lap, index = divmod(self._number, len(self._waypoints))
         return MissionProgress(self.phase, self.place.name, index, lap)
 
-    def begin(self, mission: Mission, settings: MissionSettings, leg: int = 0) -> None:
-        """Take up `mission`, with `leg` of its places behind it."""
+    def begin(self, mission: Mission, settings: MissionSettings, done: int = 0) -> None:
+        """Take up `mission`, with `done` of its places behind it."""
         self._waypoints, self._settings = mission.waypoints, settings
-        self._legs = mission.laps * len(mission.waypoints)
-        self.visits, self.counts = deque(maxlen=None if self._legs else VISITS_KEPT), Counter()
-        if 0 < self._legs <= leg:  # only the last wait was left
-            self._leg, self._visited = self._legs - 1, True
+        self._total = mission.laps * len(mission.waypoints)
+        self.visits, self.counts = deque(maxlen=None if self._total else VISITS_KEPT), Counter()
+        if 0 < self._total <= done:  # only the last wait was left
+            self._number, self._visited = self._total - 1, True
         else:
-            self._leg, self._visited = leg, False
+            self._number, self._visited = done, False
         self.reopen()
 
     def reopen(self) -> None:
         """Go on from where it ended."""
         self.phase = MissionPhase.WAITING if self._visited else MissionPhase.DRIVING
-        self._failures = 0
+        self._failures = self._skips = 0
         self.leave()
 
     def proceed(self) -> None:
@@ -160,7 +161,7 @@ class Tour:
         """The robot goes elsewhere for a while, which also ends a wait."""
         self.hold()
         self._wait_left = 0.0
-        if self.phase is MissionPhase.WAITING and self._leg + 1 != self._legs:
+        if self.phase is MissionPhase.WAITING and self._number + 1 != self._total:
             self._next_place()
 
     def cancel(self) -> Visit | None:
@@ -182,6 +183,7 @@ class Tour:
 
     def pass_place(self, reason: str = "") -> Visit:
         """Count the place in hand as visited."""
+        self._skips = 0
         self.phase, self._wait_left, self._visited = MissionPhase.WAITING, self.place.wait, True
         return self._record(ARRIVED, reason)
 
@@ -220,16 +222,18 @@ class Tour:
         if self._settings.stop_on_failure:
             self.phase = MissionPhase.FAILED
             return self._record(FAILED, reason)
-        self._visited = True
+        self._visited, self._skips = True, self._skips + 1
         visit = self._record(SKIPPED, reason)
         self._next_place()
+        if self.active and self._skips >= len(self._waypoints):  # or skips would flood the journal
+            self.phase, self._wait_left = MissionPhase.RETRYING, self._settings.retry_delay
         return visit
 
     def _next_place(self) -> None:
-        if self._leg + 1 == self._legs:
+        if self._number + 1 == self._total:
             self.phase = MissionPhase.COMPLETE
         else:
-            self._leg, self._failures, self._visited = self._leg + 1, 0, False
+            self._number, self._failures, self._visited = self._number + 1, 0, False
             self.phase, self._sent = MissionPhase.DRIVING, False
 
     def _record(self, status: str, reason: str = "") -> Visit:

@@ -64,3 +64,15 @@ def test_weeks_of_trouble_fit_on_one_screen(capsys, tmp_path, hours):
 def test_what_is_no_journal_is_refused(capsys, tmp_path, text):
     (file := tmp_path / "night.jsonl").write_text(text)
     assert "holds no journal" in replay(capsys, file, status=2)
+
+
+def test_a_stop_from_days_ago_that_still_lasts_is_told_with_each_of_its_causes(capsys, tmp_path):
+    def line(hour, event, **fields):
+        time = datetime(2026, 3, 6) + timedelta(hours=hour)
+        return json.dumps({"time": str(time), "event": event, "place": "a", **fields})
+
+    stops = [line(0, "stop", reason="a person"), line(0.01, "stop", reason="lost")]
+    visit, beats = line(-1, "visit", status="arrived"), [line(h, "heartbeat") for h in (30, 60)]
+    (file := tmp_path / "night.jsonl").write_text("\n".join([visit, *stops, *beats]))
+    assert "at least 60.0 h, bound for a: a person; then lost" in words_of(replay(capsys, file))
+    assert "stood" in replay(capsys, file, "--hours", 100, "--require-arrival", status=1)

@@ -1,4 +1,5 @@
 import math
+from random import Random
 
 import pytest
 from floor_plans import HALL, loop_in
@@ -137,3 +138,57 @@ def test_a_robot_that_is_plugged_in_stands_though_it_is_charged(told):
     assert metres_in(1, 0.1, True) + metres_in(65, 1.0, True) < 0.01
     assert metres_in(10, 1.0, False) == pytest.approx(2, abs=0.2)
     assert executor.counts == {"arrived": 1}
+
+
+def test_noise_in_the_level_does_not_send_it_home_early():
+    patrol, noise = Patrol(A, charger=CHARGER), Random(0)
+    patrol.held, level = State(Status.FOLLOWING), 1.0
+    while not patrol.run(0.1, battery=level + noise.gauss(0, 0.005)).startswith("to_charger"):
+        level -= 2e-5  # 2.5 km a charge
+        patrol.pose = 49, 0.05 * (patrol.ticks % 2)
+    assert level < 0.23
+
+
+def test_one_false_reading_does_not_end_the_patrol():
+    patrol = Patrol(A, B, charger=CHARGER)
+    assert patrol.run(0.1, battery=0.0).startswith("to_charger")
+    assert patrol.run(8, battery=0.8) == "complete"
+
+
+def test_a_charger_that_does_not_charge_is_a_stop_in_the_journal(tmp_path):
+    patrol = Patrol(A, charger=CHARGER, journal=(file := tmp_path / "j.jsonl"))
+    for level in (0.1, 0.2, 0.3):
+        patrol.run(500, battery=level)
+    assert not entries(file, "stop")
+    patrol.run(200, battery=0.3)
+    assert [stop["reason"] for stop in entries(file, "stop")] == ["the battery is not charging"]
+
+
+def test_it_pauses_if_it_cannot_undock():
+    tasks = docking([]) | {"undock": lambda place: 1 / 0}
+    patrol = Patrol(A, charger=DOCK, tasks=tasks)
+    patrol.run(5, battery=0.1)
+    assert (patrol.run(5, battery=1.0)[:6], patrol.goal) == ("paused", None)
+    patrol.executor.resume()
+    assert patrol.run(5) == "complete"
+
+
+def test_another_mission_after_a_restart_still_undocks(tmp_path):
+    options = {"charger": DOCK, "journal": tmp_path / "j.jsonl", "tasks": docking(calls := [])}
+    Patrol(A, **options).run(5, battery=0.1)
+    assert (Patrol(A, B, **options).run(8, battery=1.0), calls) == ("complete", ["dock", "undock"])
+
+
+def test_neither_a_restart_nor_an_errand_drives_it_off_with_its_cable_in(tmp_path):
+    options = {"charger": CHARGER, "journal": tmp_path / "j.jsonl"}
+    patrol = Patrol(A, **options)
+    patrol.run(5, battery=0.1)
+    patrol.run(5, battery=0.5, plugged_in=True)
+    patrol.run(5, battery=1.0, plugged_in=True)
+    patrol = Patrol(A, **options)
+    patrol.run(10)
+    patrol.executor.errand(3, 0)
+    patrol.run(100, battery=1.0, plugged_in=True)
+    assert patrol.goals == []
+    assert patrol.run(8, plugged_in=False) == "complete"
+    assert [goal[0] for goal in patrol.goals] == [3, 1]

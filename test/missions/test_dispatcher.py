@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+from missions.patrol import entries
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
@@ -13,6 +14,7 @@ from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, State, Status
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
 from kernel_sarsa_nav.missions.executor import MissionSettings
+from kernel_sarsa_nav.missions.journal import Journal
 from kernel_sarsa_nav.missions.mission import Mission, Waypoint
 from kernel_sarsa_nav.missions.orders import Order, OrderKind
 from kernel_sarsa_nav.missions.route_server import RouteServer
@@ -126,3 +128,13 @@ def test_mission_is_stopped_but_not_paused_until_the_follower_first_reports():
         assert desk.progress.phase == phase
     desk.run(2)
     assert desk.progress.phase == "driving"
+
+
+def test_the_journal_says_why_a_mission_has_not_begun(tmp_path):
+    desk = Desk(mapped=False, wait_for_map=True, journal=Journal(file := tmp_path / "j.jsonl"))
+    desk.submit(Order(OrderKind.MISSION, "map", Mission((Waypoint("a", *PILLAR),)), patient=True))
+    desk.run(30)
+    desk.set_grid("map", room(), "map")
+    desk.run(2)
+    stop, refusal = entries(file, "stop", "refused")
+    assert (stop["reason"], "'a'" in refusal["reason"]) == ("waiting for the map", True)

@@ -122,3 +122,30 @@ def test_format_1_is_gone_on_from(tmp_path):
     places = B, A._replace(task="photo"), SHUT
     patrol = Patrol(*places, laps=0, journal=file, tasks={"photo": print})
     assert patrol.run(1) == "paused: a (place 2, lap 3)"
+
+
+def test_a_pause_is_a_stop_only_if_nobody_asked_for_it(file):
+    patrol = Patrol(B, laps=0, journal=file)
+    patrol.executor.pause()
+    patrol.run(100)
+    patrol.executor.resume()
+    patrol.held = State(Status.FAILED, Cause.INTERRUPTED, "something else has driven the robot")
+    patrol.run(100)
+    patrol.held = None
+    patrol.executor.resume()
+    patrol.run(10)
+    assert [entry["seconds"] for entry in entries(file, "stop_ended")] == [pytest.approx(100)]
+
+
+def test_places_that_all_fail_at_once_do_not_flood_it(file):
+    patrol = Patrol(A, B, laps=0, journal=file, retries=0, retry_delay=5)
+    patrol.edge = 0
+    patrol.run(60)
+    assert 10 < len(entries(file, "visit")) < 16
+
+
+def test_going_to_a_named_place_keeps_the_lap(file):
+    patrol = Patrol(B, A._replace(wait=0), laps=3, journal=file)
+    assert patrol.run(4.5).endswith("lap 3)")
+    patrol.executor.start(Mission((B, A), 3), first="a")
+    assert patrol.run(0) == "driving: a (place 2, lap 3)"
