@@ -20,7 +20,7 @@ def replay_journal(args: argparse.Namespace) -> int:
     """Returns the exit status: 1 if `--require-arrival` finds a skip, or a lasting stop."""
     check_destinations((args.csv,), (args.bag,))
     entries, damaged = read_journal(args.bag)
-    found = summarise(entries, args.hours or HOURS) | {"damaged_lines": damaged}
+    found: dict[str, Any] = summarise(entries, args.hours or HOURS) | {"damaged_lines": damaged}
     if args.csv:
         rows = ({k: v for k, v in entry.items() if k != "bookmark"} for entry in entries)
         write_csv(args.csv, [row | {"time": row["time"].isoformat()} for row in rows])

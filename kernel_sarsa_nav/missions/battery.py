@@ -17,13 +17,12 @@ class Battery:
 
     Attributes:
         level: The latest share of a full battery, from 0 to 1; None before the first.
-        plugged_in: Whether the robot hangs on a mains cable.
         silence: Seconds since the latest reading.
     """
 
     def __init__(self) -> None:
         self.level: float | None = None
-        self.plugged_in, self.silence = False, 0.0
+        self.silence = 0.0
         self._in_percent = False  # the last reading was, as a TurtleBot3's are
         self._mark, self._driven = -math.inf, 0.0  # the level at the last step, and m since
         self._ranges: deque[float] = deque(maxlen=STEPS_KEPT)  # m on a full battery

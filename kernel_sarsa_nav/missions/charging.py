@@ -9,6 +9,7 @@ from kernel_sarsa_nav.core.records import Command, State
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.missions.battery import STEP, Battery
 from kernel_sarsa_nav.missions.logbook import Logbook
+from kernel_sarsa_nav.missions.mains_cable import MainsCable
 from kernel_sarsa_nav.missions.mission import Charger, Mission, MissionSettings
 from kernel_sarsa_nav.missions.progress import ARRIVED, SKIPPED
 from kernel_sarsa_nav.missions.tasks import TaskRunner
@@ -44,9 +45,15 @@ class Charging:
     """
 
     def __init__(
-        self, target: SharedTarget, tasks: TaskRunner, battery: Battery, log: Logbook
+        self,
+        target: SharedTarget,
+        tasks: TaskRunner,
+        battery: Battery,
+        cable: MainsCable,
+        log: Logbook,
     ) -> None:
-        self._target, self._tasks, self._battery, self._log = target, tasks, battery, log
+        self._target, self._tasks, self._log = target, tasks, log
+        self._battery, self._cable = battery, cable
         self._charger: Charger | None = None
         self._dock = Charger(0.0, 0.0)  # the last one gone to, perhaps in an earlier mission
         self._settings, self.trip = MissionSettings(), Tour(target, tasks, self._on_visit)
@@ -119,7 +126,7 @@ class Charging:
 
         Returns why the robot may still be in its dock, if undocking has just failed.
         """
-        plugged_in, position = self._battery.plugged_in, self._log.position
+        plugged_in, position = self._cable.plugged_in, self._log.position
         was_plugged_in, self._plugged_in = self._plugged_in, plugged_in
         leaving = errand or not self.needed
         if self.stage is ChargingStage.DOCKED:

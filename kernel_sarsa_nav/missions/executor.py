@@ -12,6 +12,7 @@ from kernel_sarsa_nav.missions.battery import Battery
 from kernel_sarsa_nav.missions.charging import Charging, ChargingStage
 from kernel_sarsa_nav.missions.journal import Bookmark, Journal
 from kernel_sarsa_nav.missions.logbook import Logbook
+from kernel_sarsa_nav.missions.mains_cable import MainsCable
 from kernel_sarsa_nav.missions.mission import (
     Mission,
     MissionSettings,
@@ -68,11 +69,12 @@ class MissionExecutor:
         self._tasks = TaskRunner({} if tasks is None else tasks, self.log)
         self.patrol = Tour(self._goals, self._tasks, self._on_patrol_visit)
         self.errands = Tour(self._goals, self._tasks, self._on_errand_visit)
-        self._charging = Charging(self._goals, self._tasks, self._battery, self.log)
+        self._cable = MainsCable(target, self.log)
+        self._charging = Charging(self._goals, self._tasks, self._battery, self._cable, self.log)
         self.on_visit: Callable[[Visit], object] = lambda visit: None
         self._digest, self._time = "", math.nan
         self._pause_reason = ""  # empty if an operator has asked for the pause
-        self._paused = self._errand_paused = self._stopped = self._told_plugged_in = False
+        self._paused = self._errand_paused = self._stopped = False
 
     @property
     def active(self) -> bool:
@@ -170,7 +172,7 @@ class MissionExecutor:
         self.patrol.begin(mission, settings, done)
         self._charging.use(mission.charger, settings, last.charging, last.docked)
         if restarted and last.plugged_in:  # a PR2 may take 10 s to say so again
-            self._tell_cable(True)
+            self._cable.tell(True)
         event = "restored" if goes_on and index is None else "started"
         self.log.write(event, place=self.patrol.place.name, status="paused" * self._paused)
         self._proceed()
@@ -258,7 +260,7 @@ class MissionExecutor:
         self._goals.time = time if math.isfinite(time) else self._goals.time
         pose = getattr(self._target, "pose", None) if pose is None else pose
         self._battery.update(battery, elapsed, self.log.move_to(pose, elapsed))
-        self._watch_cable(plugged_in, state)
+        self._cable.update(plugged_in, state)
         if self.patrol.active:
             self._charging.watch()
         visit = self._run(elapsed, state) if self.active and not self.paused else None
@@ -288,19 +290,6 @@ class MissionExecutor:
             self.log.end_stop()
             self.log.write(str(tour.phase))
         return visit if tour is self.patrol else None
-
-    def _watch_cable(self, plugged_in: bool | None, state: State | Command) -> None:
-        if plugged_in is not None:
-            self._tell_cable(bool(plugged_in))
-        now = self._told_plugged_in or (plugged_in is None and state.cause is Cause.PLUGGED_IN)
-        before, self._battery.plugged_in = self._battery.plugged_in, now
-        if now != before:
-            self.log.write("plugged_in" if now else "unplugged")
-
-    def _tell_cable(self, plugged_in: bool) -> None:
-        self._told_plugged_in = plugged_in
-        if tell := getattr(self._target, "mains_cable", None):
-            tell(plugged_in)
 
     def _standstill(self, state: State | Command) -> tuple[State | Command, str]:
         """What may keep the robot from a place, and its name; empty if it is meant to stand."""
@@ -342,7 +331,7 @@ class MissionExecutor:
     def _bookmark(self) -> Bookmark | None:
         if not self._digest:  # an errand before the mission's start must not lose its place
             return self._journal.bookmark if self._journal else None
-        charging = self._charging.needed, self._charging.docked, self._told_plugged_in
+        charging = self._charging.needed, self._charging.docked, self._cable.told
         mark = Bookmark(self._digest, self.patrol.done, self._paused, *charging)
         return mark if self.patrol.active else None
 
