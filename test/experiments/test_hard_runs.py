@@ -100,7 +100,14 @@ HARD_RUNS = {
         (Kind.CONTROLLER_RESTART, 17, 30),
         (Kind.FREEZE_STILL, 18, FOR_EVER),
     ),
-    "the same when the controller pauses in that turn": run(
+    "the same on a late base, which brakes for long": run(
+        [(0, 0), (4, 0)],
+        (Kind.FOLLOWER_RESTART, 20, 18),
+        (Kind.FREEZE_POSE, 27, FOR_EVER, 0.005),
+        (Kind.CONTROLLER_RESTART, 33, 30),
+        response=replace(LATE, linear_gain=1.1),
+    ),
+    "a leg by the tail when the controller pauses in the final turn": run(
         TURN_AT_END, (Kind.PAUSE, 40, 1, 1.6), legs=BY_THE_TAIL, free=False
     ),
     "held in a turn, with a final turn to come": run(

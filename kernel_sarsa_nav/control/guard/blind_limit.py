@@ -8,7 +8,7 @@ from kernel_sarsa_nav.core.records import TICK, Fault, Velocities
 
 LIMITS = (0.8, 2.0)  # m and rad; the first leaves room to 1 m for a base that overshoots its model
 ROOM_TO_CONFIRM = (0.2, 0.4)  # beyond its stop from top speed, for a base too fast for those
-UNKNOWN_PAST = 0.25  # m
+UNKNOWN_PAST = 0.35  # m that the base may have braked for, unseen, before this node started
 SPENT = (0.01, 0.03)  # of room, at which the robot has stopped
 
 
