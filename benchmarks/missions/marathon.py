@@ -21,8 +21,7 @@ from benchmarks.localisation.changed_world import changed
 from benchmarks.missions.patrol import BOX_LIFETIME, FIRST_ERROR, WILLOW, mission_on
 from benchmarks.missions.witness import Witness
 from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.publish import publish
-from benchmarks.tables import span
+from benchmarks.tables import print_markdown, span
 from kernel_sarsa_nav import Command, MissionExecutor, Navigator, Policy
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import TICK
@@ -206,17 +205,17 @@ def row_of(name, tallies):
     }
 
 
-def main(km=MARATHON, battery=1.0, restart_minutes=60.0):
+def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--km", type=float, default=km, help="on each seed")
+    parser.add_argument("--km", type=float, default=MARATHON, help="on each seed")
     parser.add_argument("--robot", default="builtin_tilt")
     parser.add_argument("--policy")
     parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
-    parser.add_argument("--battery", type=float, default=battery, help="its level at the start")
-    parser.add_argument("--restart-minutes", type=float, default=restart_minutes)
+    parser.add_argument("--battery", type=float, default=1.0, help="its level at the start")
+    parser.add_argument("--restart-minutes", type=float, default=60.0)
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="of the first marathon")
     parser.add_argument("--seeds", type=int, default=3, help="how many marathons")
     parser.add_argument("--journals", type=Path, help="a folder to keep them in, by seed")
@@ -229,7 +228,7 @@ def main(km=MARATHON, battery=1.0, restart_minutes=60.0):
     cases = [(args, seed) for seed in range(args.seed, args.seed + args.seeds)]
     tallies = list(in_parallel(marathon, cases, args.jobs))
     rows, total = [row_of(tally.seed, [tally]) for tally in tallies], row_of("All", tallies)
-    publish({"table": [list(total), *(list(row.values()) for row in (*rows, total))]})
+    print_markdown(list(total), [row.values() for row in (*rows, total)])
 
 
 if __name__ == "__main__":

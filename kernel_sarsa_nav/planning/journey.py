@@ -174,7 +174,7 @@ class Journey:
             held.update(remaining, elapsed if passers_by.min(initial=np.inf) > PASSING_BY else 0.0)
             self._hindrance = driving.reason
             if held.expired:
-                self._stop("", now, or_else=driving.reason)
+                self._stop(driving.reason, now)
         elif abs(now.speed) > AT_REST:
             hindered.update(remaining, -FORGIVING * elapsed)
             held.update(remaining, -elapsed)
@@ -219,13 +219,13 @@ class Journey:
             self._hindered.update(self.remaining, SECOND_LOOK)
         return move
 
-    def _stop(self, reason: str, now: Situation, or_else: str = "") -> None:
-        """Drop the route. The hindrance is `reason` and what blocks the course, `or_else` that."""
+    def _stop(self, reason: str, now: Situation) -> None:
         self.recoveries += self.route is not None
         self.route = self._driven = None
         self._passing.restart()
-        blockage = find_blockage(self._keeper.course, now)
-        self._hindrance = "; ".join(filter(None, [reason, str(blockage or or_else)]))
+        blockage = str(find_blockage(self._keeper.course, now) or "")
+        parts = [blockage] if blockage.startswith(reason) else [reason, blockage]
+        self._hindrance = "; ".join(filter(None, parts))
 
     def _fail(self, reason: str) -> None:
         self.route, self.state = None, State(Status.FAILED, Cause.NO_ROUTE, reason)
