@@ -14,6 +14,7 @@ from kernel_sarsa_nav.tracking.progress import Progress
 
 DOUBTED_TURN = 3  # two final turns have missed, so their least speed may be too high
 MAX_COMEBACKS = 3  # misses of the goal after which the guard's patience is left to run out
+CREEP = 0.02  # m that the model may coast while a deadband holds the base
 OVERSHOOT = 2.0  # times its model's motion, which a base may have made unseen
 
 
@@ -32,7 +33,7 @@ class Attempts:
         self.gained = 0.0  # m since the attempt began
         self.may_arrive = True  # false while the pose is in doubt
         self._base, self._trail, self._pivot = base, Trail(), 0.0
-        self._comebacks = 0
+        self._comebacks, self._unshown_in_track = 0, 0.0  # the second in m, as it last drove
         self._joined = False
         self._initial_remaining: float | None = None
         self._time: float | None = None
@@ -117,6 +118,8 @@ class Attempts:
             margin = abs(self._pivot) * min(yaw_error, self._tracking.yaw_goal_tolerance)
         self.remaining = progress.remaining(odometry.x, odometry.y)
 
+        if checker.phase is Phase.TRACK:
+            self._unshown_in_track = unshown[0]
         fresh, self._time = odometry.time != self._time, odometry.time
         near = ending or self.remaining < self._tracking.xy_goal_tolerance
         waits = checker.phase is Phase.SETTLE and not self.may_arrive
@@ -148,7 +151,9 @@ class Attempts:
         pose = odometry.pose.stepped(OVERSHOOT * unshown[0], 0.0, OVERSHOOT * unshown[1])
         final_yaw, tracking = self.goal_checker.final_yaw, self._tracking
         yaw_error = 0.0 if final_yaw is None else abs(wrap_angle(final_yaw - pose.yaw))
-        distance = progress.remaining(pose.x, pose.y)
+        # Sound odometry shows the base coast to rest. If it does not, it may have missed anything.
+        coasted = abs(unshown[0]) - abs(self._unshown_in_track)
+        distance = max(progress.remaining(pose.x, pose.y), self.remaining + coasted - CREEP)
         return distance >= tracking.xy_goal_tolerance or yaw_error >= tracking.yaw_goal_tolerance
 
     def _check_goal(self, distance: float, odometry: Odometry, doubtful: bool) -> None:

@@ -125,6 +125,9 @@ HARD_RUNS = {
         (Kind.CONTROLLER_RESTART, 14, 25),
         (Kind.FREEZE, 37, FOR_EVER),
     ),
+    "spun round as the odometry freezes, just short of the goal": run(
+        STRAIGHT, (Kind.SPIN, 41, 1, 3.0), (Kind.FREEZE_STILL, 41, 35)
+    ),
     "a restart with a leg inside the outline": run(
         STRAIGHT, (Kind.LEG, 15, 60, -0.05), (Kind.CONTROLLER_RESTART, 20, 12), legs=[]
     ),
