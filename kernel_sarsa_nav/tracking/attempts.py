@@ -3,6 +3,7 @@
 import math
 
 from kernel_sarsa_nav.core.geometry import wrap_angle
+from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import Odometry, Phase
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
@@ -152,8 +153,11 @@ class Attempts:
         final_yaw, tracking = self.goal_checker.final_yaw, self._tracking
         yaw_error = 0.0 if final_yaw is None else abs(wrap_angle(final_yaw - pose.yaw))
         # Sound odometry shows the base coast to rest. If it does not, it may have missed anything.
-        coasted = abs(unshown[0]) - abs(self._unshown_in_track)
-        distance = max(progress.remaining(pose.x, pose.y), self.remaining + coasted - CREEP)
+        # A wide tolerance is meant to accept a robot that is held up, which looks just the same.
+        distance = progress.remaining(pose.x, pose.y)
+        if tracking.xy_goal_tolerance <= GOAL_TOLERANCE:
+            coasted = abs(unshown[0]) - abs(self._unshown_in_track)
+            distance = max(distance, self.remaining + coasted - CREEP)
         return distance >= tracking.xy_goal_tolerance or yaw_error >= tracking.yaw_goal_tolerance
 
     def _check_goal(self, distance: float, odometry: Odometry, doubtful: bool) -> None:
