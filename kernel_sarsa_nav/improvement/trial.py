@@ -11,7 +11,7 @@ from kernel_sarsa_nav.control.controller import Controller
 from kernel_sarsa_nav.core.arrays import Array
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
-from kernel_sarsa_nav.core.records import TICK, Cause, Odometry, Phase, Status
+from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, Status
 from kernel_sarsa_nav.estimation.learned_base import LearnedBase
 from kernel_sarsa_nav.estimation.residual_fit import LEAST_NOISE
 from kernel_sarsa_nav.estimation.residual_model import LEFT, TURN
@@ -80,7 +80,7 @@ def trial(
             guidance = guide.tick(base.odometry())
             command = controller.step(guidance)
             guide.hear(controller.decision)
-            if command.status is Status.FAILED or command.cause is Cause.DISABLED:
+            if command.status is Status.FAILED:
                 return None
             rows.append((complex(*base.pose[:2]), command.angular, guidance.tracking.remaining))
             if guidance.tracking.phase is not Phase.TRACK:

@@ -19,9 +19,6 @@ DETOUR = 2.0  # a route's length over the straight line, at worst
 RESERVE = 0.03  # of a full battery, to be left on arriving
 NEAR = 2.0  # m from the charger, beyond which the robot is not docked
 REST = 30.0  # s between two rounds of attempts at a charger that cannot be reached
-FALSE_ALARM = (
-    0.2  # of a full battery; no true level rises by this much from one reading to the next
-)
 NO_CHARGE = 600.0  # s at the charger in which the level must rise
 SILENCE = 60.0  # s without a reading that are worth an entry; a PR2 reports every 10 s
 
@@ -60,7 +57,6 @@ class Charging:
         self.needed, self.stage = False, ChargingStage.AWAY
         self._rest_left, self._dockings = 0.0, 0
         self._silent = self._plugged_in = False
-        self._alarm = math.inf  # the level that sent it to the charger, until another is read
         self._charge = ProgressChecker(NO_CHARGE, STEP / 2)
 
     @property
@@ -96,14 +92,13 @@ class Charging:
         way_home = battery.cost_of(DETOUR * away)
         low = battery.level <= max(charger.below, way_home and way_home + RESERVE)
         charged = battery.level >= charger.until - 1e-6  # a float32 0.9 is a little less
-        alarm, self._alarm = self._alarm, self._alarm if battery.silence else math.inf
         if self.needed and charged:
             self.needed = False
             self._log.write("charged")
         elif low and not (self.needed or charged):
-            self.needed, self._dockings, self._alarm = True, 0, battery.level
+            self.needed, self._dockings = True, 0
             self._log.write("battery_low")
-        elif self.needed and battery.level > alarm + FALSE_ALARM:
+        elif self.needed and battery.leapt and not (low or self.docked):
             self.needed = False
             self._log.write("battery_recovered")
 
@@ -191,7 +186,7 @@ class Charging:
             self._begin_charging()
 
     def _begin_charging(self) -> None:
-        self.stage, self._alarm = ChargingStage.DOCKED, math.inf
+        self.stage = ChargingStage.DOCKED
         self._charge.restart()
         self._log.write("at_charger")
 

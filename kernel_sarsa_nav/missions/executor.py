@@ -156,18 +156,14 @@ class MissionExecutor:
         self.check(mission, check)
         index = None if first is None else mission.index_of(first)
         settings = (settings or MissionSettings()).updated(mission.settings)
-        digest, last = mission.digest, self._bookmark() or Bookmark("", 0)
-        same, restarted = last.mission == digest, not self._digest
-        goes_on = same and self._journal is not None
-        done = last.done if goes_on else 0
-        if index is not None:
-            laps_done = min(last.done // len(mission.waypoints), (mission.laps or math.inf) - 1)
-            done = int(laps_done) * len(mission.waypoints) * same + index
+        last, restarted = self._bookmark() or Bookmark("", 0), not self._digest
+        goes_on = self._journal is not None and last.mission == mission.digest
+        done = last.done * goes_on if index is None else last.done_before(mission, index)
         self._hold()
         self.errands.cancel()
         if not goes_on:
             self._end("replaced by another mission")
-        self._digest, self._pause_reason = digest, ""
+        self._digest, self._pause_reason = mission.digest, ""
         self._paused = goes_on and last.paused and (index is None or restarted)
         self.patrol.begin(mission, settings, done)
         self._charging.use(mission.charger, settings, last.charging, last.docked)

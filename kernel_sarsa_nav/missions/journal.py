@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import atomic_write, check_writable
+from kernel_sarsa_nav.missions.mission import Mission
 
 FORMAT = 1
 MAX_BYTES = 1_000_000  # of a file; the one before it is kept too
@@ -39,6 +40,12 @@ class Bookmark(NamedTuple):
     charging: bool = False  # the battery has run low, and is not yet charged
     docked: bool = False
     plugged_in: bool = False
+
+    def done_before(self, mission: Mission, place: int) -> int:
+        """`done` for a start at that index: in the present lap, or the first of another mission."""
+        places = len(mission.waypoints)
+        laps = self.done // places if self.mission == mission.digest else 0
+        return (min(laps, mission.laps - 1) if mission.laps else laps) * places + place
 
 
 def local_time() -> datetime:

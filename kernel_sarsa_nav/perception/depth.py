@@ -7,7 +7,7 @@ from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.perception.memory import PASSES, ObstacleMemory
-from kernel_sarsa_nav.perception.rays import Indices, Rays
+from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 
 DEPTH_RANGE = 2.6  # m from the sensor, along the floor, within which it marks
@@ -97,8 +97,9 @@ class DepthReader:
             self._in_view = np.zeros_like(nothing)
         self._in_view |= ~np.isnan(rays.image)
         empty = nothing & self._in_view
-        empty &= np.roll(empty, 1, axis=1) & np.roll(empty, -1, axis=1)
-        return empty if rays.planar else empty & np.roll(empty, 1, 0) & np.roll(empty, -1, 0)
+        for axis in (1,) if rays.planar else (1, 0):
+            empty &= np.logical_and(*neighbours(empty, axis))
+        return empty
 
 
 def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
@@ -106,10 +107,8 @@ def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
 
     That laser will also see the thing go, which this sensor may not once it is near.
     """
-    origin, level = (
-        complex(*rays.base.to_parent(*rays.origin[:2])),
-        memory.points[~memory.from_depth],
-    )
+    origin = complex(*rays.base.to_parent(*rays.origin[:2]))
+    level = memory.points[~memory.from_depth]
     level = level[np.abs(level - origin) < DEPTH_RANGE + SUPPORT]
     same = SAME_THING[0] + SAME_THING[1] * np.abs(returns[:, 0] + 1j * returns[:, 1] - origin) ** 2
     return (_distances(_pairs(level), returns[:, :2], SUPPORT) < same) & (returns[:, 2] > 0)
@@ -148,7 +147,7 @@ def _pairs(points: Points) -> Array:
 
 def _distances(targets: Array, points: Array, reach: float) -> Array:
     """From each of `points` to the nearest of `targets`; inf beyond `reach`."""
-    tree = cKDTree(targets, balanced_tree=False)
+    tree = cKDTree(targets, leafsize=32, compact_nodes=False, balanced_tree=False)  # quick to build
     return np.asarray(tree.query(points, distance_upper_bound=reach)[0])
 
 
@@ -157,7 +156,6 @@ def _cell_numbers(points: Points, size: float) -> Array:
 
 
 def _crowded(points: Points, least: int) -> Mask:
-    _, cells, counts = np.unique(
-        _cell_numbers(points, CROWD_CELL), return_inverse=True, return_counts=True
-    )
-    return np.asarray(counts[cells] >= least)
+    cells = _cell_numbers(points, CROWD_CELL)
+    ordered = np.sort(cells)
+    return np.asarray(ordered.searchsorted(cells, "right") - ordered.searchsorted(cells) >= least)

@@ -61,7 +61,7 @@ class ListedSensor:
             maxlen=1 if sensor.type == CLOUD else MOST_SCANS
         )
         self._stamp = self._bin = self._plane = math.nan  # the last is a level laser's height
-        self._pitches: deque[tuple[float, float]] = deque(maxlen=round(100 * SWEEP_TIME))  # stamped
+        self._pitches = np.full((2, round(100 * SWEEP_TIME)), np.nan)  # the latest, below stamps
         self._coverage = SightInDepth(sensor, Footprint(guard.footprint))
         self._repetition = RepetitionCheck()
         self.beams: Beams | None = None
@@ -93,10 +93,13 @@ class ListedSensor:
         self._depth.record(rays, memory, estimator.uncertainty)
         self.depth_sight = self._coverage.update(rays, estimator.odometry.pose)
         self._stamp = rays[-1].time
-        pitches = [pitch for time, pitch in self._pitches if abs(time - self._stamp) < SWEEP_TIME]
-        if self._sensor.type == TILTING_LASER and np.ptp(pitches) < LEAST_SWEEP:
+        if self._sensor.type == TILTING_LASER and not self._has_swept():
             return self._fault("it has not yet swept up and down")
         return None
+
+    def _has_swept(self) -> bool:
+        times, pitches = self._pitches
+        return bool(np.ptp(pitches[np.abs(times - self._stamp) < SWEEP_TIME]) >= LEAST_SWEEP)
 
     def _fault(self, problem: str) -> Fault:
         return Fault(Cause.SCAN_SILENT, f"{self._title}: {problem}")
@@ -108,10 +111,8 @@ class ListedSensor:
             return f"it is listed as a {self._sensor.type}, and gives a {type(reading).__name__}"
         try:
             own = () if reading.pose is None else reading.pose
-            pose, time = (
-                np.array(own if len(own) else self._sensor.pose, float),
-                float(reading.time),
-            )
+            pose = np.array(own if len(own) else self._sensor.pose, float)
+            time = float(reading.time)
             if not len(pose):
                 return UNPLACED
             if pose.shape != (6,) or not (np.abs(pose).max() < FARTHEST and math.isfinite(time)):
@@ -143,7 +144,8 @@ class ListedSensor:
             return BLIND
         if self._repetition.is_stuck(ranges, moving):
             return REPEATED
-        self._pitches.append((float(scan.time), math.asin(-mount[2, 0])))
+        self._pitches[:, :-1] = self._pitches[:, 1:]
+        self._pitches[:, -1] = float(scan.time), math.asin(-mount[2, 0])
         bin = min(max(FINEST_BIN, 1.5 * abs(scan.angle_increment)), 0.2)
         return Rays(float(scan.time), scan_returns(scan, ranges), mount, bin, planar=True)
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ SCAN_THICKNESS = 0.06  # rad across its plane that a sweeping laser's beam stand
 USUAL_VIEW = 1.5  # sr that a camera's points cover
 
 Indices = NDArray[np.intp]
+Cell = TypeVar("Cell", bound=np.generic)
 
 
 @lru_cache(maxsize=8)
@@ -48,6 +50,12 @@ def cloud_bin(count: int) -> float:
     return min(max(FINEST_BIN, 1.5 * math.sqrt(USUAL_VIEW / max(count, 1))), 0.2)
 
 
+def neighbours(image: NDArray[Cell], axis: int) -> tuple[NDArray[Cell], NDArray[Cell]]:
+    """The cell before each one along an axis, and the cell after it. Both wrap round."""
+    cells = np.arange(image.shape[axis])
+    return image.take(cells - 1, axis), image.take(cells + 1, axis, mode="wrap")
+
+
 class Rays:
     """One reading, with a coarse image of its ranges over azimuth and elevation.
 
@@ -70,13 +78,14 @@ class Rays:
         # A cloud's own axes may be a camera's, with z ahead, so its image has the base's.
         self._axes = mount[:3, :3] if planar else np.eye(3)
         self._bins = bin, SCAN_THICKNESS if planar else bin
-        self._middle = math.ceil(math.pi / bin), math.ceil(math.pi / 2 / self._bins[1])
+        # A laser has a row for its plane, and an empty one for all that is above it or below.
+        self._middle = math.ceil(math.pi / bin), 1 if planar else math.ceil(math.pi / 2 / bin)
         self.image = np.full((2 * self._middle[1] + 1, 2 * self._middle[0] + 1), np.nan)
         cells, ranges = self._project(self.points)
         self.image[cells] = ranges
         # Cells are narrow far below the horizon, and some fall between the rays.
         for axis in (1,) if planar else (1, 0):
-            between = np.minimum(np.roll(self.image, 1, axis), np.roll(self.image, -1, axis))
+            between = np.minimum(*neighbours(self.image, axis))
             np.copyto(self.image, between, where=np.isnan(self.image))
 
     def towards(self, places: Points, heights: Array) -> tuple[tuple[Indices, Indices], Array]:
@@ -87,6 +96,8 @@ class Rays:
     def floor_under(self, cells: Mask) -> Points:
         """Where the rays of those cells meet the floor, in the base frame, if they go down."""
         rows, columns = cells.nonzero()
+        if len(rows) == 0:
+            return np.empty(0, complex)
         up = (rows - self._middle[1]) * self._bins[1]
         round_ = (columns - self._middle[0]) * self._bins[0]
         own = np.array([np.cos(up) * np.cos(round_), np.cos(up) * np.sin(round_), np.sin(up)])
@@ -102,5 +113,6 @@ class Rays:
         x, y, z = ((points - self.origin) @ self._axes).astype(np.float32).T
         level = np.sqrt(x * x + y * y)
         rows = np.rint(np.arctan2(z, level) / self._bins[1]).astype(np.intp) + self._middle[1]
+        rows = np.minimum(np.maximum(rows, 0), len(self.image) - 1)
         columns = np.rint(np.arctan2(y, x) / self._bins[0]).astype(np.intp) + self._middle[0]
         return (rows, columns), np.sqrt(level * level + z * z)

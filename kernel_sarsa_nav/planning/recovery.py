@@ -20,6 +20,7 @@ from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
 from kernel_sarsa_nav.planning.search import search_nearest
 
 SEEN_BEHIND = 6.0  # m that it backs up at a time, with a sensor that looks there
+LEAST_RETREAT = 0.15  # m; no more than it must, as someone may have come up behind it unseen
 REVERSING_COST = 3.0  # m ahead that it would rather drive than 1 m that it cannot see
 LONGEST_WAY_OUT = 1.6  # m from where the map forbids the robot to be
 PASSING_ROOM = 0.3  # m from the circle round the robot to the body of someone who goes by
@@ -109,7 +110,7 @@ class Recovery:
             clearances = costmap.clearances(way)
             ends = np.logical_and.accumulate((solid.clearances(way) if solid else clearances) > 0)
             ends &= clearances > 0
-            ends &= arc_lengths(way) >= LEAST_MOVE
+            ends &= arc_lengths(way) >= LEAST_RETREAT
             if to_turn:
                 room = costmap.turning_room(way[:, :2])
                 ends &= room > min(SPARE_ROOM, max(room[ends].max(initial=0.0) - SPARE_ROOM / 4, 0))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.laser_model import LaserModel
@@ -19,6 +19,8 @@ CAMERA_VIEW, CAMERA_PIXELS = (1.52, 1.01), (96, 64)  # rad and rays, across and 
 CAMERA_RANGE = 0.2, 6.0  # m
 CAMERA_NOISE, DROPOUTS = 0.003, 0.02  # m at 1 m, growing as the square; share with no return
 TILTING_BEAMS, TILTING_RATE = 180, 40  # over half a turn; Hz
+TILTING_ANGLES = np.linspace(-math.pi / 2, math.pi / 2, TILTING_BEAMS)
+TILTING_RAYS = np.column_stack([np.cos(TILTING_ANGLES), np.sin(TILTING_ANGLES), 0 * TILTING_ANGLES])
 WALL_HEIGHT = 2.5  # m
 WALL_FINDER = LaserModel(beams=1440, field_of_view=math.tau, range_max=7.0, range_noise=0.0)
 
@@ -50,7 +52,7 @@ class SimulatedSensors:
             elif sensor.type == TILTING_LASER:
                 readings += self._sweep(state, name, sensor)
             elif abs(math.sin(roll)) + abs(math.sin(pitch)) > 0.01:
-                readings.append(self._slanted_scan(state.time, state.pose, name, sensor.pose))
+                readings += self._slanted_scans(state, name, {0.0: sensor.pose})
             else:
                 scan = self._laser.scan(
                     self._world, state.pose.compose(Pose(x, y, yaw)), state.time, z
@@ -59,21 +61,25 @@ class SimulatedSensors:
                 readings.append(scan._replace(ranges=scan.ranges[::order], source=name))
         return readings
 
-    def ranges(self, base: Pose, mount: Array, directions: Array) -> Array:
-        """Exact metres along (n, 3) unit rays of a sensor at (4, 4) `mount`; inf for no hit."""
-        own, height = directions @ mount[:3, :3].T, float(mount[2, 3])
-        origin = complex(*base.to_parent(*mount[:2, 3]))
-        along, up = (own[:, 0] + 1j * own[:, 1]) * np.exp(1j * base.yaw), own[:, 2]
+    def _ranges(self, bases: list[Pose], mounts: Array, directions: Array) -> Array:
+        """(k, n) exact metres along (n, 3) unit rays; inf for no hit.
+
+        Each of the k readings has its own base, and its own (4, 4) mount at the same place on it.
+        """
+        own, (x, y, height) = directions @ mounts[:, :3, :3].swapaxes(1, 2), mounts[0, :3, 3].tolist()
+        origins = np.array([[complex(*base.to_parent(x, y))] for base in bases])
+        turns = np.exp(1j * np.array([[base.yaw] for base in bases]))
+        along, up = (own[..., 0] + 1j * own[..., 1]) * turns, own[..., 2]
         up = np.where(np.abs(up) < 1e-9, 1e-9, up)
         to_floor = np.where(up < 0, -height / up, np.inf)
-        ranges = to_floor.copy()
+        ranges, origin = to_floor.copy(), complex(origins[-1, 0])
         things = [
             each
             for each in self._world.present()
             if abs(complex(each.x, each.y) - origin) < CAMERA_RANGE[1] + each.reach
         ]
         for each in sorted(things, key=lambda each: each.heights[0]):  # holes come first
-            enter, leave = _within_outline(each, origin, along)
+            enter, leave = _within_outline(each, origins, along)
             low, high = _in_order(*((level - height) / up for level in each.heights))
             if each.heights[1] <= 0:
                 falls = (enter < to_floor) & (to_floor < leave)
@@ -82,35 +88,42 @@ class SimulatedSensors:
                 enter = np.maximum(enter, low)
                 hit = (enter > 0) & (enter < np.minimum(leave, high))
                 ranges = np.where(hit, np.minimum(ranges, enter), ranges)
-        walls = self._finder.scan(World(self._world.walls), Pose(origin.real, origin.imag), 0.0)
-        beams = np.rint((np.angle(along) - walls.angle_min) / walls.angle_increment).astype(int)
-        to_wall = np.abs(walls.ranges.take(beams, mode="wrap")) / np.maximum(np.abs(along), 1e-9)
+        to_wall = np.array([*map(self._to_walls, origins[:, 0].tolist(), np.angle(along))])
+        to_wall /= np.maximum(np.abs(along), 1e-9)
         return np.where(height + to_wall * up < WALL_HEIGHT, np.minimum(ranges, to_wall), ranges)
 
+    def _to_walls(self, origin: complex, bearings: Array) -> Array:
+        """The metres along the floor, on each bearing in the world."""
+        walls = self._finder.scan(World(self._world.walls), Pose(origin.real, origin.imag), 0.0)
+        beams = np.rint((bearings - walls.angle_min) / walls.angle_increment).astype(int)
+        return np.abs(walls.ranges.take(beams, mode="wrap"))
+
     def _cloud(self, base: Pose, sensor: Sensor) -> Array:
-        ranges = self.ranges(base, mount_matrix(sensor.pose), self.camera)
+        ranges = self._ranges([base], mount_matrix(sensor.pose)[None], self.camera)[0]
         lost = (ranges < CAMERA_RANGE[0]) | (ranges > CAMERA_RANGE[1])
         ranges[lost | (self._random.random(len(ranges)) < DROPOUTS)] = np.nan
         ranges += CAMERA_NOISE * ranges**2 * self._random.standard_normal(len(ranges))
         return self.camera * ranges[:, None]
 
     def _sweep(self, state: Odometry, name: str, sensor: Sensor) -> list[Scan]:
-        scans, (pitches, times) = [], SWEEP
-        for age in np.arange(0.0, TICK - 1e-9, 1 / TILTING_RATE)[::-1].tolist():
-            pitch = float(np.interp((state.time - age) % times[-1], times, pitches))
-            base = state.pose.stepped(-age * state.v, 0.0, -age * state.omega)
-            pose = (*sensor.pose[:4], pitch, sensor.pose[5])
-            scans.append(self._slanted_scan(state.time - age, base, name, pose))
-        return scans
+        ages, (pitches, times) = np.arange(0.0, TICK - 1e-9, 1 / TILTING_RATE)[::-1], SWEEP
+        tilts = np.interp((state.time - ages) % times[-1], times, pitches).tolist()
+        poses = [(*sensor.pose[:4], tilt, sensor.pose[5]) for tilt in tilts]
+        return self._slanted_scans(state, name, dict(zip(ages.tolist(), poses, strict=True)))
 
-    def _slanted_scan(self, time: float, base: Pose, name: str, pose: tuple[float, ...]) -> Scan:
-        angles, step = np.linspace(-math.pi / 2, math.pi / 2, TILTING_BEAMS, retstep=True)
-        beams = np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
-        ranges = self.ranges(base, mount_matrix(pose), beams)
-        ranges += self._model.range_noise * self._random.standard_normal(len(ranges))
+    def _slanted_scans(
+        self, state: Odometry, name: str, poses: dict[float, tuple[float, ...]]
+    ) -> list[Scan]:
+        """One for each of the laser's `poses` on the base, by the seconds before `state`."""
+        bases = [state.pose.stepped(-age * state.v, 0.0, -age * state.omega) for age in poses]
+        ranges = self._ranges(bases, np.array([*map(mount_matrix, poses.values())]), TILTING_RAYS)
+        ranges += self._model.range_noise * self._random.standard_normal(ranges.shape)
         ranges[ranges > CAMERA_RANGE[1]] = np.inf
-        limits = self._model.range_min, CAMERA_RANGE[1]
-        return Scan(time, ranges, -math.pi / 2, float(step), *limits, name, pose)
+        layout = -math.pi / 2, math.pi / (TILTING_BEAMS - 1), self._model.range_min, CAMERA_RANGE[1]
+        return [
+            Scan(state.time - age, row, *layout, name, pose)
+            for (age, pose), row in zip(poses.items(), ranges, strict=True)
+        ]
 
 
 def pinhole(width: int, height: int) -> Array:
@@ -123,9 +136,9 @@ def pinhole(width: int, height: int) -> Array:
     return np.asarray(rays / np.linalg.norm(rays, axis=1, keepdims=True))
 
 
-def _within_outline(thing: Obstacle, origin: complex, along: Array) -> tuple[Array, Array]:
+def _within_outline(thing: Obstacle, origins: Points, along: Array) -> tuple[Array, Array]:
     """The ranges at which rays enter and leave a thing's outline, seen from above."""
-    start = origin - complex(thing.x, thing.y)
+    start = origins - complex(thing.x, thing.y)
     if isinstance(thing, Box):
         start, along = (each * np.exp(-1j * thing.yaw) for each in (start, along))
         lengthwise = _within_slab(thing.length, start.real, along.real)
@@ -137,7 +150,7 @@ def _within_outline(thing: Obstacle, origin: complex, along: Array) -> tuple[Arr
     return middle - half, middle + half
 
 
-def _within_slab(size: float, start: float, rates: Array) -> tuple[Array, Array]:
+def _within_slab(size: float, start: Array, rates: Array) -> tuple[Array, Array]:
     """The ranges between which rays from `start` lie within ±size / 2 on one axis."""
     rates = np.where(rates, rates, 1e-12)
     return _in_order((-size / 2 - start) / rates, (size / 2 - start) / rates)

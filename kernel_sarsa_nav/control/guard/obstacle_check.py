@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
 from kernel_sarsa_nav.control.guard.handover import Handover
-from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, anyone_behind
+from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, anyone_behind, within_reach
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
@@ -135,7 +135,8 @@ class ObstacleCheck:
                 return UNKNOWN_FLOOR
             share = found
         extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
-        if (room := RoomForPeople(footprint, guidance.people, extra, longest_stop)).matters:
+        if len((people := within_reach(footprint, guidance.people, longest_stop)).positions):
+            room = RoomForPeople(footprint, people, extra)
             if (found := rule.largest_share(wanted, room.is_left_by)) is None:
                 return PERSON
             share = min(share, found)

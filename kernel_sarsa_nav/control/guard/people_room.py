@@ -22,24 +22,19 @@ def anyone_behind(people: People) -> bool:
     return bool(((np.abs(places) < FOLLOWING) & (-places.real > np.abs(places.imag))).any())
 
 
+def within_reach(footprint: Footprint, people: People, longest_stop: float) -> People:
+    """Those in the base frame who could come near a stopping path of up to `longest_stop` m."""
+    if not len(people.positions):
+        return people
+    reach = footprint.radius + BODY_RADIUS + 2 * LEAST_ROOM + 2.5 * longest_stop
+    return people.only(np.abs(people.positions) < reach + LONGEST_STOP * np.abs(people.velocities))
+
+
 class RoomForPeople:
-    """One tick's `people`, in the base frame.
+    """One tick's `people`, in the base frame, and the `extra` metres to keep from them."""
 
-    Args:
-        extra: More room to keep, in m.
-        longest_stop: A bound on the metres of the paths that will be asked about.
-
-    Attributes:
-        matters: Whether anyone could come near such a path.
-    """
-
-    def __init__(
-        self, footprint: Footprint, people: People, extra: float, longest_stop: float
-    ) -> None:
-        self._footprint, self._least = footprint, LEAST_ROOM + extra
-        reach = footprint.radius + BODY_RADIUS + self._least + 2.5 * longest_stop
-        near = np.abs(people.positions) < reach + LONGEST_STOP * np.abs(people.velocities)
-        self._people, self.matters = people.only(near), bool(near.any())
+    def __init__(self, footprint: Footprint, people: People, extra: float) -> None:
+        self._footprint, self._people, self._least = footprint, people, LEAST_ROOM + extra
 
     def is_left_by(self, path: StoppingPath) -> bool:
         """Whether the path keeps that room from everyone, as they walk on, until it ends.
