@@ -30,6 +30,7 @@ from kernel_sarsa_nav.core.robot import Robot, load_robot, save_robot
 from kernel_sarsa_nav.estimation.map_localiser import MapIndex
 from kernel_sarsa_nav.formats.base_file import read_base_file, write_base_file
 from kernel_sarsa_nav.formats.maps import read_map
+from kernel_sarsa_nav.formats.pose_file import PoseFile
 from kernel_sarsa_nav.improvement.experience import Experience
 from kernel_sarsa_nav.improvement.improve import Improvement, improve
 from kernel_sarsa_nav.missions.dispatcher import Dispatcher
@@ -145,6 +146,17 @@ class Navigator:
         if not self.localises:
             raise InputError("set_pose needs localise=True; else give your localiser the pose")
         self.guide.localisation.set_pose(_pose((x, y, yaw)))
+
+    def keep_pose(self, path: str | Path) -> None:
+        """Keep the pose in a small file, and begin from the one that is there, as with `set_pose`.
+
+        Raises:
+            InputError: The file cannot be used, or `localise` is off.
+        """
+        if not self.localises:
+            raise InputError("keep_pose needs localise=True; else your localiser keeps the pose")
+        file = PoseFile(path)
+        self.guide.localisation.keep_pose(file.pose, file.keep)
 
     def save_robot(self, path: str | Path) -> None:
         """Write the robot's file, with the base's delay, lag and gains as estimated so far.

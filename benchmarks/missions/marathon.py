@@ -2,7 +2,7 @@
 
 It is patrol.py's patrol, for a distance, by the PR2 with its tilting laser, and with tables too.
 The battery drains, and is charged at the first place. Each hour the program is killed, wherever
-the robot is. The new one has the journal and what was learned of the base, but no pose.
+the robot is. The new one has only what a real robot keeps: the journal, its pose and its base.
 """
 
 import argparse
@@ -97,8 +97,9 @@ class Marathon:
         self.battery = SimulatedBattery(self.mission.charger, args.battery)
         self.began = local_time()
         self.journal, self.base_file = folder / f"{seed}.jsonl", folder / f"{seed}.base.json"
-        for old in (*folder.glob(f"{seed}.jsonl*"), self.base_file):
-            old.unlink(missing_ok=True)
+        self.pose_file = folder / f"{seed}.pose.json"
+        for old in folder.glob(f"{seed}.*"):
+            old.unlink()
         scene = Scene(self.robot, self.grid, mission.positions, seed=seed)
         extras = {name: getattr(args, name) for name in ("tables", "boxes", "people")}
         world = scene.world(SceneSettings(box_lifetime=BOX_LIFETIME, **extras))
@@ -128,6 +129,7 @@ class Marathon:
         loop, tally = self.loop, self.tally
         policy = Policy.load(self.args.policy or self.robot.policy)
         loop.driver = navigator = Navigator(policy, self.robot, self.grid, localise=True)
+        navigator.keep_pose(self.pose_file)
         if tally.restarts:
             navigator.load_base(self.base_file)
         else:

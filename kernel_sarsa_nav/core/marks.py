@@ -16,6 +16,7 @@ class Marks(NamedTuple):
 
     points: Points = np.empty(0, complex)  # m, in odom
     serials: Array = np.empty(0)  # a number for each that no other has, higher for a newer one
+    radii: Array = np.empty(0)  # m, by which the guard takes each to be larger than a point
     base: Pose = Pose()  # the base frame in odom
     people: People = People()  # in odom; those who walk have no marks here
 

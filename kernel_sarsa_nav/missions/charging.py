@@ -98,7 +98,7 @@ class Charging:
         elif low and not (self.needed or charged):
             self.needed, self._dockings = True, 0
             self._log.write("battery_low")
-        elif self.needed and battery.leapt and not (low or self.docked):
+        elif self.needed and battery.dipped and not (low or self.docked):
             self.needed = False
             self._log.write("battery_recovered")
 

@@ -14,6 +14,7 @@ from kernel_sarsa_nav.core.records import TICK, UNDER_WAY, Cause, Odometry, Stat
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.run import Visit
 from kernel_sarsa_nav.missions.executor import ONE_ATTEMPT, MissionExecutor
+from kernel_sarsa_nav.missions.inbox import Inbox, place_frame
 from kernel_sarsa_nav.missions.journal import Journal
 from kernel_sarsa_nav.missions.mission import MissionSettings
 from kernel_sarsa_nav.missions.order_state import PAUSED, tour_state
@@ -22,9 +23,7 @@ from kernel_sarsa_nav.missions.progress import ARRIVED, MissionPhase, MissionPro
 from kernel_sarsa_nav.missions.tasks import Tasks
 from kernel_sarsa_nav.planning.planner import Planner
 from kernel_sarsa_nav.planning.taught_route import evenly_spaced
-from kernel_sarsa_nav.tracking.plan_manager import FRAME_PATIENCE
 from kernel_sarsa_nav.tracking.planner_link import FrameFix, Whereabouts
-from kernel_sarsa_nav.tracking.repeats import Repeats
 
 PASSING_RADIUS = 0.7  # m of route left at which a place counts as passed, as in Nav2's tree
 MISSIONS = (OrderKind.MISSION, OrderKind.WAYPOINTS)
@@ -69,12 +68,10 @@ class Dispatcher:
         self._journal, self._tasks = journal, tasks
         self.located: Odometry | None = None
         self._grids: dict[str, OccupancyGrid] = {}
-        self._ticks_left, self._repeats = 0.0, Repeats()
+        self._inbox = Inbox()
         self._hindrance = FrameFix(None)  # to the order that waits, or to knowing the pose
         self._level: float | None = None  # of the battery, until the executor has had it
         self._plugged_in: bool | None = None
-        self._waiting: Order | None = None
-        self._waiting_mission: Order | None = None  # a patient one, which no goal displaces
         self.order: Order | None = None
         self._given: Order | None = None  # the latest that was taken up, as it came
         self._mission: tuple[Order, Order] | None = None  # the latest, as it came and in `frame`
@@ -85,13 +82,12 @@ class Dispatcher:
     @property
     def frames(self) -> list[str]:
         """Those in which `update` needs the robot's pose."""
-        waiting = (self._waiting, self._waiting_mission)
-        return [self.frame, *(frame_name(order.frame) for order in waiting if order)]
+        return [self.frame, *self._inbox.frames]
 
     @property
     def waiting(self) -> bool:
         """Whether an order has come that is not yet taken up."""
-        return bool(self._waiting or self._waiting_mission)
+        return bool(self._inbox.frames)
 
     @property
     def state(self) -> State:
@@ -101,11 +97,8 @@ class Dispatcher:
             state = State(Status.FOLLOWING)
         elif state.status not in UNDER_WAY or self.located or state is PAUSED:
             return state
-        cause, error = (
-            Cause.LOST if self._hindrance.lost else Cause.UNLOCATED,
-            self._hindrance.error,
-        )
-        return State(Status.STOPPED, cause, error) if error else state
+        cause = Cause.LOST if self._hindrance.lost else Cause.UNLOCATED
+        return State(Status.STOPPED, cause, error) if (error := self._hindrance.error) else state
 
     @property
     def progress(self) -> MissionProgress:
@@ -144,11 +137,9 @@ class Dispatcher:
             raise InputError(f"it is in the frame {frame!r}, and the others in {self.frame!r}")
         else:
             planner = Planner(self._robot, **grids)
-            again = self._waiting or (self._given if self._goal_under_way else None)
-            if self.executor.patrol.active and self._mission:
-                self._waiting_mission = self._waiting_mission or self._mission[0]
+            mission = self._mission[0] if self.executor.patrol.active and self._mission else None
+            self._inbox.put_back(self._given if self._goal_under_way else None, mission)
             self._plan_in(frame, planner)
-            self._waiting, self._ticks_left = again, math.inf
         self._grids = grids
 
     def take_battery(self, level: float, plugged_in: bool | None) -> None:
@@ -179,25 +170,17 @@ class Dispatcher:
         `repeats` says that its source may publish it again and again, and means it only once.
         Returns whether it is a new order, and not such a repeat.
         """
-        latest = self._waiting or self._given
-        again = repeats and latest is not None and order.same_as(latest)
-        if again and (self._waiting or self._goal_under_way or self._repeats.going_on):
-            self._repeats.note()
+        if repeats and self._inbox.is_repeat(order, self._given, self._goal_under_way):
             return False
-        self._repeats.restart()
         self.goal_failure = None
-        if order.kind is OrderKind.MISSION and order.patient:
-            self._waiting, self._waiting_mission = None, order
+        self._inbox.put(order)
+        if order is self._inbox.mission:
             self._take_up_mission(None)
-            return True
-        if not (self._waiting and self._waiting.frame == order.frame):  # or it would buy time
-            self._ticks_left = math.inf if order.patient else FRAME_PATIENCE
-        self._waiting = order
         return True
 
     def refuse(self, what: str, reason: str, cause: Cause = Cause.NO_ROUTE) -> None:
         """An order cannot be taken up. That is a failure, unless another is under way."""
-        self._waiting, failure = None, State(Status.FAILED, cause, f"{what} refused: {reason}")
+        self._inbox.goal, failure = None, State(Status.FAILED, cause, f"{what} refused: {reason}")
         if not self.executor.errands.active:
             self.goal_failure = failure
         if not (self.executor.active or self.planner.state.status in UNDER_WAY):
@@ -208,8 +191,8 @@ class Dispatcher:
         """The follower has dropped the route, as `state` tells. A mission waits to be resumed."""
         self.executor.pause(state.reason)
         if self.order is not None and self.order.kind in MISSIONS and self.executor.active:
-            self._waiting = None
-        elif given := self._waiting or self._given:
+            self._inbox.goal = None
+        elif given := self._inbox.goal or self._given:
             self.cancel_goal()
             self._given, self.goal_failure = given, state
             self._failure = None if self.executor.active else state
@@ -221,7 +204,7 @@ class Dispatcher:
 
     def cancel_goal(self) -> None:
         """Drop any order but a MISSION, which then goes on."""
-        self._given = self._waiting = None
+        self._given = self._inbox.goal = None
         self.executor.cancel_errand()
         self._return_to_mission()
         if not self.executor.active:
@@ -230,19 +213,19 @@ class Dispatcher:
 
     def cancel(self, reason: str = "") -> None:
         """Drop every order. The journal gets the `reason`."""
-        self._waiting_mission = None
+        self._inbox.mission = None
         self.executor.cancel(reason)
         self.cancel_goal()
 
     def update(self, where: Whereabouts, marks: Marks, driving: State | None) -> None:
         """One tick. `driving` is the follower's state, or None while it is about an older route."""
-        self._repeats.tick()
+        self._inbox.repeats.tick()
         self._hindrance = FrameFix(None)
         self._take_up_mission(where)
-        if self._waiting_mission and not self.executor.active:
+        if self._inbox.mission and not self.executor.active:
             self.executor.log.update(TICK, self.state, "its first place")
-        if self._waiting is not None:
-            self._take_up_goal(self._waiting, where)
+        if self._inbox.goal is not None:
+            self._take_up_goal(self._inbox.goal, where)
         fix = where.fix(self.frame)
         if fix.pose is None:
             if fix.lost and self.located:
@@ -262,46 +245,46 @@ class Dispatcher:
         return not self._on_mission and self._order_state().status in UNDER_WAY
 
     @property
+    def _lacks_map(self) -> bool:
+        return self._wait_for_map and "map" not in self._grids
+
+    @property
     def _on_mission(self) -> bool:
         return self.order is not None and self.order.kind is OrderKind.MISSION
 
     def _take_up_mission(self, where: Whereabouts | None) -> None:
         """One in the map's frame needs no pose, so it can be paused while the robot is lost."""
-        if (order := self._waiting_mission) is None:
+        if (order := self._inbox.mission) is None:
             return
         if "map" in self._grids and frame_name(order.frame) in ("", self.frame):
-            self._waiting_mission = None
+            self._inbox.mission = None
             self._begin(order, Pose())
         elif where and (origin := self._locate(order, where)):
-            self._waiting_mission = None
+            self._inbox.mission = None
             self._begin(order, origin)
 
     def _take_up_goal(self, order: Order, where: Whereabouts) -> None:
         if origin := self._locate(order, where):
-            self._waiting = None
+            self._inbox.goal = None
             self._begin(order, origin)
-        elif "map" in self._grids or not self._wait_for_map:
-            self._ticks_left -= not self._hindrance.lost
-            if self._ticks_left < 0:
-                self.refuse(order.kind.value, self._hindrance.error, Cause.UNLOCATED)
+        elif not (self._lacks_map or self._hindrance.lost) and self._inbox.waits_in_vain():
+            self.refuse(order.kind.value, self._hindrance.error, Cause.UNLOCATED)
 
     def _locate(self, order: Order, where: Whereabouts) -> Pose | None:
         """Choose `frame`, and return the origin of the order's frame in it; None if unknown."""
-        if self._wait_for_map and "map" not in self._grids:
+        if self._lacks_map:
             self._hindrance = FrameFix(None, "waiting for the map")
             return None
         source = frame_name(order.frame) or (self.frame if self._grids else where.odom_frame)
-        given = where.fix(source)
         is_errand = self.executor.patrol.active and order.kind is not OrderKind.MISSION
-        own = where.odom_frame if given.on_robot else source
-        fix = where.fix(frame := self.frame if self._grids or is_errand else own)
-        if given.pose is None or fix.pose is None:
-            self._hindrance = given if given.error else fix
+        placed = place_frame(source, where, self.frame if self._grids or is_errand else None)
+        if isinstance(placed, FrameFix):
+            self._hindrance = placed
             return None
-        if frame != self.frame:
+        if placed.within != self.frame:
             self.executor.cancel("an order in another frame was given")
-            self._plan_in(frame, Planner(self._robot))
-        return Pose() if source == frame else fix.pose.compose(given.pose.inverse())
+            self._plan_in(placed.within, Planner(self._robot))
+        return placed.origin
 
     def _begin(self, given: Order, origin: Pose) -> None:
         executor = self.executor

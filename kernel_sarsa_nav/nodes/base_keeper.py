@@ -1,6 +1,5 @@
 """Keeps what the follower has learned of a real base in a file, from one start to the next."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,15 +12,6 @@ from kernel_sarsa_nav.tracking.correction import Correction
 from kernel_sarsa_nav.tracking.follower import WaypointFollower
 
 SAVE_PERIOD = 10.0  # s
-
-
-def base_file_of(node: ConfiguredNode, named: str) -> Path | None:
-    """The file that the `base_file` parameter means. By default only a real robot has one."""
-    if named.lower() == "none" or not (named or node.robot.simulator == "none"):
-        return None
-    home = Path(os.getenv("ROS_HOME") or "~/.ros")
-    usual = home / "learned_base" / node.get_namespace().strip("/") / f"{node.robot.name}.json"
-    return Path(named or usual).expanduser()
 
 
 class BaseKeeper:

@@ -62,10 +62,10 @@ def read_guidance(message: Float64MultiArray) -> Guidance:
 
 
 def report_message(report: RouteReport) -> Float64MultiArray:
-    """A row for each mark: x, y and its serial."""
-    where, (points, serials, base, people), *rest = report
+    """A row for each mark: x, y, its serial and its radius."""
+    where, (points, serials, radii, base, people), *rest = report
     fields = [where.odometry, where.odom_frame, where.fixes, base, people.rows().tolist(), *rest]
-    return _pack(fields, np.column_stack([points.real, points.imag, serials]))
+    return _pack(fields, np.column_stack([points.real, points.imag, serials, radii]))
 
 
 def read_report(message: Float64MultiArray) -> RouteReport:
@@ -73,11 +73,9 @@ def read_report(message: Float64MultiArray) -> RouteReport:
     fields, rows = _unpack(message)
     odometry, odom_frame, fixes, base, people, base_frame, number, state, own_plans = fields
     fixes = {name: FrameFix(pose and Pose(*pose), *rest) for name, (pose, *rest) in fixes.items()}
-    where, (x, y, serials) = (
-        Whereabouts(Odometry(*odometry), odom_frame, fixes),
-        rows.reshape(-1, 3).T,
-    )
-    marks = Marks(x + 1j * y, serials, Pose(*base), People.from_rows(people))
+    where = Whereabouts(Odometry(*odometry), odom_frame, fixes)
+    x, y, serials, radii = rows.reshape(-1, 4).T
+    marks = Marks(x + 1j * y, serials, radii, Pose(*base), People.from_rows(people))
     return RouteReport(where, marks, base_frame, number, _state(*state), own_plans)
 
 

@@ -62,8 +62,9 @@ class FollowerOptions(Settings):
     map_frame: str = setting("map", "The frame of that file")
     localise: bool = setting(False, "Find the robot on the map, and publish its place as AMCL does")
     start: tuple[float, ...] = setting(
-        (), "For that, a rough x, y and yaw; empty to search", "m, rad"
+        (), "For that, a rough x, y and yaw; empty for the last, or to search", "m, rad"
     )
+    pose_file: str = setting("", "Keeps that pose; empty for a real robot's usual, or none")
 
     def __post_init__(self) -> None:
         super().__post_init__()

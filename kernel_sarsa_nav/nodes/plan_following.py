@@ -13,11 +13,12 @@ from kernel_sarsa_nav.core.records import TICK, Decision, Odometry, State, Statu
 from kernel_sarsa_nav.formats.plans import read_plan
 from kernel_sarsa_nav.nodes import FOLLOWER_READY, link_messages, topics
 from kernel_sarsa_nav.nodes.base_estimate import BaseEstimateService
-from kernel_sarsa_nav.nodes.base_keeper import BaseKeeper, base_file_of
+from kernel_sarsa_nav.nodes.base_keeper import BaseKeeper
 from kernel_sarsa_nav.nodes.command_topic import CommandReader
 from kernel_sarsa_nav.nodes.diagnostics import Diagnostics
 from kernel_sarsa_nav.nodes.display import Display
 from kernel_sarsa_nav.nodes.follower_map import FollowerMap
+from kernel_sarsa_nav.nodes.kept_files import kept_file
 from kernel_sarsa_nav.nodes.options import ControlOptions, FollowerOptions
 from kernel_sarsa_nav.nodes.plan_topics import PlanTopics
 from kernel_sarsa_nav.nodes.pose_topics import PoseTopics
@@ -67,7 +68,7 @@ class PlanFollowing:
             self._load_plan(options)
         self._display = Display(node, follower, tree)
         self._estimate = BaseEstimateService(node, follower)
-        base_file = base_file_of(node, options.base_file)
+        base_file = kept_file(node, options.base_file, "learned_base")
         self._keeper = BaseKeeper(node, follower, base_file) if base_file else None
         self._practice = PracticeService(node, policy, follower)
         self._diagnostics = Diagnostics(node, self._details)

@@ -21,7 +21,7 @@ from kernel_sarsa_nav.missions.route_server import RouteServer
 from kernel_sarsa_nav.nodes import link_messages, topics
 from kernel_sarsa_nav.nodes.battery_topics import BatteryTopics
 from kernel_sarsa_nav.nodes.grid_topics import GridTopics
-from kernel_sarsa_nav.nodes.journal_file import open_journal
+from kernel_sarsa_nav.nodes.kept_files import open_journal
 from kernel_sarsa_nav.nodes.mission_topics import MissionTopics
 from kernel_sarsa_nav.nodes.options import PlannerOptions
 from kernel_sarsa_nav.nodes.plan_topics import SURVEY_PERIOD, PlanTopics

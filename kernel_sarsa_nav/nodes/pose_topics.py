@@ -12,6 +12,7 @@ from kernel_sarsa_nav.core.frames import CORRECTION_TIMEOUT, FrameError, Transfo
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry
 from kernel_sarsa_nav.nodes import messages, topics
+from kernel_sarsa_nav.nodes.kept_files import open_pose_file
 from kernel_sarsa_nav.nodes.lifecycle_state import report_active
 from kernel_sarsa_nav.nodes.options import FollowerOptions
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
@@ -39,6 +40,8 @@ class PoseTopics:
         self._rival_ticks = 0.0  # for which another localiser counts as alive
         self._given: Pose | None = None
         localisation.alone, localisation.frame = True, frame_name(options.map_frame)
+        if file := open_pose_file(node, options.pose_file):
+            localisation.keep_pose(file.pose, file.keep)
         if options.start:
             localisation.set_pose(Pose(*options.start))
         kind = PoseWithCovarianceStamped

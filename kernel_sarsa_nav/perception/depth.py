@@ -6,7 +6,7 @@ from scipy.spatial import cKDTree
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.perception.memory import PASSES, ObstacleMemory
+from kernel_sarsa_nav.perception.memory import MAX_RADIUS, PASSES, ObstacleMemory
 from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 
@@ -24,6 +24,7 @@ TOO_NEAR = 0.7  # m within which a thing may give a camera no return
 FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
 WALKER = 0.35  # m from someone who walks, within which their track stands for any return
+STANDER = 0.3  # m from someone who stands, within which a mark goes when they walk off
 
 
 class DepthReader:
@@ -38,6 +39,7 @@ class DepthReader:
         """Clear and mark `memory`, given the pose's `uncertainty`."""
         old = memory.from_depth.nonzero()[0]
         places, heights = memory.points[old], memory.heights[old]
+        drift = memory.radii(uncertainty)[old] - _radii(heights)
         passes, found, renewed = np.zeros(len(old)), [], np.zeros(len(old))
         in_view = np.zeros(len(old), bool)
         for rays in readings:
@@ -46,21 +48,24 @@ class DepthReader:
             cells, expected = rays.towards(places, heights)
             passes = np.maximum(passes, _passes(rays, cells, empty, expected, heights))
             in_view |= ~np.isnan(rays.image[cells])
-            renewed = np.maximum(renewed, _renewal(rays, cells, expected))
+            renewed = np.maximum(renewed, _renewal(rays, cells, expected, drift))
         new = np.vstack(found)
         for walker in (track.position for track in memory.people.tracks if track.walks):
             new = new[
                 (np.hypot(*(new[:, :2] - (walker.real, walker.imag)).T) > WALKER) | (new[:, 2] == 0)
             ]
-        to_new = _distances(new, np.column_stack([_pairs(places), heights]), SUPPORT)
+        to_new = _distances(new, np.column_stack([_pairs(places), heights]), VOXEL + MAX_RADIUS)
         if not readings[-1].planar:  # whoever has left has taken their feet and head along
             hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
             apart = _distances(_pairs(places[leaving]), _pairs(places[hidden]), COLUMN)
             passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
         memory.pass_through(old, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
         new = new[~_left_to_lasers(new, memory, readings[-1])]
-        radii = np.where(new[:, 2] == 0, DROP_RADIUS, RADIUS)
-        memory.mark_in_depth(new[:, 0] + 1j * new[:, 1], new[:, 2], uncertainty - radii)
+        places, heights = new[:, 0] + 1j * new[:, 1], new[:, 2]
+        owners = np.zeros(len(new))
+        for track in (track for track in memory.people.tracks if track.is_person):
+            owners[(np.abs(places - track.position) < STANDER) & (heights > 0)] = track.number
+        memory.mark_in_depth(places, heights, uncertainty - _radii(heights), owners)
 
     def _returns(self, rays: Rays, empty: Mask) -> Array:
         """(k, 3) x and y in `odom`, and the height, of what is in the way. A drop's height is 0."""
@@ -114,8 +119,12 @@ def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
     return (_distances(_pairs(level), returns[:, :2], SUPPORT) < same) & (returns[:, 2] > 0)
 
 
-def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array) -> Array:
-    """The metres within which a new return takes each mark's place.
+def _radii(heights: Array) -> Array:
+    return np.where(heights == 0, DROP_RADIUS, RADIUS)
+
+
+def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array, drift: Array) -> Array:
+    """The metres within which a new return takes the place of a mark that may `drift` m.
 
     None does at the edge of the view, or a thing would be worn away as it went out of sight.
     """
@@ -124,7 +133,7 @@ def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array) -> Arr
     flat = rows * rays.image.shape[1] + columns
     seen = [rays.image.take(flat + i * rays.image.shape[1] + j, mode="clip") for i, j in around]
     in_plain_view = np.minimum.reduce(seen) > 0.7 * expected
-    return np.asarray(in_plain_view * (VOXEL / 2 if rays.planar else VOXEL))
+    return np.asarray(in_plain_view * (drift + (VOXEL / 2 if rays.planar else VOXEL)))
 
 
 def _passes(

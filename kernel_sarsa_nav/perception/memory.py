@@ -74,7 +74,7 @@ class ObstacleMemory:
         self._last_of_earlier_ticks = self._last_serial
         if (trail := self.of_walkers).any():
             self.keep(~trail)
-        self.people.begin_tick(self._columns[6])
+        self.people.begin_tick(self._columns[6, ~self.from_depth])
 
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
@@ -137,9 +137,11 @@ class ObstacleMemory:
         """
         self._add(points, uncertainty, moving, height, 0.0, owners)
 
-    def mark_in_depth(self, points: Points, heights: Array, uncertainties: Array) -> None:
+    def mark_in_depth(
+        self, points: Points, heights: Array, uncertainties: Array, owners: Array
+    ) -> None:
         """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
-        self._add(points, uncertainties, 0.0, heights, 1.0, 0.0)
+        self._add(points, uncertainties, 0.0, heights, 1.0, owners)
 
     def thin_out(self, robot: complex) -> None:
         """Call this after a tick's readings, with the robot's position."""

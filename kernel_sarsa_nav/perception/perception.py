@@ -166,8 +166,8 @@ class Perception:
     def marks(self, people: People = NOBODY) -> Marks:
         """For the planner: the whole memory but for what moves, and `people`."""
         memory, staying = self.memory, ~(self.memory.of_walkers | self.memory.moving)
-        pose = self.estimator.odometry.pose
-        return Marks(memory.points[staying], memory.serials[staying], pose, people)
+        pose, radii = self.estimator.odometry.pose, memory.radii(self.estimator.uncertainty)
+        return Marks(memory.points[staying], memory.serials[staying], radii[staying], pose, people)
 
     def reassure(self) -> None:
         """The operator vouches for the odometry, and that the robot touches nothing.

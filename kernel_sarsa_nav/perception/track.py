@@ -15,6 +15,7 @@ BOTH_LEGS_ERROR, ONE_LEG_ERROR = 0.05, 0.16  # m from the body's centre; one leg
 LEG_REACHES = 0.22, 0.38  # m from that centre to a leg, standing and walking
 WIDEST_GATE = 0.8  # m, the same with every doubt
 LEG_WIDTHS, WIDEST_STANCE = (0.05, 0.22), 0.38  # m, of a pair that someone stands on
+FEET = 0.25  # m between the legs of someone who stands, if one hides most of the other
 PAIRED, MOST_PAIRED = 2, 10  # scans with such a pair, by which it counts as a person, and at most
 ALONE, CLUTTER = 0.36, 4  # m round the pair that are empty, or else a scan takes back so many
 SLOWEST, LEAST_WAY = 0.15, 0.15  # m/s, and m from its recent places, of something that moves
@@ -32,6 +33,7 @@ class Track:
         number: Which no other track has had.
         position, velocity: In m and m/s.
         missed: Ticks since a scan last showed it.
+        came: It has been seen close by in what was free space, so it is no furniture.
         surface, left_behind: Where a beam hit it in that scan, and a little while before.
     """
 
@@ -42,6 +44,7 @@ class Track:
         self.surface = self.left_behind = self._to_leave = legs[0].surface
         self._recent, self._rested, self._scans = self.position, math.inf, 0
         self._proofs = self._paired = 0.0
+        self.came = False
 
     @property
     def gate(self) -> float:
@@ -103,12 +106,21 @@ class Track:
             (pair or self._paired > 0)
             and np.count_nonzero(np.abs(marks - self.position) < ALONE) > own
         )
-        evidence = -CLUTTER if crowded else int(pair)
+        evidence = -CLUTTER if crowded and not self.came else int(pair)
         self._paired = clamp(self._paired + evidence, -MOST_PAIRED, MOST_PAIRED)
 
-    def prove(self) -> None:
+    def prove(self, came: bool) -> None:
         """A scan has shown it in what was free space, or has shown its earlier place free."""
         self._proofs += 1
+        if came:
+            self.came, self._paired = True, max(self._paired, 0.0)
+
+    def without_scraps(self, legs: list[SeenLeg]) -> list[SeenLeg]:
+        """Without the slivers of background that show beside someone who has come and stopped."""
+        whole = [leg for leg in legs if leg.width > LEG_WIDTHS[0]]
+        if self.walks or not (self.came and whole):
+            return legs
+        return [leg for leg in legs if any(abs(leg.centre - w.centre) < FEET for w in whole)]
 
 
 def _measured(legs: list[SeenLeg]) -> tuple[complex, float]:

@@ -45,6 +45,7 @@ class PeopleTracker:
         """
         self._robot = complex(beams.base.x, beams.base.y)
         owners, (own, strays) = np.zeros(len(marks)), self._shared_out(find_legs(marks, beams))
+        own = {track: track.without_scraps(legs) for track, legs in own.items()}
         for track, legs in own.items():
             track.correct(legs, abs(track.position - self._robot))
             track.look_at_stance(legs, marks)
@@ -52,7 +53,8 @@ class PeopleTracker:
             entered = earlier.passes(np.array([track.surface for track in seeming]))
             left = beams.passes(np.array([track.left_behind for track in seeming]))
             for index in np.flatnonzero(entered | left).tolist():
-                seeming[index].prove()
+                track = seeming[index]
+                track.prove(came=entered[index] and abs(track.position - self._robot) < AT_HAND)
         while strays:
             near = [abs(leg.centre - strays[0].centre) < WIDEST_STANCE for leg in strays]
             legs = [leg for leg, taken in zip(strays, near, strict=True) if taken]
@@ -69,7 +71,9 @@ class PeopleTracker:
         """The legs of each track, and those of none. Of two tracks of one person, one goes."""
         if not (legs and self.tracks):
             return {}, legs
-        tracks = sorted(self.tracks, key=lambda track: (not track.walks, track.number))
+        tracks = sorted(
+            self.tracks, key=lambda track: (not track.walks, not track.came, track.number)
+        )
         places = np.array([track.position for track in tracks])
         first_near = (np.abs(places[:, None] - places) < SAME_PERSON).argmax(axis=1)
         kept = (first_near == np.arange(len(tracks))).nonzero()[0]

@@ -16,7 +16,7 @@ from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.course_keeper import RETRY_PERIOD, CourseKeeper, OutOfReachError
 from kernel_sarsa_nav.planning.passing import Passing
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.recovery import Recovery
+from kernel_sarsa_nav.planning.recovery import Recovery, may_turn
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.situation import Situation
 
@@ -187,13 +187,16 @@ class Journey:
             if self.route is None:
                 raise
         else:
-            if not can_set_off:
-                self.route = self._recovery.make_room(now.costmap, now.pose)
-            elif self._held.expired:
-                self.route = self._recovery.step_back(now.costmap, now.pose)
+            held, course = self._held.expired, self._keeper.course
+            assert course is not None
             self._held.restart()
-            if self.route is None and can_set_off:
-                self._driven = self._keeper.course
+            self.route = None if can_set_off else self._recovery.make_room(now.costmap, now.pose)
+            # Failing that, the guard may still allow a slow turn onto the course.
+            can_try = can_set_off or may_turn(now.costmap, now.pose, course.poses[course.index, 2])
+            if self.route is None and (held or not can_try):
+                self.route = self._recovery.step_clear(now.costmap, now.pose)
+            if self.route is None and can_try:
+                self._driven = course
                 return
         if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
@@ -201,7 +204,7 @@ class Journey:
         self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
     def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:
-        """Out of where the map forbids the robot to be, or out of the way of someone who waits."""
+        """Out of where the map forbids it to be, or of someone's way; or round to what holds it."""
         course, mapped = self._keeper.course, now.costmap.without_marks()
         if out_of_reach:
             return (
@@ -209,15 +212,17 @@ class Journey:
             )
         blockage = find_blockage(course, now)
         due, self._backs_off = self._backs_off or self._braked >= STANDOFF, False
-        if not (course and blockage and blockage.is_person and due):
+        if not (course and blockage and due):
             return None
-        move = self._recovery.make_way(now.costmap, now.pose, blockage.place, course)
+        move = None
+        if blockage.is_person:
+            move = self._recovery.make_way(now.costmap, now.pose, blockage.place, course)
         self._backs_off = move is not None and move.reverse
         if move is not None and not move.reverse:
             # From the refuge it may not see whether they have gone, and will have to go and look.
             self._looked_again = False
             self._hindered.update(self.remaining, SECOND_LOOK)
-        return move
+        return move or self._recovery.look_at(now.costmap, now.pose, blockage.place)
 
     def _stop(self, reason: str, now: Situation) -> None:
         self.recoveries += self.route is not None

@@ -13,7 +13,8 @@ from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 CELL = 0.03  # m; each square of this side is planned round by its newest mark
-BODY = (BODY_RADIUS + 0.02) * np.exp(2j * np.pi * np.arange(16) / 16)  # round someone who stands
+CIRCLE = np.exp(2j * np.pi * np.arange(16) / 16)
+BODY = (BODY_RADIUS + 0.02) * CIRCLE  # round someone who stands
 NO_SERIAL = -1.0
 # A localiser's error moves a return by up to this much: three times 2 cm and 1°, roughly.
 POSITION_ERROR = 0.06  # m
@@ -44,7 +45,8 @@ class ObstacleLayer:
             pose: The base's pose in the map frame at the same moment.
             time: The time to give the new marks, in s.
             static: Marks that its walls explain are left out.
-            trusted: All marks this near the base, in m, are taken, however old or near a wall.
+            trusted: All marks this near the base, in m, are taken as the guard takes them:
+                however old or near a wall, and with their radii.
         """
         local = memory.base.points_to_local(memory.points)
         distances = np.abs(local)
@@ -58,6 +60,9 @@ class ObstacleLayer:
         to_wall, _ = static.walls.query(as_pairs(new), distance_upper_bound=error.max(initial=0.0))
         wanted = (to_wall > error) | (distances[read] < trusted)
         read, new = read[wanted], new[wanted]
+        if (discs := (distances[read] < trusted) & (memory.radii[read] > CELL)).any():
+            rims = new[discs, None] + memory.radii[read[discs], None] * CIRCLE
+            read, new = np.append(read, read[discs].repeat(len(CIRCLE))), np.append(new, rims)
         people = memory.people_from(pose)
         bodies = (people.positions[~people.walking, None] + BODY).ravel()
         if len(new) + len(bodies) + self.marks.n == 0:

@@ -1,17 +1,18 @@
 """Short moves that get a hemmed-in robot to where it can turn, or out of someone's way."""
 
+import cmath
 import math
 
 import numpy as np
 from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array
-from kernel_sarsa_nav.core.geometry import Pose
+from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
-from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
 from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course, speed_limits
 from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
 from kernel_sarsa_nav.planning.places import Destination
@@ -20,11 +21,12 @@ from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
 from kernel_sarsa_nav.planning.search import search_nearest
 
 SEEN_BEHIND = 6.0  # m that it backs up at a time, with a sensor that looks there
-LEAST_RETREAT = 0.15  # m; no more than it must, as someone may have come up behind it unseen
+LEAST_STEP = 0.15  # m; no more than it must, as someone may have come up behind it unseen
 REVERSING_COST = 3.0  # m ahead that it would rather drive than 1 m that it cannot see
 LONGEST_WAY_OUT = 1.6  # m from where the map forbids the robot to be
 PASSING_ROOM = 0.3  # m from the circle round the robot to the body of someone who goes by
 FARTHEST_REFUGE = 12.0  # m
+WORTH_A_LOOK, IN_VIEW = 2.5, 0.6  # m away, and rad from straight ahead
 
 
 class Recovery:
@@ -45,11 +47,25 @@ class Recovery:
             return back
         return self._exactly_along(costmap, ahead)
 
-    def step_back(self, costmap: Costmap, pose: Pose) -> Route | None:
-        """A little way from what holds it, unless it could turn away instead."""
+    def step_clear(self, costmap: Costmap, pose: Pose) -> Route | None:
+        """A little way from what is nearest, unless it could turn away instead."""
         if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
             return None
-        return self._back_out(costmap, pose, to_turn=False) or self.make_room(costmap, pose)
+        near = costmap.within(complex(pose.x, pose.y), costmap.footprint.radius + AMPLE)
+        near = pose.points_to_local(near)
+        at_tail = near[costmap.footprint.outside(near).argmin()].real < 0
+        ahead = self._step_ahead(costmap, pose) if at_tail else None
+        return (
+            ahead or self._back_out(costmap, pose, to_turn=False) or self.make_room(costmap, pose)
+        )
+
+    def look_at(self, costmap: Costmap, pose: Pose, place: complex) -> Route | None:
+        """A turn on the spot to face something close by, which may have gone unseen."""
+        offset = place - complex(pose.x, pose.y)
+        yaw = cmath.phase(offset)
+        if abs(offset) > WORTH_A_LOOK or abs(wrap_angle(yaw - pose.yaw)) < IN_VIEW:
+            return None
+        return Route(np.array([pose._replace(yaw=yaw)])) if may_turn(costmap, pose, yaw) else None
 
     def way_out(self, costmap: Costmap, pose: Pose) -> Route | None:
         """The shortest, from a keep-out zone or a wall of the map that the robot stands in."""
@@ -92,6 +108,11 @@ class Recovery:
             return self._back_out(costmap, pose, to_turn=True)
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
 
+    def _step_ahead(self, costmap: Costmap, pose: Pose) -> Route | None:
+        way = np.array([pose.stepped(step, 0.0, 0.0) for step in np.linspace(0.0, LEAST_STEP, 3)])
+        clear = costmap.clearances(way).min() >= costmap.needed_from(pose) and _leaves(costmap, way)
+        return self._exactly_along(costmap, way) if clear else None
+
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
         cap = self._robot.guard.max_reverse_velocity if reverse else math.inf
         limits = speed_limits(poses, costmap, self._robot, cap)
@@ -110,13 +131,18 @@ class Recovery:
             clearances = costmap.clearances(way)
             ends = np.logical_and.accumulate((solid.clearances(way) if solid else clearances) > 0)
             ends &= clearances > 0
-            ends &= arc_lengths(way) >= LEAST_RETREAT
+            ends &= arc_lengths(way) >= LEAST_STEP
             if to_turn:
                 room = costmap.turning_room(way[:, :2])
                 ends &= room > min(SPARE_ROOM, max(room[ends].max(initial=0.0) - SPARE_ROOM / 4, 0))
             if ends.any():
                 return self._exactly_along(costmap, way[: ends.argmax() + 1], reverse=True)
         return None
+
+
+def may_turn(costmap: Costmap, pose: Pose, yaw: float) -> bool:
+    """Whether a turn on the spot is worth a try. The guard knows best what room the marks leave."""
+    return costmap.without_marks().turning_clearance(pose, yaw) > 0
 
 
 def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:

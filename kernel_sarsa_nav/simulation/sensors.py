@@ -66,7 +66,10 @@ class SimulatedSensors:
 
         Each of the k readings has its own base, and its own (4, 4) mount at the same place on it.
         """
-        own, (x, y, height) = directions @ mounts[:, :3, :3].swapaxes(1, 2), mounts[0, :3, 3].tolist()
+        own, (x, y, height) = (
+            directions @ mounts[:, :3, :3].swapaxes(1, 2),
+            mounts[0, :3, 3].tolist(),
+        )
         origins = np.array([[complex(*base.to_parent(x, y))] for base in bases])
         turns = np.exp(1j * np.array([[base.yaw] for base in bases]))
         along, up = (own[..., 0] + 1j * own[..., 1]) * turns, own[..., 2]

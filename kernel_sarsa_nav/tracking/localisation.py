@@ -1,5 +1,7 @@
 """Puts the robot on the map: by its own scans, or by an outside localiser that they refine."""
 
+from collections.abc import Callable
+
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.frames import FrameError, TransformTree, frame_name
@@ -38,6 +40,7 @@ class Localisation:
         self.lost: Fault | None = None
         self._outside, self._has_seen = MapToOdom(), False
         self._first_pose: Pose | None = None
+        self._keep: Callable[[Pose], None] = lambda pose: None
 
     @property
     def wants_map(self) -> bool:
@@ -82,6 +85,12 @@ class Localisation:
         if self.localiser is not None:
             self.localiser.set_pose(pose)
 
+    def keep_pose(self, last: Pose | None, keep: Callable[[Pose], None]) -> None:
+        """Begin from the `last` pose of an earlier run, and tell `keep` of each one from now on."""
+        self._keep = keep
+        if last is not None:
+            self.set_pose(last)
+
     def tick(self, sample: Odometry) -> None:
         """One tick, after the perception's, from a sample in the odometry's own frame."""
         localiser, perception, outside = self.localiser, self._perception, None
@@ -104,6 +113,8 @@ class Localisation:
             perception.forget_earlier_scans()
         if localiser.pose is None:
             self.lost = Fault(Cause.LOST, f"lost: {localiser.trouble}")
+        else:
+            self._keep(localiser.pose)
         self._tree.pin(self.frame, self.lost.reason if self.lost else localiser.pose or Pose())
 
     def _outside_pose(self, sample: Odometry) -> Pose | None:

@@ -1,7 +1,9 @@
 """Where the robot is on the map: refined, found, lost and found again. Its wheels always drift."""
 
 import math
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -268,3 +270,23 @@ def test_a_map_without_a_single_wall_does_no_harm(value):
     loop, navigator = robot_in(blank, (0, 0, 0), walls=Walls(grid=OFFICE))
     loop.run(2)
     assert (navigator.pose, loop.command.cause) == (None, "lost")
+
+
+def test_after_a_restart_it_knows_which_of_two_rooms_that_are_alike_it_is_in(tmp_path):
+    file, twins = tmp_path / "pose.json", drawn(*TWINS)
+    loop, navigator = robot_in(twins, (8, 2, 0))
+    navigator.keep_pose(file)
+    navigator.set_pose(8, 2, 0)
+    miss_at(loop, (10, 2.5, 2.0))
+    loop.run(3)  # in which the file is written
+    loop.driver = Navigator(shipped(), PR2, twins, localise=True)
+    loop.driver.keep_pose(file)
+    loop.run(2)
+    assert error_of(loop) < 0.03
+
+
+def test_a_robot_that_was_moved_while_it_was_off_finds_itself(tmp_path):
+    shutil.copy(Path(__file__).parents[1] / "data" / "pose_v1.json", file := tmp_path / "pose.json")
+    loop, navigator = robot_in(OFFICE, KITCHEN)
+    navigator.keep_pose(file)
+    assert miss_at(loop, HALL) < 0.03

@@ -17,6 +17,7 @@ from kernel_sarsa_nav.core.robot import load_robot, save_robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.simulation.furniture import FURNITURE, overhang, pallet, stairwell, table
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc
+from kernel_sarsa_nav.simulation.people import Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
@@ -317,3 +318,33 @@ def test_a_run_keeps_what_the_other_sensors_return_and_no_floor(robot):
     assert len(off_walls) > 5
     assert abs(off_walls.real - 1.5).max() < 0.3
     assert abs(off_walls.imag).max() < 0.6
+
+
+def depth_marks(loop):
+    """Their places in the world, and their radii."""
+    perception = loop.driver.guide.perception
+    memory, estimator = perception.memory, perception.estimator
+    places = loop.state.pose.points_to_parent(
+        estimator.odometry.pose.points_to_local(memory.points)
+    )
+    return places[memory.from_depth], memory.radii(estimator.uncertainty)[memory.from_depth]
+
+
+def test_someone_who_walks_off_from_beside_it_leaves_no_marks_that_it_could_not_see_go():
+    person = Person([(3.1, 4.9), (3.1, 7)], 0.8, rest=math.inf, delay=14)
+    loop = loop_in(HALL, (1.2, 4, 0), [person], TILTING)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(13.5)
+    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() > 10
+    loop.run(3)
+    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+
+
+def test_a_table_that_is_seen_again_after_a_long_drive_has_not_grown():
+    loop = loop_in(HALL, (3, 4, 0), table(5, 4, ACROSS), TILTING)
+    loop.run(6)
+    loop.driver.guide.perception.estimator.uncertainty += 0.2  # as after 10 m
+    loop.driver.follow([(3, 4), (3.4, 4)])
+    loop.run(10)
+    places, radii = depth_marks(loop)
+    assert np.mean(radii[np.abs(places - (5 + 4j)) < 1] > 0.1) < 0.02

@@ -1,6 +1,8 @@
 """`localise:=true`, as RViz, Nav2's clients and another localiser meet it."""
 
 import math
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from nav_msgs.msg import Odometry
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
+from kernel_sarsa_nav.formats.pose_file import PoseFile
 from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.wiring import wire
@@ -63,6 +66,24 @@ def test_it_stands_in_for_amcl_and_gives_way_to_another_localiser(tmp_path, inte
         assert office.distance_to((4.0, 0.0)) < 0.04
         assert tf
         assert not corrections()
+
+
+def test_a_real_robot_keeps_its_pose_unless_that_file_is_another(rig):
+    file = Path(rig.variables["ROS_HOME"], "pose", "pr2.json")
+    file.parent.mkdir()
+    file.write_text("my notes")
+    rig.start("waypoint_follower", robot="pr2", localise=True, map=str(OFFICE_MAP))
+    assert rig.process("waypoint_follower").wait(60) != 0
+    assert f"{file} is damaged" in rig.log("waypoint_follower")
+
+
+def test_it_begins_from_the_kept_pose_and_keeps_the_new_one(tmp_path, interfaces):
+    shutil.copy(Path(__file__).parents[1] / "data" / "pose_v1.json", file := tmp_path / "pose.json")
+    with Rig(tmp_path, interfaces) as rig:
+        office = Office(rig, {"waypoint_follower": {"pose_file": str(file)}}, localise=True)
+        office.go_to(2.0, 0.0)
+        office.wait_for_status("arrived")
+        rig.wait_until(lambda: office.distance_to(PoseFile(file).pose) < 0.55)
 
 
 def test_a_real_robot_may_be_given_its_first_pose():

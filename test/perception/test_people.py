@@ -70,3 +70,13 @@ def test_nothing_in_an_empty_office_is_ever_a_person():
     loop.run_to_end(60)
     assert loop.command.status == "arrived"
     assert len(loop.result("", "", "").tracks) == 0
+
+
+@pytest.mark.parametrize("seen_from", [(3.7, 4, 0), (3.9, 3.6, 0)])
+def test_someone_who_steps_out_of_furniture_and_stops_beside_it_is_a_person(seen_from):
+    person = Person([(5, 4), (4.53, 3.9)], 0.9, Manner.BUMPS, rest=math.inf, delay=2)
+    loop = loop_in(HALL, seen_from, [person, Box(5.05, 4, 0.6, 0.6, 0.3)])
+    loop.run(6)
+    (position,), (velocity,) = tracked(loop)
+    assert abs(position - complex(person.x, person.y)) < 0.12  # one leg may merge with the box
+    assert velocity == 0

@@ -11,6 +11,7 @@ from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.grid import FREE, OCCUPIED
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.simulation.obstacles import Box
+from kernel_sarsa_nav.simulation.people import Manner, Person
 
 FORWARDS_ONLY = replace(PR2, guard=replace(PR2.guard, max_reverse_velocity=0.0))
 
@@ -114,3 +115,42 @@ def test_when_nothing_works_it_says_what_is_in_the_way_and_where():
     loop = loop_in(CORRIDOR, (1.5, 1.3, 0), [Box(4.25, 1.3, 0.5, 1.5)])
     assert not reaches(loop, 7, 1.3)
     assert "an obstacle is in the way at (4.0, 1." in loop.command.reason
+
+
+def test_it_plans_round_an_old_mark_as_large_as_the_guard_takes_it():
+    gap = [Box(4, 2.1, 0.5, 3.2), Box(4, 5.3, 0.5, 1.2)]  # the mark's centre leaves room in it
+    loop = loop_in(HALL, (2, 4, 0), gap)
+    loop.run(1)
+    perception = loop.driver.guide.perception
+    old = np.array([perception.estimator.uncertainty - 0.25])
+    place = perception.estimator.odometry.pose.points_to_parent(np.array([2 + 0.6j]))
+    perception.memory.mark_in_depth(place, np.ones(1), old, np.zeros(1))
+    assert reaches(loop, 6, 4)
+
+
+def test_while_it_waits_it_turns_to_see_whether_the_way_is_still_blocked():
+    loop = loop_in(HALL, (5, 4, 0), [Box(6.5, 4)])
+    assert reaches(loop, 5, 4, math.pi)
+    loop.driver.go_to(6.5, 4)
+    loop.run(9)
+    assert (loop.distance < 0.05, loop.state.yaw) == (True, pytest.approx(0, abs=0.6))
+
+
+def test_it_backs_from_a_box_no_farther_than_it_must_as_someone_may_have_followed():
+    follower = Person([(3, 7), (3, 0.5)], 0.3, Manner.WAITS, delay=6)
+    loop = loop_in(HALL, (3, 3, -math.pi / 2), [follower])
+    assert reaches(loop, 3, 2, -math.pi / 2)
+    loop.run(25)
+    loop.base.place_box(3, 1.265)
+    assert math.dist(loop.state[1:3], (follower.x, follower.y)) < 0.86
+    loop.run(1)
+    assert reaches(loop, 6, 1.5)
+    assert 2.1 < track(loop)[track(loop)[:, 4] < -0.01, 2].max() < 2.23
+
+
+def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allows():
+    loop = loop_in(
+        HALL, (3, 1.02, -math.pi / 2), [Person([(3.7, 1.17), (0, 1.17)], delay=math.inf)]
+    )
+    loop.run(2)
+    assert reaches(loop, 1.5, 3)
