@@ -2,7 +2,7 @@
 
 The laser guard is on, boxes come and go, people walk, and the robot localises itself. An
 arrival counts only if the true pose is then near the place. It keeps a journal, and has the
-marathon's battery and charger.
+marathon's tilting laser, tables, battery and charger.
 """
 
 import argparse
@@ -93,6 +93,8 @@ def patrol(rig, args, mission_file):
     add_battery(rig, mission_file, args.battery)
     rig.launch(
         lockstep=True,
+        robot="builtin_tilt",
+        tables=args.tables,
         map=str(args.map),
         mission=str(mission_file),
         journal=str(args.journal or mission_file.with_suffix(".jsonl")),
@@ -115,6 +117,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=1.0)
+    parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--seed", type=int, default=FIRST_SEED)
@@ -123,7 +126,7 @@ def main():
     parser.add_argument("--smoke", action="store_true", help="five seconds, to see that it runs")
     args = parser.parse_args()
     if args.smoke:
-        args.map, args.hours, args.boxes, args.people = OFFICE_MAP, 5 / 3600, 1, 1
+        args.map, args.hours, args.tables, args.boxes, args.people = OFFICE_MAP, 5 / 3600, 0, 1, 1
     with tempfile.TemporaryDirectory() as folder, Rig(folder, generate.provide()) as rig:
         file = Path(folder) / "patrol.yaml"
         write_mission(file, read_map(args.map), args.seed)

@@ -24,7 +24,7 @@ TOO_NEAR = 0.7  # m within which a thing may give a camera no return
 FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
 WALKER = 0.35  # m from someone who walks, within which their track stands for any return
-STANDER = 0.3  # m from someone who stands, within which a mark goes when they walk off
+STANDER = 0.3  # m from someone who stands, within which a mark is of their body
 
 
 class DepthReader:

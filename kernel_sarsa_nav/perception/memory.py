@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
@@ -12,6 +13,7 @@ MAX_RADIUS = 0.25  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
+OVERHANG = 0.3  # m from any part of a body to the nearest leg, seen from above
 THINNING_PERIOD = 10  # ticks
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
@@ -22,6 +24,7 @@ class ObstacleMemory:
     A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
     it was seen. A level laser clears only what level lasers have marked at its own height.
     The marks of someone who walks last for one tick, and their track stands for them after that.
+    Those that are made in depth of someone who stands last for as long as their legs' marks do.
 
     Attributes:
         points: The marks' centres, in m.
@@ -147,6 +150,7 @@ class ObstacleMemory:
         """Call this after a tick's readings, with the robot's position."""
         self._ticks += 1
         if self._ticks % THINNING_PERIOD == 0:
+            self._drop_bodies_without_legs()
             near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
             sizes = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
             cells, layers = np.rint(self.points / sizes), np.ceil(self.heights / LAYER) % 32
@@ -154,6 +158,15 @@ class ObstacleMemory:
             # A robot that stands for long must not forget what is beside its tail.
             firsts = np.sort(np.unique(keys, return_index=True)[1])
             self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
+
+    def _drop_bodies_without_legs(self) -> None:
+        """A level laser sees someone's place empty even where the other sensors cannot look."""
+        bodies = self.from_depth & (self._columns[6] > 0)
+        if bodies.any():
+            pairs = self.points.view(float).reshape(-1, 2)
+            level = cKDTree(pairs[~self.from_depth], balanced_tree=False)
+            bodies[bodies] = np.isinf(level.query(pairs[bodies], distance_upper_bound=OVERHANG)[0])
+            self.keep(~bodies)
 
     def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
         columns = np.zeros((7, len(points)))

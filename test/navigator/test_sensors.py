@@ -330,8 +330,10 @@ def depth_marks(loop):
     return places[memory.from_depth], memory.radii(estimator.uncertainty)[memory.from_depth]
 
 
-def test_someone_who_walks_off_from_beside_it_leaves_no_marks_that_it_could_not_see_go():
+@pytest.mark.parametrize("until", [math.inf, 14], ids=["seen to walk", "gone at once"])
+def test_someone_who_leaves_from_beside_it_leaves_no_marks_that_it_could_not_see_go(until):
     person = Person([(3.1, 4.9), (3.1, 7)], 0.8, rest=math.inf, delay=14)
+    person.until = until
     loop = loop_in(HALL, (1.2, 4, 0), [person], TILTING)
     loop.driver.follow([(1.2, 4), (3.2, 4)])
     loop.run(13.5)
