@@ -1,6 +1,6 @@
-"""The patrol of patrol.py in Gazebo, for ten minutes. Run it with `./run --gazebo`."""
+"""The patrol of patrol.py in Gazebo, for ten minutes and with tables. Run it with `./run --gazebo`."""
 
 from benchmarks.missions.patrol import main
 
 if __name__ == "__main__":
-    main(robot="gazebo", hours=10 / 60, seeds=1, verdicts=False)
+    main(robot="gazebo", hours=10 / 60, seeds=1, tables=4, verdicts=False)

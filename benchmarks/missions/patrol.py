@@ -43,7 +43,7 @@ BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
 WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
 FIRST_ERROR = Pose(0.2, -0.2, 0.2)
-FIRST_SEED = 11_200  # lower ones are for tuning
+FIRST_SEED = 11_300  # lower ones are for tuning
 
 
 class Outcome(NamedTuple):
@@ -109,7 +109,8 @@ def patrol(args, seed):
     grid = read_map(args.map)
     mission = mission_on(grid, seed)
     robot, seconds = unattended(load_robot(args.robot), sees=True), 3600 * args.hours
-    extras = SceneSettings(boxes=args.boxes, box_lifetime=BOX_LIFETIME, people=args.people)
+    counts = {name: getattr(args, name) for name in ("tables", "boxes", "people")}
+    extras = SceneSettings(box_lifetime=BOX_LIFETIME, **counts)
     scene = Scene(robot, grid, mission.positions, seed=seed)
     memory = []
 
@@ -143,17 +144,18 @@ def patrol(args, seed):
         sep="\n  ",
         flush=True,
     )
-    counts = len(arrivals), len(run.visits), run.contacts
+    made = len(arrivals), len(run.visits), run.contacts
     judged = run.contacts_at_fault, witness.blocked, witness.standstill
-    return Outcome(loop.distance, *counts, memory, speed, lost, gap, *judged)
+    return Outcome(loop.distance, *made, memory, speed, lost, gap, *judged)
 
 
-def main(robot="builtin", hours=8.0, seeds=3, verdicts=True):
+def main(robot="builtin", hours=8.0, seeds=3, tables=0, verdicts=True):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
     parser.add_argument("--hours", type=float, default=hours, help="of each patrol")
     parser.add_argument("--robot", default=robot)
     parser.add_argument("--policy")
+    parser.add_argument("--tables", type=int, default=tables)
     parser.add_argument("--boxes", type=int, default=6)
     parser.add_argument("--people", type=int, default=6)
     parser.add_argument("--seed", type=int, default=FIRST_SEED, help="of the first patrol")
@@ -164,6 +166,7 @@ def main(robot="builtin", hours=8.0, seeds=3, verdicts=True):
     args = parser.parse_args()
     if args.smoke:
         args.map, args.hours, args.seeds, args.boxes, args.people = OFFICE_MAP, 10 / 3600, 1, 1, 1
+        args.tables = 0
     if args.write_mission:
         write_mission(args.write_mission, read_map(args.map), args.seed)
         return

@@ -190,10 +190,12 @@ class Journey:
             held, course = self._held.expired, self._keeper.course
             assert course is not None
             self._held.restart()
-            self.route = None if can_set_off else self._recovery.make_room(now.costmap, now.pose)
-            # Failing that, the guard may still allow a slow turn onto the course.
+            # The guard may allow a turn that the planner would not, which beats reversing blind.
             can_try = can_set_off or may_turn(now.costmap, now.pose, course.poses[course.index, 2])
-            if self.route is None and (held or not can_try):
+            stuck = held or not can_try
+            if not can_set_off:
+                self.route = self._recovery.make_room(now.costmap, now.pose, blind=stuck)
+            if self.route is None and stuck:
                 self.route = self._recovery.step_clear(now.costmap, now.pose)
             if self.route is None and can_try:
                 self._driven = course

@@ -40,9 +40,10 @@ class Recovery:
     def __init__(self, robot: Robot, trail: Trail) -> None:
         self._robot, self._trail = robot, trail
 
-    def make_room(self, costmap: Costmap, pose: Pose) -> Route | None:
-        """To where it can turn: ahead, or else back."""
-        ahead, back = way_on(costmap, pose), self._back_out(costmap, pose, to_turn=True)
+    def make_room(self, costmap: Costmap, pose: Pose, blind: bool = True) -> Route | None:
+        """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
+        ahead, may_reverse = way_on(costmap, pose), blind or self._robot.looks_back
+        back = self._back_out(costmap, pose, to_turn=True) if may_reverse else None
         if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
             return back
         return self._exactly_along(costmap, ahead)

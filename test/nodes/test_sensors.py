@@ -11,7 +11,7 @@ BEYOND_THE_TABLE = (5.0, 0.0)
 
 
 def test_it_goes_round_a_table_and_its_recording_has_every_sensor(tmp_path, interfaces):
-    bag, slowly = tmp_path / "bag", {"simulator": {"real_time_factor": 2.0}}
+    bag, slowly = tmp_path / "bag", {"simulator": {"real_time_factor": 1.0}}
     with Rig(tmp_path, interfaces) as rig:
         office = Office(rig, slowly, robot="two_lasers", table_at=(2.8, 0.3), record=str(bag))
         office.go_to(*BEYOND_THE_TABLE)
@@ -21,6 +21,6 @@ def test_it_goes_round_a_table_and_its_recording_has_every_sensor(tmp_path, inte
         assert "Contact" not in rig.log("simulator")
     replayed = replay(bag, load_robot("two_lasers"), Policy.load(), watch=True)
     assert not [note for note in replayed.notes if "not replayed" in note]
-    # A busy recorder drops some readings. With a sensor missing, replay would only ever brake.
-    assert replayed.shadow.comparison().agreement > 0.2
+    # With a sensor missing, replay would only ever brake.
+    assert replayed.shadow.comparison().agreement > 0.5
     assert any(map(len, replayed.footage.runs(replayed.runs)[-1].other_returns))

@@ -6,10 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from floor_plans import CORRIDOR, HALL, PR2, dead_end, drawn, loop_in, track
+from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav import Status
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import FREE, OCCUPIED
 from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.trail import Trail
+from kernel_sarsa_nav.planning.costmap import Costmap
+from kernel_sarsa_nav.planning.recovery import Recovery
+from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.people import Manner, Person
 
@@ -154,3 +160,11 @@ def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allow
     )
     loop.run(2)
     assert reaches(loop, 1.5, 3)
+
+
+def test_with_its_tail_against_something_it_steps_ahead():
+    costmap, pose = Costmap(PR2.guard, StaticLayer(HALL)), Pose(3, 4, 0)
+    recovery = Recovery(PR2, Trail())
+    assert recovery.step_clear(costmap, pose) is None
+    route = recovery.step_clear(costmap.with_marks(cKDTree([(2.76, 4.38)])), pose)
+    assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.15), 4)
