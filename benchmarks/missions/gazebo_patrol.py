@@ -1,4 +1,4 @@
-"""The patrol of patrol.py in Gazebo, for ten minutes and with tables. Run it with `./run --gazebo`."""
+"""The patrol of patrol.py in Gazebo, with tables, for ten minutes. Use `./run --gazebo`."""
 
 from benchmarks.missions.patrol import main
 

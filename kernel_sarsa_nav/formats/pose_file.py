@@ -10,9 +10,10 @@ from pathlib import Path
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.files import MAX_SETTINGS_BYTES, atomic_write, check_writable, read_text
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
+from kernel_sarsa_nav.estimation.odometry_check import FARTHEST
 
 FORMAT, VERSION = "kernel_sarsa_nav.pose", 1
-STEP, TURN = 0.5, 0.3  # m and rad between two writes; a first pose may be off by twice as much
+IN_MOTION, AT_REST = (0.3, 0.3), (0.03, 0.05)  # m and rad by which the file may be behind
 
 LOG = logging.getLogger(__name__)
 
@@ -36,23 +37,25 @@ class PoseFile:
         self.pose = _read(self._path) if self._path.is_file() else None
         self._disk, self._failing = ThreadPoolExecutor(max_workers=1), False
 
-    def keep(self, pose: Pose) -> None:
-        """Take a tick's pose."""
-        last = self.pose
-        if (
-            last
-            and math.dist(pose[:2], last[:2]) < STEP
-            and abs(wrap_angle(pose[2] - last[2])) < TURN
-        ):
-            return
-        self.pose = pose
-        self._disk.submit(self._write, pose)
+    def keep(self, pose: Pose | None, moving: bool = True) -> None:
+        """Take a tick's pose. None says that the robot is lost, and removes the file."""
+        last, (step, turn) = self.pose, IN_MOTION if moving else AT_REST
+        if pose and last:
+            due = math.dist(pose[:2], last[:2]) > step or abs(wrap_angle(pose[2] - last[2])) > turn
+        else:
+            due = pose != last
+        if due:
+            self.pose = pose
+            self._disk.submit(self._write, pose)
 
     def close(self) -> None:
         """Wait until all is written. A program that ends does so by itself."""
         self._disk.shutdown()
 
-    def _write(self, pose: Pose) -> None:
+    def _write(self, pose: Pose | None) -> None:
+        if pose is None:
+            self._path.resolve().unlink(missing_ok=True)
+            return
         numbers = {name: round(number, 3) for name, number in pose._asdict().items()}
         text = json.dumps({"format": FORMAT, "version": VERSION} | numbers)
         try:
@@ -74,7 +77,7 @@ def _read(path: Path) -> Pose:
         pose = Pose(*(float(content[name]) for name in Pose._fields))
     except (LookupError, TypeError, ValueError, OverflowError, RecursionError):
         is_ours = False
-    if not (is_ours and math.isfinite(sum(pose))):
+    if not (is_ours and sum(map(abs, pose)) < FARTHEST):
         raise InputError(f"{path} is damaged, or is no file of a pose; delete it, or name another")
     if newer:
         raise InputError(

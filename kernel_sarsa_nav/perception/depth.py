@@ -25,6 +25,7 @@ FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
 WALKER = 0.35  # m from someone who walks, within which their track stands for any return
 STANDER = 0.3  # m from someone who stands, within which a mark is of their body
+KNEE = 0.3  # m
 
 
 class DepthReader:
@@ -39,7 +40,7 @@ class DepthReader:
         """Clear and mark `memory`, given the pose's `uncertainty`."""
         old = memory.from_depth.nonzero()[0]
         places, heights = memory.points[old], memory.heights[old]
-        drift = memory.radii(uncertainty)[old] - _radii(heights)
+        drift = (memory.radii(uncertainty)[old] - RADIUS) * (heights > 0)
         passes, found, renewed = np.zeros(len(old)), [], np.zeros(len(old))
         in_view = np.zeros(len(old), bool)
         for rays in readings:
@@ -62,10 +63,7 @@ class DepthReader:
         memory.pass_through(old, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
         new = new[~_left_to_lasers(new, memory, readings[-1])]
         places, heights = new[:, 0] + 1j * new[:, 1], new[:, 2]
-        owners = np.zeros(len(new))
-        for track in (track for track in memory.people.tracks if track.is_person):
-            owners[(np.abs(places - track.position) < STANDER) & (heights > 0)] = track.number
-        memory.mark_in_depth(places, heights, uncertainty - _radii(heights), owners)
+        memory.mark_in_depth(places, heights, uncertainty - _radii(heights), _owners(new, memory))
 
     def _returns(self, rays: Rays, empty: Mask) -> Array:
         """(k, 3) x and y in `odom`, and the height, of what is in the way. A drop's height is 0."""
@@ -119,13 +117,30 @@ def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
     return (_distances(_pairs(level), returns[:, :2], SUPPORT) < same) & (returns[:, 2] > 0)
 
 
+def _owners(returns: Array, memory: ObstacleMemory) -> Array:
+    """For (k, 3) returns, the number of the track whose body each is, or 0.
+
+    What is low, or adjoins something else, may be a pallet or a table beside them, and is nobody's.
+    """
+    owners, places = np.zeros(len(returns)), returns[:, 0] + 1j * returns[:, 1]
+    for track in (track for track in memory.people.tracks if track.is_person):
+        owners[(np.abs(places - track.position) < STANDER) & (returns[:, 2] > KNEE)] = track.number
+    if (owned := owners > 0).any():
+        old = memory.from_depth & (memory.owners == 0)
+        others = np.column_stack([_pairs(memory.points[old]), memory.heights[old]])
+        others = np.vstack([others, returns[~owned]])
+        owners[owned] *= np.isinf(_distances(others[others[:, 2] > KNEE], returns[owned], SUPPORT))
+    return owners
+
+
 def _radii(heights: Array) -> Array:
     return np.where(heights == 0, DROP_RADIUS, RADIUS)
 
 
 def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array, drift: Array) -> Array:
-    """The metres within which a new return takes the place of a mark that may `drift` m.
+    """The metres within which a new return takes the place of each mark.
 
+    A mark at which a ray ends has been seen again, and so may have come from `drift` m away.
     None does at the edge of the view, or a thing would be worn away as it went out of sight.
     """
     rows, columns = cells
@@ -133,6 +148,7 @@ def _renewal(rays: Rays, cells: tuple[Indices, Indices], expected: Array, drift:
     flat = rows * rays.image.shape[1] + columns
     seen = [rays.image.take(flat + i * rays.image.shape[1] + j, mode="clip") for i, j in around]
     in_plain_view = np.minimum.reduce(seen) > 0.7 * expected
+    drift = drift * (np.abs(seen[0] - expected) < BEYOND)
     return np.asarray(in_plain_view * (drift + (VOXEL / 2 if rays.planar else VOXEL)))
 
 

@@ -59,6 +59,11 @@ class ObstacleMemory:
         return self._columns[5] > 0
 
     @property
+    def owners(self) -> Array:
+        """The number of the track that each mark belongs to, or 0."""
+        return self._columns[6]
+
+    @property
     def fresh(self) -> Mask:
         """Which marks have been made since `begin_tick`."""
         return self.serials > self._last_of_earlier_ticks
@@ -66,7 +71,7 @@ class ObstacleMemory:
     @property
     def of_walkers(self) -> Mask:
         """Which marks are those of someone who walks."""
-        walking, owners = np.zeros(len(self.points), bool), self._columns[6]
+        walking, owners = np.zeros(len(self.points), bool), self.owners
         if walkers := self.people.walkers:
             owned = owners.nonzero()[0]
             walking[owned] = (owners[owned, None] == walkers).any(axis=1)
@@ -77,7 +82,7 @@ class ObstacleMemory:
         self._last_of_earlier_ticks = self._last_serial
         if (trail := self.of_walkers).any():
             self.keep(~trail)
-        self.people.begin_tick(self._columns[6, ~self.from_depth])
+        self.people.begin_tick(self.owners[~self.from_depth])
 
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
@@ -161,7 +166,7 @@ class ObstacleMemory:
 
     def _drop_bodies_without_legs(self) -> None:
         """A level laser sees someone's place empty even where the other sensors cannot look."""
-        bodies = self.from_depth & (self._columns[6] > 0)
+        bodies = self.from_depth & (self.owners > 0)
         if bodies.any():
             pairs = self.points.view(float).reshape(-1, 2)
             level = cKDTree(pairs[~self.from_depth], balanced_tree=False)

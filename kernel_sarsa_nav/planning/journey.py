@@ -16,7 +16,8 @@ from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.course_keeper import RETRY_PERIOD, CourseKeeper, OutOfReachError
 from kernel_sarsa_nav.planning.passing import Passing
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.recovery import Recovery, may_turn
+from kernel_sarsa_nav.planning.recovery import Recovery, map_allows
+from kernel_sarsa_nav.planning.route_finder import END_ZONE
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.situation import Situation
 
@@ -191,7 +192,8 @@ class Journey:
             assert course is not None
             self._held.restart()
             # The guard may allow a turn that the planner would not, which beats reversing blind.
-            can_try = can_set_off or may_turn(now.costmap, now.pose, course.poses[course.index, 2])
+            first = course.poses[course.index : course.after(course.index, END_ZONE) + 1]
+            can_try = can_set_off or map_allows(now.costmap, now.pose, first)
             stuck = held or not can_try
             if not can_set_off:
                 self.route = self._recovery.make_room(now.costmap, now.pose, blind=stuck)

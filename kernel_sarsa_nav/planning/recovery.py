@@ -26,7 +26,7 @@ REVERSING_COST = 3.0  # m ahead that it would rather drive than 1 m that it cann
 LONGEST_WAY_OUT = 1.6  # m from where the map forbids the robot to be
 PASSING_ROOM = 0.3  # m from the circle round the robot to the body of someone who goes by
 FARTHEST_REFUGE = 12.0  # m
-WORTH_A_LOOK, IN_VIEW = 2.5, 0.6  # m away, and rad from straight ahead
+WORTH_A_LOOK, IN_VIEW = 2.5, 0.3  # m away, and rad from straight ahead
 
 
 class Recovery:
@@ -52,8 +52,8 @@ class Recovery:
         """A little way from what is nearest, unless it could turn away instead."""
         if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
             return None
-        near = costmap.within(complex(pose.x, pose.y), costmap.footprint.radius + AMPLE)
-        near = pose.points_to_local(near)
+        reach = costmap.footprint.radius + costmap.margin + AMPLE
+        near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
         at_tail = near[costmap.footprint.outside(near).argmin()].real < 0
         ahead = self._step_ahead(costmap, pose) if at_tail else None
         return (
@@ -66,7 +66,8 @@ class Recovery:
         yaw = cmath.phase(offset)
         if abs(offset) > WORTH_A_LOOK or abs(wrap_angle(yaw - pose.yaw)) < IN_VIEW:
             return None
-        return Route(np.array([pose._replace(yaw=yaw)])) if may_turn(costmap, pose, yaw) else None
+        facing = np.array([pose._replace(yaw=yaw)])
+        return Route(facing) if map_allows(costmap, pose, facing) else None
 
     def way_out(self, costmap: Costmap, pose: Pose) -> Route | None:
         """The shortest, from a keep-out zone or a wall of the map that the robot stands in."""
@@ -141,9 +142,14 @@ class Recovery:
         return None
 
 
-def may_turn(costmap: Costmap, pose: Pose, yaw: float) -> bool:
-    """Whether a turn on the spot is worth a try. The guard knows best what room the marks leave."""
-    return costmap.without_marks().turning_clearance(pose, yaw) > 0
+def map_allows(costmap: Costmap, pose: Pose, poses: Array) -> bool:
+    """Whether the map leaves its margin for a turn onto (n, 3) poses, and at each of them.
+
+    What the map lacks may be left to the guard, which knows best how much room that leaves.
+    """
+    mapped = costmap.without_marks()
+    least = min(mapped.turning_clearance(pose, poses[0, 2]), mapped.clearances(poses).min())
+    return bool(least >= mapped.needed_from(pose))
 
 
 def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:

@@ -16,6 +16,8 @@ from kernel_sarsa_nav.perception.perception import Perception
 
 NO_MAP = Fault(Cause.LOST, "lost: there is no map to find itself on")
 
+PoseKeeper = Callable[[Pose | None, bool], None]  # takes the pose, and whether the robot moves
+
 
 class Localisation:
     """Pins the robot's pose in the map's frame in `tree`, so that all who ask it get that pose.
@@ -40,7 +42,8 @@ class Localisation:
         self.lost: Fault | None = None
         self._outside, self._has_seen = MapToOdom(), False
         self._first_pose: Pose | None = None
-        self._keep: Callable[[Pose], None] = lambda pose: None
+        self._keep: PoseKeeper = lambda pose, moving: None
+        self._has_had_pose = False
 
     @property
     def wants_map(self) -> bool:
@@ -81,14 +84,18 @@ class Localisation:
         """
         if not sum(map(abs, pose)) < FARTHEST:
             raise InputError(f"a pose must be a finite x, y and yaw, not {tuple(pose)}")
+        self._has_had_pose = True
         self._first_pose = pose if self.localiser is None else None
         if self.localiser is not None:
             self.localiser.set_pose(pose)
 
-    def keep_pose(self, last: Pose | None, keep: Callable[[Pose], None]) -> None:
-        """Begin from the `last` pose of an earlier run, and tell `keep` of each one from now on."""
+    def keep_pose(self, last: Pose | None, keep: PoseKeeper) -> None:
+        """Begin from the `last` pose of an earlier run, unless there is a newer one.
+
+        From now on, `keep` is told each pose that the scans bear out, and None on losing it.
+        """
         self._keep = keep
-        if last is not None:
+        if last is not None and not self._has_had_pose:
             self.set_pose(last)
 
     def tick(self, sample: Odometry) -> None:
@@ -108,13 +115,15 @@ class Localisation:
             if outside is None:
                 return
         carries, view = localiser.carries, perception.view() if localiser.wants_view else None
+        was_located = localiser.pose is not None
         localiser.observe(estimator.odometry.pose, view, outside)
         if localiser.carries > carries:
             perception.forget_earlier_scans()
         if localiser.pose is None:
             self.lost = Fault(Cause.LOST, f"lost: {localiser.trouble}")
-        else:
-            self._keep(localiser.pose)
+        if (was_located or localiser.pose) and not localiser.doubtful:
+            self._has_had_pose = True
+            self._keep(localiser.pose, estimator.moving)
         self._tree.pin(self.frame, self.lost.reason if self.lost else localiser.pose or Pose())
 
     def _outside_pose(self, sample: Odometry) -> Pose | None:

@@ -21,10 +21,19 @@ def test_format_1_opens(tmp_path, encoding):
 def test_only_a_pose_that_has_moved_is_written(tmp_path):
     file = PoseFile(path := tmp_path / "new" / "pose.json")
     assert file.pose is None
-    for pose in (Pose(0, 0, 3.1), Pose(0.6, 0, 3.1), Pose(0.9, 0, -3.1)):
+    for pose in (Pose(0, 0, 3.1), Pose(0.6, 0, 3.1), Pose(0.8, 0, -3.1)):
         file.keep(pose)
     file.close()
     assert PoseFile(path).pose == (0.6, 0, 3.1)
+
+
+@pytest.mark.parametrize("last", [Pose(0.1, 0, 0), None], ids=["at rest", "lost"])
+def test_a_stop_is_written_exactly_and_a_lost_pose_is_not_kept(tmp_path, last):
+    file = PoseFile(path := tmp_path / "pose.json")
+    file.keep(Pose())
+    file.keep(last, moving=False)
+    file.close()
+    assert PoseFile(path).pose == last
 
 
 @pytest.mark.parametrize(
@@ -34,6 +43,7 @@ def test_only_a_pose_that_has_moved_is_written(tmp_path):
         ("[1, 2, 3]", "no file of a pose"),
         (SAMPLE.replace(".pose", ".base"), "no file of a pose"),
         (SAMPLE.replace("0.25", "NaN"), "damaged"),
+        (SAMPLE.replace("0.25", "1e30"), "damaged"),
         (SAMPLE.replace('"version": 1', '"version": 2'), "upgrade"),
     ],
 )

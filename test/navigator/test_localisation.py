@@ -290,3 +290,13 @@ def test_a_robot_that_was_moved_while_it_was_off_finds_itself(tmp_path):
     loop, navigator = robot_in(OFFICE, KITCHEN)
     navigator.keep_pose(file)
     assert miss_at(loop, HALL) < 0.03
+
+
+def test_a_given_pose_wins_over_the_kept_one(tmp_path):
+    text = (Path(__file__).parents[1] / "data" / "pose_v1.json").read_text()
+    (file := tmp_path / "pose.json").write_text(text.replace("0.25", "2").replace("-0.125", "2"))
+    loop, navigator = robot_in(drawn(*TWINS), (8, 2, 0))
+    navigator.set_pose(8, 2, 0)
+    navigator.keep_pose(file)
+    loop.run(2)
+    assert error_of(loop) < 0.03

@@ -320,14 +320,15 @@ def test_a_run_keeps_what_the_other_sensors_return_and_no_floor(robot):
     assert abs(off_walls.imag).max() < 0.6
 
 
-def depth_marks(loop):
+def depth_marks(loop, above=-1.0):
     """Their places in the world, and their radii."""
     perception = loop.driver.guide.perception
     memory, estimator = perception.memory, perception.estimator
     places = loop.state.pose.points_to_parent(
         estimator.odometry.pose.points_to_local(memory.points)
     )
-    return places[memory.from_depth], memory.radii(estimator.uncertainty)[memory.from_depth]
+    chosen = memory.from_depth & (memory.heights > above)
+    return places[chosen], memory.radii(estimator.uncertainty)[chosen]
 
 
 @pytest.mark.parametrize("until", [math.inf, 14], ids=["seen to walk", "gone at once"])
@@ -339,7 +340,20 @@ def test_someone_who_leaves_from_beside_it_leaves_no_marks_that_it_could_not_see
     loop.run(13.5)
     assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() > 10
     loop.run(3)
-    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+    assert (np.abs(depth_marks(loop, above=0.3)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+
+
+@pytest.mark.parametrize("heights", [(0.0, 0.14), (0.7, 0.75)], ids=["low", "a table's top"])
+def test_what_stood_beside_them_is_not_forgotten_with_them(heights):
+    person = Person([(3.25, 4.72), (3.25, 7)], 0.8, rest=math.inf, delay=14)
+    thing = Box(3.25, 4.48, 1.0 if heights[0] else 0.16, 0.08, heights=heights)
+    loop = loop_in(HALL, (1.2, 4, 0), [person, thing], TILTING)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(18)
+    assert (np.abs(depth_marks(loop)[0] - (3.25 + 4.48j)) < 0.1).any()
+    loop.driver.follow([(3.2, 4, math.pi)])
+    loop.run(5)
+    assert loop.base.contacts == 0
 
 
 def test_a_table_that_is_seen_again_after_a_long_drive_has_not_grown():

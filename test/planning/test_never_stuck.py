@@ -168,3 +168,11 @@ def test_with_its_tail_against_something_it_steps_ahead():
     assert recovery.step_clear(costmap, pose) is None
     route = recovery.step_clear(costmap.with_marks(cKDTree([(2.76, 4.38)])), pose)
     assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.15), 4)
+
+
+def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():
+    exact = replace(PR2, tracking=replace(PR2.tracking, refine_pose=False))
+    loop = loop_in(HALL, (3, 0.962, -1.108), robot=exact)
+    loop.base.world.walls = loop_in(drawn((0.5, 0.1, 11.5, 7.5)), (3, 3, 0)).base.world.walls
+    reaches(loop, 4.89, 2.72)
+    assert Costmap(PR2.guard, StaticLayer(HALL)).clearances(track(loop)[:, 1:4]).min() > 0.015
