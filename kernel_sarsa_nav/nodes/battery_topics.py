@@ -54,6 +54,10 @@ class BatteryTopics:
             self._inputs.append(topics.AnyPublisher(node, kind, topics.POWER_STATE, self._on_pr2))
         node.every(SURVEY_PERIOD, self._survey)
 
+    def expect_latched(self) -> None:
+        """As `AnyPublisher.expect_latched`, for the BatteryState."""
+        self._inputs[0].expect_latched()
+
     def _survey(self) -> None:
         for subscription in self._inputs:
             subscription.adapt()

@@ -49,7 +49,9 @@ class Display:
         self._outline = Polygon(points=[Point32(x=x, y=y) for x, y in corners])
         self._plan: Plan | None = None
         self._unsent: tuple[float, str] | None = None  # time and frame of a plan to be published
-        self._drawn: tuple[float, Pose] | None = None  # when it was drawn, and where its frame was
+        self._drawn: tuple[float, str, Pose] | None = (
+            None  # when, in which frame, and at what origin
+        )
         self._frame = ""
         self._track: deque[Pose] = deque(maxlen=TRAIL_POINTS)
         self._last_point = (math.inf, math.inf)
@@ -89,10 +91,11 @@ class Display:
         if not self._drawn_plan.get_subscription_count():
             return
         if self._drawn is not None:
-            drawn_at, drawn_origin = self._drawn
-            if math.dist(origin, drawn_origin) < REDRAW_SHIFT or time - drawn_at < REDRAW_PERIOD:
+            drawn_at, drawn_in, drawn_origin = self._drawn
+            still = math.dist(origin, drawn_origin) < REDRAW_SHIFT
+            if frame == drawn_in and (still or time - drawn_at < REDRAW_PERIOD):
                 return
-        self._drawn = time, origin
+        self._drawn = time, frame, origin
         poses = self._plan_poses()
         kept = np.linspace(0, len(poses) - 1, min(len(poses), DRAWN_POINTS)).round().astype(int)
         # A zero stamp means "now" to RViz, which may start after TF has forgotten the plan's time.

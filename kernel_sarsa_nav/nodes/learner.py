@@ -99,7 +99,9 @@ class LearnerNode(ConfiguredNode):
         self._run_stop = topics.AnyPublisher(
             self, Bool, interface.run_stop_topic, self._on_run_stop
         )
-        BatteryTopics(self, self._on_battery)
+        battery = BatteryTopics(self, self._on_battery)
+        if self.robot.simulator == "none":  # it may be enabled at once, with the cable in
+            battery.expect_latched()
         if find_spec("nav2_msgs"):
             from nav2_msgs.msg import SpeedLimit
 

@@ -94,6 +94,10 @@ class AnyPublisher:
         self._last, self._heard_by = b"", set[str]()
         self._subscribe("reliable", RELIABLE)
 
+    def expect_latched(self) -> None:
+        """Hear a latched publisher from the first moment, and not only after the next `adapt`."""
+        self._subscribe("latched", LATCHED)
+
     def adapt(self) -> None:
         """Call now and then, to subscribe to suit publishers that have appeared."""
         topic = self._subscriptions["reliable"].topic_name

@@ -119,8 +119,14 @@ def test_simulated_pr2_is_shown_in_frames_that_are_in_tf(rig, tmp_path, argument
     viewer = Viewer(rig)
     fixed_frame = launch(rig, robot=str(robot), **arguments)
     rig.wait_until(lambda: viewer.shows(wanted), 120)
+
+    def strays():  # the follower's first ticks may come before it has heard TF
+        in_tf = viewer.reachable(fixed_frame)
+        return [(topic, frame) for topic in wanted for frame in viewer.frames(topic) - in_tf]
+
+    rig.spin(20, lambda: not strays())
+    assert strays() == []
     in_tf = viewer.reachable(fixed_frame)
-    assert [(topic, frame) for topic in wanted for frame in viewer.frames(topic) - in_tf] == []
     assert LAYOUT["Views"]["Current"]["Target Frame"] in in_tf
     outline = [(point.x, point.y) for point in viewer.heard["footprint"][-1].polygon.points]
     assert np.ravel(outline) == pytest.approx(load_robot("pr2").guard.footprint)
