@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.progress_checker import ProgressChecker
 from kernel_sarsa_nav.core.records import Cause, Route, State, Status
 from kernel_sarsa_nav.core.robot import Robot
@@ -17,7 +18,7 @@ from kernel_sarsa_nav.planning.course_keeper import RETRY_PERIOD, CourseKeeper, 
 from kernel_sarsa_nav.planning.passing import Passing
 from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.recovery import Recovery, map_allows
-from kernel_sarsa_nav.planning.route_finder import END_ZONE
+from kernel_sarsa_nav.planning.route_finder import END_ZONE, STEERABLE
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.situation import Situation
 
@@ -71,6 +72,7 @@ class Journey:
         self._hindrance = ""
         self._backs_off = False  # it reverses only to turn, and then to make way
         self._postponed = False  # some planning waits for the robot to stop
+        self._stopped_heading = 0.0  # rad, which it was making for when it last had to stop
         self._braked = 0.0  # s for which there has been no route
 
     @property
@@ -188,13 +190,14 @@ class Journey:
             if self.route is None:
                 raise
         else:
-            held, course = self._held.expired, self._keeper.course
+            course = self._keeper.course
             assert course is not None
-            self._held.restart()
-            # The guard may allow a turn that the planner would not, which beats reversing blind.
             first = course.poses[course.index : course.after(course.index, END_ZONE) + 1]
+            # The guard may allow a turn that the planner would not, which beats reversing blind.
             can_try = can_set_off or map_allows(now.costmap, now.pose, first)
-            stuck = held or not can_try
+            as_before = abs(wrap_angle(first[0, 2] - self._stopped_heading)) < STEERABLE
+            stuck = not can_try or (self._held.expired and as_before)
+            self._held.restart()
             if not can_set_off:
                 self.route = self._recovery.make_room(now.costmap, now.pose, blind=stuck)
             if self.route is None and stuck:
@@ -229,7 +232,9 @@ class Journey:
         return move or self._recovery.look_at(now.costmap, now.pose, blockage.place)
 
     def _stop(self, reason: str, now: Situation) -> None:
-        self.recoveries += self.route is not None
+        if self.route is not None:
+            self.recoveries, driven = self.recoveries + 1, self._driven
+            self._stopped_heading = driven.poses[driven.index, 2] if driven else now.pose.yaw
         self.route = self._driven = None
         self._passing.restart()
         blockage = str(find_blockage(self._keeper.course, now) or "")
