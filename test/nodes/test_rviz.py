@@ -171,7 +171,8 @@ def test_a_person_is_drawn_with_the_walk_that_is_predicted(rig):
         ]
 
     rig.wait_until(lambda: any(3 * 0.4 < length < 3 * 1.3 for length in walks()), 120)
-    assert viewer.heard["people"][-1].markers[0].header.frame_id in viewer.reachable(fixed_frame)
+    frame = viewer.heard["people"][-1].markers[0].header.frame_id
+    assert rig.spin(20, lambda: frame in viewer.reachable(fixed_frame))  # TF may be heard later
 
 
 def test_each_listed_sensor_has_a_display(rig):
