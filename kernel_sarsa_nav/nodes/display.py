@@ -49,9 +49,7 @@ class Display:
         self._outline = Polygon(points=[Point32(x=x, y=y) for x, y in corners])
         self._plan: Plan | None = None
         self._unsent: tuple[float, str] | None = None  # time and frame of a plan to be published
-        self._drawn: tuple[float, str, Pose] | None = (
-            None  # when, in which frame, and at what origin
-        )
+        self._drawn: tuple[float, str, Pose] | None = None  # its time, frame and origin
         self._frame = ""
         self._track: deque[Pose] = deque(maxlen=TRAIL_POINTS)
         self._last_point = (math.inf, math.inf)

@@ -2,11 +2,14 @@
 
 import os
 from pathlib import Path
+from typing import TypeVar
 
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.formats.pose_file import PoseFile
 from kernel_sarsa_nav.missions.journal import Journal
 from kernel_sarsa_nav.nodes.process import ConfiguredNode
+
+Kept = TypeVar("Kept", Journal, PoseFile)
 
 
 def kept_file(node: ConfiguredNode, named: str, folder: str, suffix: str = ".json") -> Path | None:
@@ -20,25 +23,23 @@ def kept_file(node: ConfiguredNode, named: str, folder: str, suffix: str = ".jso
 
 def open_journal(node: ConfiguredNode, named: str) -> Journal | None:
     """The one that the `journal` parameter means."""
-    if (path := kept_file(node, named, "journal", ".jsonl")) is None:
-        return None
-    log = node.get_logger()
-    try:
-        journal = Journal(path, warn=lambda text: log.error(text))
-    except InputError as error:
-        raise InputError(f"{error}; set journal to another file, or to none") from error
-    log.info(f"The journal is kept in {journal.path}")
-    return journal
+    return _open(node, Journal, kept_file(node, named, "journal", ".jsonl"), "journal", "journal")
 
 
 def open_pose_file(node: ConfiguredNode, named: str) -> PoseFile | None:
     """The one that the `pose_file` parameter means."""
-    if (path := kept_file(node, named, "pose")) is None:
+    return _open(node, PoseFile, kept_file(node, named, "pose"), "pose", "pose_file")
+
+
+def _open(
+    node: ConfiguredNode, kind: type[Kept], path: Path | None, what: str, parameter: str
+) -> Kept | None:
+    if path is None:
         return None
     log = node.get_logger()
     try:
-        file = PoseFile(path, warn=lambda text: log.error(text))
+        file = kind(path, warn=lambda text: log.error(text))
     except InputError as error:
-        raise InputError(f"{error}; set pose_file to another file, or to none") from error
-    log.info(f"The pose is kept in {path}")
+        raise InputError(f"{error}; set {parameter} to another file, or to none") from error
+    log.info(f"The {what} is kept in {path.absolute()}")
     return file
