@@ -1,12 +1,13 @@
 """What rays in three dimensions mark and clear: things at any height, and drops."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
+from kernel_sarsa_nav.perception.distances import coordinates, to_nearest
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, PASSES, ObstacleMemory
+from kernel_sarsa_nav.perception.overhangs import BODY, overhangs
 from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 
@@ -24,8 +25,6 @@ TOO_NEAR = 0.7  # m within which a thing may give a camera no return
 FAR = 4.0  # m, beyond which floor may give none
 HOLE_RANGE = 1.3  # times the sensor's height, within which even a shiny floor gives a return
 WALKER = 0.35  # m from someone who walks, within which their track stands for any return
-STANDER = 0.3  # m from someone who stands, within which a mark is of their body
-KNEE = 0.3  # m
 
 
 class DepthReader:
@@ -38,7 +37,7 @@ class DepthReader:
 
     def record(self, readings: list[Rays], memory: ObstacleMemory, uncertainty: float) -> None:
         """Clear and mark `memory`, given the pose's `uncertainty`."""
-        old = memory.from_depth.nonzero()[0]
+        old = memory.from_depth.nonzero()[0] - len(memory.points)  # new marks will go in front
         places, heights = memory.points[old], memory.heights[old]
         drift = (memory.radii(uncertainty)[old] - RADIUS) * (heights > 0)
         passes, found, renewed = np.zeros(len(old)), [], np.zeros(len(old))
@@ -55,15 +54,15 @@ class DepthReader:
             new = new[
                 (np.hypot(*(new[:, :2] - (walker.real, walker.imag)).T) > WALKER) | (new[:, 2] == 0)
             ]
-        to_new = _distances(new, np.column_stack([_pairs(places), heights]), VOXEL + MAX_RADIUS)
+        to_new = to_nearest(new, coordinates(places, heights), VOXEL + MAX_RADIUS)
         if not readings[-1].planar:  # whoever has left has taken their feet and head along
             hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
-            apart = _distances(_pairs(places[leaving]), _pairs(places[hidden]), COLUMN)
+            apart = to_nearest(coordinates(places[leaving]), coordinates(places[hidden]), COLUMN)
             passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
+        if len(new):
+            last = readings[-1]
+            _mark(new, complex(*last.base.to_parent(*last.origin[:2])), memory, uncertainty)
         memory.pass_through(old, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
-        new = new[~_left_to_lasers(new, memory, readings[-1])]
-        places, heights = new[:, 0] + 1j * new[:, 1], new[:, 2]
-        memory.mark_in_depth(places, heights, uncertainty - _radii(heights), _owners(new, memory))
 
     def _returns(self, rays: Rays, empty: Mask) -> Array:
         """(k, 3) x and y in `odom`, and the height, of what is in the way. A drop's height is 0."""
@@ -105,32 +104,19 @@ class DepthReader:
         return empty
 
 
-def _left_to_lasers(returns: Array, memory: ObstacleMemory, rays: Rays) -> Mask:
-    """Which of (k, 3) returns lie above or below a level laser's mark.
+def _mark(returns: Array, origin: complex, memory: ObstacleMemory, uncertainty: float) -> None:
+    """Add (k, 3) returns that were seen from `origin`, but for those in line with a level laser's.
 
     That laser will also see the thing go, which this sensor may not once it is near.
     """
-    origin = complex(*rays.base.to_parent(*rays.origin[:2]))
+    places, heights = returns[:, 0] + 1j * returns[:, 1], returns[:, 2]
     level = memory.points[~memory.from_depth]
-    level = level[np.abs(level - origin) < DEPTH_RANGE + SUPPORT]
-    same = SAME_THING[0] + SAME_THING[1] * np.abs(returns[:, 0] + 1j * returns[:, 1] - origin) ** 2
-    return (_distances(_pairs(level), returns[:, :2], SUPPORT) < same) & (returns[:, 2] > 0)
-
-
-def _owners(returns: Array, memory: ObstacleMemory) -> Array:
-    """For (k, 3) returns, the number of the track whose body each is, or 0.
-
-    What is low, or adjoins something else, may be a pallet or a table beside them, and is nobody's.
-    """
-    owners, places = np.zeros(len(returns)), returns[:, 0] + 1j * returns[:, 1]
-    for track in (track for track in memory.people.tracks if track.is_person):
-        owners[(np.abs(places - track.position) < STANDER) & (returns[:, 2] > KNEE)] = track.number
-    if (owned := owners > 0).any():
-        old = memory.from_depth & (memory.owners == 0)
-        others = np.column_stack([_pairs(memory.points[old]), memory.heights[old]])
-        others = np.vstack([others, returns[~owned]])
-        owners[owned] *= np.isinf(_distances(others[others[:, 2] > KNEE], returns[owned], SUPPORT))
-    return owners
+    level = level[np.abs(level - origin) < DEPTH_RANGE + BODY]
+    to_level = to_nearest(coordinates(level), returns[:, :2], BODY)
+    same = SAME_THING[0] + SAME_THING[1] * np.abs(places - origin) ** 2
+    own = (to_level >= same) | (heights == 0)
+    beyond = overhangs(returns[own], to_level[own], memory)
+    memory.mark_in_depth(places[own], heights[own], uncertainty - _radii(heights[own]), beyond)
 
 
 def _radii(heights: Array) -> Array:
@@ -164,16 +150,6 @@ def _passes(
     answering = np.asarray((rays.image < FAR).any(axis=0))  # columns with a return
     unanswered &= (heights > 0) & (rays.planar | answering[cells[1]])
     return np.where(passed, PASS, EMPTY_PASS * unanswered)
-
-
-def _pairs(points: Points) -> Array:
-    return np.column_stack([points.real, points.imag])
-
-
-def _distances(targets: Array, points: Array, reach: float) -> Array:
-    """From each of `points` to the nearest of `targets`; inf beyond `reach`."""
-    tree = cKDTree(targets, leafsize=32, compact_nodes=False, balanced_tree=False)  # quick to build
-    return np.asarray(tree.query(points, distance_upper_bound=reach)[0])
 
 
 def _cell_numbers(points: Points, size: float) -> Array:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
@@ -13,8 +12,6 @@ MAX_RADIUS = 0.25  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
-OVERHANG = 0.3  # m from any part of a body to the nearest leg, seen from above
-THINNING_PERIOD = 10  # ticks
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
 
@@ -24,7 +21,6 @@ class ObstacleMemory:
     A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
     it was seen. A level laser clears only what level lasers have marked at its own height.
     The marks of someone who walks last for one tick, and their track stands for them after that.
-    Those that are made in depth of someone who stands last for as long as their legs' marks do.
 
     Attributes:
         points: The marks' centres, in m.
@@ -34,9 +30,10 @@ class ObstacleMemory:
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
-        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track.
-        self._columns, self.people = np.empty((7, 0)), PeopleTracker()
-        self._last_serial = self._last_of_earlier_ticks = self._ticks = 0
+        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track
+        # and overhang.
+        self._columns, self.people = np.empty((8, 0)), PeopleTracker()
+        self._last_serial = self._last_of_earlier_ticks = 0
 
     @property
     def serials(self) -> Array:
@@ -64,6 +61,11 @@ class ObstacleMemory:
         return self._columns[6]
 
     @property
+    def overhangs(self) -> Array:
+        """In m, as `perception.overhangs` describes them; inf for a mark that has none."""
+        return self._columns[7]
+
+    @property
     def fresh(self) -> Mask:
         """Which marks have been made since `begin_tick`."""
         return self.serials > self._last_of_earlier_ticks
@@ -82,7 +84,7 @@ class ObstacleMemory:
         self._last_of_earlier_ticks = self._last_serial
         if (trail := self.of_walkers).any():
             self.keep(~trail)
-        self.people.begin_tick(self.owners[~self.from_depth])
+        self.people.begin_tick(self.owners)
 
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
@@ -143,40 +145,28 @@ class ObstacleMemory:
 
         `owners` are the numbers of the tracks that they belong to.
         """
-        self._add(points, uncertainty, moving, height, 0.0, owners)
+        self._add(points, uncertainty, moving, height, 0.0, owners, np.inf)
 
     def mark_in_depth(
-        self, points: Points, heights: Array, uncertainties: Array, owners: Array
+        self, points: Points, heights: Array, uncertainties: Array, overhangs: Array
     ) -> None:
         """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
-        self._add(points, uncertainties, 0.0, heights, 1.0, owners)
+        self._add(points, uncertainties, 0.0, heights, 1.0, 0.0, overhangs)
 
     def thin_out(self, robot: complex) -> None:
-        """Call this after a tick's readings, with the robot's position."""
-        self._ticks += 1
-        if self._ticks % THINNING_PERIOD == 0:
-            self._drop_bodies_without_legs()
-            near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
-            sizes = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
-            cells, layers = np.rint(self.points / sizes), np.ceil(self.heights / LAYER) % 32
-            keys = (cells.real * 2**22 + cells.imag) * 128 + layers * 4 + depth * 2 + near
-            # A robot that stands for long must not forget what is beside its tail.
-            firsts = np.sort(np.unique(keys, return_index=True)[1])
-            self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
-
-    def _drop_bodies_without_legs(self) -> None:
-        """A level laser sees someone's place empty even where the other sensors cannot look."""
-        bodies = self.from_depth & (self.owners > 0)
-        if bodies.any():
-            pairs = self.points.view(float).reshape(-1, 2)
-            level = cKDTree(pairs[~self.from_depth], balanced_tree=False)
-            bodies[bodies] = np.isinf(level.query(pairs[bodies], distance_upper_bound=OVERHANG)[0])
-            self.keep(~bodies)
+        """Keep the newest mark of each cell, given the robot's position."""
+        near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
+        sizes = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
+        cells, layers = np.rint(self.points / sizes), np.ceil(self.heights / LAYER) % 32
+        keys = (cells.real * 2**22 + cells.imag) * 128 + layers * 4 + depth * 2 + near
+        # A robot that stands for long must not forget what is beside its tail.
+        firsts = np.sort(np.unique(keys, return_index=True)[1])
+        self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
 
     def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
-        columns = np.zeros((7, len(points)))
+        columns = np.zeros((8, len(points)))
         self._last_serial += len(points)
         columns[0], columns[1] = self._last_serial - np.arange(len(points)), uncertainty
-        columns[3], columns[4], columns[5], columns[6] = rest
+        columns[3], columns[4], columns[5], columns[6], columns[7] = rest
         self.points = np.concatenate([points, self.points])
         self._columns = np.concatenate([columns, self._columns], axis=1)

@@ -21,10 +21,12 @@ from kernel_sarsa_nav.perception.health import RECOVERY_TICKS, SensorHealth
 from kernel_sarsa_nav.perception.laser import LATE, SILENT, LaserReader
 from kernel_sarsa_nav.perception.listed_sensor import ListedSensor
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, ObstacleMemory
+from kernel_sarsa_nav.perception.overhangs import left_behind
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 from kernel_sarsa_nav.perception.sight import shared_sight
 
 MOST_PATCHES = 250  # of a tick's scans, that are fitted to a map
+TIDYING_PERIOD = 10  # ticks
 WALKING = 1.1  # m/s at which what moves is expected to come closer
 LONGEST_REACTION = 1.5  # s, for the guard's reach
 
@@ -59,7 +61,7 @@ class Perception:
         self._newest: tuple[Scan, Pose, bool] | None = None
         self._in_use, self._health = guard.require_scan, SensorHealth(SILENT, guard.scan_timeout)
         self._beams: list[Beams] = []  # of the level lasers, in this tick
-        self._travelled = 0.0  # m
+        self._travelled, self._ticks = 0.0, 0  # m, and ticks with readings
         self._stray: tuple[Fault | None, int] = None, 0  # about a reading of no sensor, and ticks
 
     @property
@@ -121,7 +123,7 @@ class Perception:
             sensor.health.note(sensor.update(estimator, memory, self._travelled), step)
             self._beams += [sensor.beams] if sensor.beams else []
         if self._beams or self.sensors:
-            memory.thin_out(complex(*estimator.odometry[1:3]))
+            self._tidy()
             sights = [self._reader.sight, *(sensor.sight for sensor in self.sensors.values())]
             in_depth = [sensor.depth_sight for sensor in self.sensors.values()]
             self.sight = shared_sight(sights, in_depth, self._footprint)
@@ -179,3 +181,9 @@ class Perception:
         estimator.turning.reset()
         outside = self._footprint.outside(estimator.odometry.pose.points_to_local(memory.points))
         memory.keep(outside - memory.radii(estimator.uncertainty) > BODY_PADDING)
+
+    def _tidy(self) -> None:
+        self._ticks += 1
+        if self._ticks % TIDYING_PERIOD == 0:
+            self.memory.keep(~left_behind(self.memory, self.estimator.uncertainty))
+            self.memory.thin_out(complex(*self.estimator.odometry[1:3]))
