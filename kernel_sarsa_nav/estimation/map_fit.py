@@ -79,6 +79,15 @@ class MapFit(NamedTuple):
         """Of the walls that should be in view, the share that something stands before."""
         return self.short / (self.hits + self.through + self.short + FEW)
 
+    def beats(self, believed: "MapFit", lead: float) -> bool:
+        """Whether it fits the same view better, by that `lead` in score and by more hits.
+
+        At the true place, beams that crossed walls become hits, which makes a third of its lead.
+        A place that only suits a piece of furniture which was moved loses as many elsewhere.
+        """
+        gained = (self.hits - believed.hits) / (self.returns + FEW)
+        return self.score > believed.lenient_score + lead and gained > lead / 3
+
     @property
     def _forgiven(self) -> float:
         """A pose with few hits of its own is given little."""

@@ -161,7 +161,7 @@ class MapLocaliser:
         if evidence.calls_for_search(fit):
             other = self._best_near(view, pose, SLIPPED, believed=True)
             far = (np.abs(pose.step_to(other.pose)) > SLIP + 3 * np.sqrt(variances)).any()
-            if other.score > max(fit.lenient_score + (BETTER if far else BETTER / 2), FAIR):
+            if other.score > FAIR and other.beats(fit, BETTER if far else BETTER / 2):
                 if far:  # it has been moved, and along a wall that may be by any distance
                     evidence.rival, evidence.jolted = other.score, True
                 else:

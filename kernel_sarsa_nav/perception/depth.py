@@ -37,60 +37,54 @@ class DepthReader:
 
     def record(self, readings: list[Rays], memory: ObstacleMemory, uncertainty: float) -> None:
         """Clear and mark `memory`, given the pose's `uncertainty`."""
-        old = memory.from_depth.nonzero()[0] - len(memory.points)  # new marks will go in front
-        places, heights = memory.points[old], memory.heights[old]
-        drift = (memory.radii(uncertainty)[old] - RADIUS) * (heights > 0)
-        passes, found, renewed = np.zeros(len(old)), [], np.zeros(len(old))
-        in_view = np.zeros(len(old), bool)
-        for rays in readings:
-            empty = self._empty_cells(rays)
-            found.append(self._returns(rays, empty))
-            cells, expected = rays.towards(places, heights)
-            passes = np.maximum(passes, _passes(rays, cells, empty, expected, heights))
-            in_view |= ~np.isnan(rays.image[cells])
-            renewed = np.maximum(renewed, _renewal(rays, cells, expected, drift))
-        new = np.vstack(found)
+        last = readings[-1]
+        origin = complex(*last.base.to_parent(*last.origin[:2]))
+        empties = [self._empty_cells(rays) for rays in readings]
+        new = np.vstack([*map(self._returns, readings, empties)])
         for walker in (track.position for track in memory.people.tracks if track.walks):
-            new = new[
-                (np.hypot(*(new[:, :2] - (walker.real, walker.imag)).T) > WALKER) | (new[:, 2] == 0)
-            ]
-        to_new = to_nearest(new, coordinates(places, heights), VOXEL + MAX_RADIUS)
-        if not readings[-1].planar:  # whoever has left has taken their feet and head along
-            hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
-            apart = to_nearest(coordinates(places[leaving]), coordinates(places[hidden]), COLUMN)
-            passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
+            new = new[(np.abs(_places(new) - walker) > WALKER) | (new[:, 2] == 0)]
+        old = memory.from_depth.nonzero()[0] - len(memory.points)  # new marks will go in front
+        old = old[np.abs(memory.points[old] - origin) < FAR]
         if len(new):
-            last = readings[-1]
-            _mark(new, complex(*last.base.to_parent(*last.origin[:2])), memory, uncertainty)
-        memory.pass_through(old, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
+            _mark(new, origin, memory, uncertainty)
+        if len(old):
+            _clear(old, new, list(zip(readings, empties, strict=True)), memory, uncertainty)
 
     def _returns(self, rays: Rays, empty: Mask) -> Array:
         """(k, 3) x and y in `odom`, and the height, of what is in the way. A drop's height is 0."""
         offsets = rays.points - rays.origin
         reach = np.sqrt(offsets[:, 0] ** 2 + offsets[:, 1] ** 2)
         heights, tolerance = rays.points[:, 2], BUMP + SLOPE * reach
-        places, near = rays.points[:, 0] + 1j * rays.points[:, 1], reach < DEPTH_RANGE
+        places, near = _places(rays.points), reach < DEPTH_RANGE
         above = near & (heights > tolerance) & (heights < self._height)
         below = (heights < -tolerance) & (offsets[:, 2] < 0)
         self._floor.add(rays.base.points_to_parent(places[near & (np.abs(heights) <= tolerance)]))
 
-        origin, least = complex(*rays.origin[:2]), 2 if len(heights) < 10_000 else 3
-        edges = rays.crossings(offsets[below & (reach < 10 * DEPTH_RANGE)])
-        edges = edges[np.abs(edges - origin) < DEPTH_RANGE]
-        holes = rays.floor_under(empty)
-        holes = holes[np.abs(holes - origin) < HOLE_RANGE * rays.origin[2]]
-        holes = holes[~self._floor.holds(rays.base.points_to_parent(holes))]
-        places = np.concatenate([places[above], edges, holes])
-        heights = np.concatenate([heights[above], np.zeros(len(edges) + len(holes))])
-
+        drops = self._drops(rays, offsets[below & (reach < 10 * DEPTH_RANGE)], empty)
+        places = np.concatenate([places[above], drops])
+        heights = np.concatenate([heights[above], np.zeros(len(drops))])
+        if not len(places):
+            return np.empty((0, 3))
         kept = self._footprint.outside(places) > BODY_PADDING  # the rest is the robot itself
-        kept &= _crowded(places, least)
+        kept &= _crowded(places, 2 if len(reach) < 10_000 else 3)
         order = kept.nonzero()[0]
         order = order[np.argsort(np.abs(places[order]), kind="stable")]
         keys = _cell_numbers(places[order], VOXEL) * 64 + np.ceil(heights[order] / VOXEL_HEIGHT)
         nearest = order[np.unique(keys, return_index=True)[1]]
         places, heights = rays.base.points_to_parent(places[nearest]), heights[nearest]
-        return np.column_stack([places.real, places.imag, heights])
+        return coordinates(places, heights)
+
+    def _drops(self, rays: Rays, sunken: Array, empty: Mask) -> Points:
+        """Where floor is missing, in the base frame, by (n, 3) rays that end below it, or never."""
+        origin, edges = complex(*rays.origin[:2]), np.empty(0, complex)
+        if len(sunken):
+            edges = rays.crossings(sunken)
+            edges = edges[np.abs(edges - origin) < DEPTH_RANGE]
+        holes = rays.floor_under(empty)
+        holes = holes[np.abs(holes - origin) < HOLE_RANGE * rays.origin[2]]
+        if len(holes):
+            holes = holes[~self._floor.holds(rays.base.points_to_parent(holes))]
+        return np.concatenate([edges, holes])
 
     def _empty_cells(self, rays: Rays) -> Mask:
         """Those well within the sensor's view that have no return now."""
@@ -109,7 +103,7 @@ def _mark(returns: Array, origin: complex, memory: ObstacleMemory, uncertainty: 
 
     That laser will also see the thing go, which this sensor may not once it is near.
     """
-    places, heights = returns[:, 0] + 1j * returns[:, 1], returns[:, 2]
+    places, heights = _places(returns), returns[:, 2]
     level = memory.points[~memory.from_depth]
     level = level[np.abs(level - origin) < DEPTH_RANGE + BODY]
     to_level = to_nearest(coordinates(level), returns[:, :2], BODY)
@@ -117,6 +111,36 @@ def _mark(returns: Array, origin: complex, memory: ObstacleMemory, uncertainty: 
     own = (to_level >= same) | (heights == 0)
     beyond = overhangs(returns[own], to_level[own], memory)
     memory.mark_in_depth(places[own], heights[own], uncertainty - _radii(heights[own]), beyond)
+
+
+def _clear(
+    marks: Indices,
+    returns: Array,
+    readings: list[tuple[Rays, Mask]],
+    memory: ObstacleMemory,
+    uncertainty: float,
+) -> None:
+    """Weigh old `marks` against (k, 3) new `returns`, and against readings with empty cells."""
+    places, heights = memory.points[marks], memory.heights[marks]
+    drift = (memory.radii(uncertainty)[marks] - RADIUS) * (heights > 0)
+    (passes, renewed), in_view = np.zeros((2, len(marks))), np.zeros(len(marks), bool)
+    for rays, empty in readings:
+        cells, expected = rays.towards(places, heights)
+        shown = ~np.isnan(rays.image[cells])
+        if shown.any() or empty[cells].any():
+            passes = np.maximum(passes, _passes(rays, cells, empty, expected, heights))
+            renewed = np.maximum(renewed, _renewal(rays, cells, expected, drift))
+            in_view |= shown
+    to_new = to_nearest(returns, coordinates(places, heights), VOXEL + MAX_RADIUS)
+    if not rays.planar:  # whoever has left has taken their feet and head along
+        hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
+        apart = to_nearest(coordinates(places[leaving]), coordinates(places[hidden]), COLUMN)
+        passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
+    memory.pass_through(marks, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
+
+
+def _places(points: Array) -> Points:
+    return np.asarray(points[:, 0] + 1j * points[:, 1])
 
 
 def _radii(heights: Array) -> Array:

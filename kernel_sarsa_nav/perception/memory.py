@@ -136,7 +136,8 @@ class ObstacleMemory:
         """Count `passes` against those marks. A `supported` one starts anew, unless that is inf."""
         counts = np.where(supported & (passes < np.inf), 0.0, self._columns[2, marks] + passes)
         self._columns[2, marks] = counts
-        self.keep(self._columns[2] < PASSES - 1e-9)
+        if (counts >= PASSES - 1e-9).any():
+            self.keep(self._columns[2] < PASSES - 1e-9)
 
     def mark(
         self, points: Points, moving: Mask, uncertainty: float, height: float, owners: ArrayLike = 0

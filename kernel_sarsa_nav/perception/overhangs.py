@@ -9,7 +9,7 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Mask
 from kernel_sarsa_nav.perception.distances import coordinates, to_nearest
-from kernel_sarsa_nav.perception.memory import ObstacleMemory
+from kernel_sarsa_nav.perception.memory import NEAR, ObstacleMemory
 
 KNEE = 0.3  # m
 BODY, FOOT = 0.4, 0.2  # m from the nearest leg that shows, above the knee and below it
@@ -30,16 +30,18 @@ def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     return np.where(carried, to_level, np.inf)
 
 
-def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
-    """Which marks have lost their legs, now that the pose has that `uncertainty`.
+def left_behind(memory: ObstacleMemory, robot: complex, uncertainty: float) -> Mask:
+    """Which marks have lost their legs, given the robot's position and its `uncertainty`.
 
+    Far ones count too: their legs stand for them, and they would have grown by its return.
     The edge of a table or a pallet that someone stood by is kept, as the rest of it stands.
     """
     left = np.isfinite(memory.overhangs)
     if left.any():
         most = (memory.overhangs + memory.radii(uncertainty))[left] + SLACK
         level, marks = memory.points[~memory.from_depth], memory.points[left]
-        left[left] = to_nearest(coordinates(level), coordinates(marks), most.max()) > most
+        lost = to_nearest(coordinates(level), coordinates(marks), most.max()) > most
+        left[left] = lost | (np.abs(marks - robot) > NEAR)
     if left.any():
         scale = 1 / np.repeat(SAME_SURFACE, (2, 1))
         marks = coordinates(memory.points[left], memory.heights[left])

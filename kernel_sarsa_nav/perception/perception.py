@@ -185,5 +185,6 @@ class Perception:
     def _tidy(self) -> None:
         self._ticks += 1
         if self._ticks % TIDYING_PERIOD == 0:
-            self.memory.keep(~left_behind(self.memory, self.estimator.uncertainty))
-            self.memory.thin_out(complex(*self.estimator.odometry[1:3]))
+            robot = complex(*self.estimator.odometry[1:3])
+            self.memory.keep(~left_behind(self.memory, robot, self.estimator.uncertainty))
+            self.memory.thin_out(robot)

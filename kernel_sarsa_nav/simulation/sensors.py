@@ -1,6 +1,7 @@
 """The sensors that a robot file lists, in a world whose things have heights."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.sensors import CLOUD, SWEEP, TILTING_LASER, Sensor, mount_matrix
 from kernel_sarsa_nav.simulation.laser import PlanarLaser
 from kernel_sarsa_nav.simulation.obstacles import Box, Obstacle
+from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 
 CAMERA_VIEW, CAMERA_PIXELS = (1.52, 1.01), (96, 64)  # rad and rays, across and up
@@ -22,7 +24,9 @@ TILTING_BEAMS, TILTING_RATE = 180, 40  # over half a turn; Hz
 TILTING_ANGLES = np.linspace(-math.pi / 2, math.pi / 2, TILTING_BEAMS)
 TILTING_RAYS = np.column_stack([np.cos(TILTING_ANGLES), np.sin(TILTING_ANGLES), 0 * TILTING_ANGLES])
 WALL_HEIGHT = 2.5  # m
-WALL_FINDER = LaserModel(beams=1440, field_of_view=math.tau, range_max=7.0, range_noise=0.0)
+WALL_FINDER = PlanarLaser(
+    LaserModel(beams=1440, field_of_view=math.tau, range_max=7.0, range_noise=0.0)
+)
 
 
 class SimulatedSensors:
@@ -39,7 +43,7 @@ class SimulatedSensors:
             if not sensor.pose:
                 raise InputError(f"to be simulated, sensor {name!r} needs a pose in the robot file")
         self._random = np.random.default_rng([seed, 1])
-        self._laser, self._finder = PlanarLaser(robot.laser, seed + 1), PlanarLaser(WALL_FINDER)
+        self._laser = PlanarLaser(robot.laser, seed + 1)
         self.camera = pinhole(*CAMERA_PIXELS)
 
     def read(self, state: Odometry) -> list[Scan | Cloud]:
@@ -66,10 +70,8 @@ class SimulatedSensors:
 
         Each of the k readings has its own base, and its own (4, 4) mount at the same place on it.
         """
-        own, (x, y, height) = (
-            directions @ mounts[:, :3, :3].swapaxes(1, 2),
-            mounts[0, :3, 3].tolist(),
-        )
+        own = directions @ mounts[:, :3, :3].swapaxes(1, 2)
+        x, y, height = mounts[0, :3, 3].tolist()
         origins = np.array([[complex(*base.to_parent(x, y))] for base in bases])
         turns = np.exp(1j * np.array([[base.yaw] for base in bases]))
         along, up = (own[..., 0] + 1j * own[..., 1]) * turns, own[..., 2]
@@ -97,7 +99,7 @@ class SimulatedSensors:
 
     def _to_walls(self, origin: complex, bearings: Array) -> Array:
         """The metres along the floor, on each bearing in the world."""
-        walls = self._finder.scan(World(self._world.walls), Pose(origin.real, origin.imag), 0.0)
+        walls = _scan_round(self._world.walls, round(origin.real, 4), round(origin.imag, 4))
         beams = np.rint((bearings - walls.angle_min) / walls.angle_increment).astype(int)
         return np.abs(walls.ranges.take(beams, mode="wrap"))
 
@@ -137,6 +139,11 @@ def pinhole(width: int, height: int) -> Array:
     )
     rays = np.stack(np.broadcast_arrays(1.0, left, up[:, None]), axis=-1).reshape(-1, 3)
     return np.asarray(rays / np.linalg.norm(rays, axis=1, keepdims=True))
+
+
+@lru_cache(maxsize=1)
+def _scan_round(walls: Walls, x: float, y: float) -> Scan:
+    return WALL_FINDER.scan(World(walls), Pose(x, y), 0.0)
 
 
 def _within_outline(thing: Obstacle, origins: Points, along: Array) -> tuple[Array, Array]:
