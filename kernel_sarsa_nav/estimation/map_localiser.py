@@ -11,6 +11,7 @@ from kernel_sarsa_nav.estimation.motion_estimator import Motion
 from kernel_sarsa_nav.estimation.outside_error import OutsideError
 from kernel_sarsa_nav.estimation.place_search import PlaceSearch, distinct
 from kernel_sarsa_nav.estimation.pose_evidence import (
+    BETTER,
     CONTRADICTION,
     FAIR,
     GOOD,
@@ -28,7 +29,6 @@ GIVEN, SLIPPED = (1.0, 0.8), (0.6, 0.2)  # m and rad searched: round a given pos
 NUDGE, WAYS = 0.12, ((1, 0), (0, 1), (-1, 0), (0, -1))  # m, and in which directions
 SLIP = np.array([0.2, 0.2, 0.08])  # m, m and rad; a larger jump of the pose is a carry
 PERFECT = 0.85  # score that no other place could clearly beat
-BETTER = 0.15  # score by which a place nearby must beat the pose, to take its place
 
 
 class MapIndex:
@@ -161,7 +161,8 @@ class MapLocaliser:
         if evidence.calls_for_search(fit):
             other = self._best_near(view, pose, SLIPPED, believed=True)
             far = (np.abs(pose.step_to(other.pose)) > SLIP + 3 * np.sqrt(variances)).any()
-            if other.score > FAIR and other.beats(fit, BETTER if far else BETTER / 2):
+            lead = evidence.lead_to_beat(fit) if far else BETTER / 2
+            if other.score > FAIR and other.beats(fit, lead):
                 if far:  # it has been moved, and along a wall that may be by any distance
                     evidence.rival, evidence.jolted = other.score, True
                 else:

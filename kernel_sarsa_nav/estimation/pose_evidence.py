@@ -13,6 +13,7 @@ CONTRADICTION, CONVICTION = 0.3, 1.2  # each fit adds its excess over the first,
 HIDDEN, BLIND_DRIVE = 0.8, 2.0  # share of the walls, and m that it may drive without them
 PROBATION = 8.0  # m
 MISFIT = 0.2  # from which the whole map is searched on probation; a POOR score does so always
+BETTER = 0.15  # score by which a place nearby must beat the pose, to take its place
 BEATEN = (0.2, 0.35)  # lead by which a place elsewhere refutes the pose: on probation, and after
 SEARCH_SPACING = (1.5, 5.0)  # m between two such searches, likewise
 TELLING = 30  # returns, from which a view could tell one place from another
@@ -66,7 +67,7 @@ class PoseEvidence:
     def calls_for_search(self, fit: MapFit) -> bool:
         """Whether to look for a better pose nearby: soon after a fit worsens, and then seldom."""
         self._since_search += 1
-        period = SEARCH_PERIODS[0 if fit.lenient_score < self._score - SUDDEN else 1]
+        period = SEARCH_PERIODS[0 if self._has_fallen(fit) else 1]
         due = (
             self._since_search >= period
             and fit.lenient_score < GOOD
@@ -74,6 +75,14 @@ class PoseEvidence:
         )
         self._since_search *= not due
         return due
+
+    def lead_to_beat(self, fit: MapFit) -> float:
+        """By how much a place that is not next to the pose must fit better than its `fit`.
+
+        A carry spoils the fit at once. Furniture that was moved comes into view little by little.
+        """
+        sudden = self.jolted or self._has_fallen(fit)
+        return BETTER if sudden or self._driven <= PROBATION else BEATEN[1]
 
     def weigh(self, fit: MapFit) -> bool:
         """Take a scan's fit at the pose. Returns whether it is fit to correct the pose."""
@@ -97,3 +106,6 @@ class PoseEvidence:
         """Take the score of the best place on the whole map, and its lead over the pose."""
         self.rival = score if score > FAIR and gain > BEATEN[self._driven > PROBATION] else 0.0
         self.suspect, self._searched_at = False, self._driven
+
+    def _has_fallen(self, fit: MapFit) -> bool:
+        return fit.lenient_score < self._score - SUDDEN

@@ -142,6 +142,22 @@ def test_a_crowd_and_moved_furniture_are_not_taken_for_being_lost():
     assert "lost" not in loop.stop_counts
 
 
+@pytest.mark.parametrize("shift", [0.5, 0.6])
+def test_furniture_that_has_been_pushed_along_a_wall_is_not_taken_for_a_carry(shift):
+    def with_cupboards(x):
+        grid = drawn((0.5, 0.5, 11.5, 3.5), (3, 0.2, 3.6, 0.5))
+        for left in (x, x + 1.6):
+            grid.data[50:64, round(20 * left) : round(20 * left) + 10] = OCCUPIED
+        return grid
+
+    walls = Walls(grid=with_cupboards(5.5 + shift))
+    loop, navigator = robot_in(with_cupboards(5.5), (1.2, 1.5, math.pi), walls=walls)
+    navigator.set_pose(1.2, 1.5, math.pi)
+    for goal in [*[(3, 1.5), (1.2, 1.5)] * 2, (5, 1.5, 0.5)]:
+        assert miss_at(loop, goal) < 0.05
+    assert "lost" not in loop.stop_counts
+
+
 @pytest.mark.parametrize(("door", "alone"), [(5.0, True), (5.0, False), (11.0, False)])
 def test_a_closed_door_is_not_taken_for_the_end_of_the_corridor(door, alone):
     outside = None if alone else Outside(0.0, 0.0, 0.0)
