@@ -72,7 +72,7 @@ class Journey:
         self._hindrance = ""
         self._backs_off = False  # it reverses only to turn, and then to make way
         self._postponed = False  # some planning waits for the robot to stop
-        self._stopped_heading = 0.0  # rad, which it was making for when it last had to stop
+        self._stopped_heading: float | None = None  # rad, if it last had to stop on a course
         self._braked = 0.0  # s for which there has been no route
 
     @property
@@ -195,13 +195,13 @@ class Journey:
             first = course.poses[course.index : course.after(course.index, END_ZONE) + 1]
             # The guard may allow a turn that the planner would not, which beats reversing blind.
             can_try = can_set_off or map_allows(now.costmap, now.pose, first)
-            as_before = abs(wrap_angle(first[0, 2] - self._stopped_heading)) < STEERABLE
+            heading = self._stopped_heading
+            as_before = heading is None or abs(wrap_angle(first[0, 2] - heading)) < STEERABLE
             stuck = not can_try or (self._held.expired and as_before)
             self._held.restart()
-            if not can_set_off:
-                self.route = self._recovery.make_room(now.costmap, now.pose, blind=stuck)
-            if self.route is None and stuck:
-                self.route = self._recovery.step_clear(now.costmap, now.pose)
+            self.route = self._recovery.before_setting_off(
+                now.costmap, now.pose, can_set_off, stuck
+            )
             if self.route is None and can_try:
                 self._driven = course
                 return
@@ -234,7 +234,9 @@ class Journey:
     def _stop(self, reason: str, now: Situation) -> None:
         if self.route is not None:
             self.recoveries, driven = self.recoveries + 1, self._driven
-            self._stopped_heading = driven.poses[driven.index, 2] if driven else now.pose.yaw
+            self._stopped_heading = driven.poses[driven.index, 2] if driven else None
+            if self._held.expired and not driven:
+                self._recovery.note_refusal(self.route)
         self.route = self._driven = None
         self._passing.restart()
         blockage = str(find_blockage(self._keeper.course, now) or "")

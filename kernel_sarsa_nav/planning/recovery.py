@@ -2,6 +2,8 @@
 
 import cmath
 import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 from scipy.spatial import cKDTree
@@ -39,26 +41,20 @@ class Recovery:
 
     def __init__(self, robot: Robot, trail: Trail) -> None:
         self._robot, self._trail = robot, trail
+        self._refused: list[Route] = []
 
-    def make_room(self, costmap: Costmap, pose: Pose, blind: bool = True) -> Route | None:
-        """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
-        ahead, may_reverse = way_on(costmap, pose), blind or self._robot.looks_back
-        back = self._back_out(costmap, pose, to_turn=True) if may_reverse else None
-        if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
-            return back
-        return self._exactly_along(costmap, ahead)
+    def note_refusal(self, move: Route) -> None:
+        """The guard has held the robot on that move, so another is to be tried first."""
+        self._refused.append(move)
 
-    def step_clear(self, costmap: Costmap, pose: Pose) -> Route | None:
-        """A little way from what is nearest, unless it could turn away instead."""
-        if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
-            return None
-        reach = costmap.footprint.radius + costmap.margin + AMPLE
-        near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
-        at_tail = near[costmap.footprint.outside(near).argmin()].real < 0
-        ahead = self._step_ahead(costmap, pose) if at_tail else None
-        return (
-            ahead or self._back_out(costmap, pose, to_turn=False) or self.make_room(costmap, pose)
-        )
+    def before_setting_off(
+        self, costmap: Costmap, pose: Pose, can_turn: bool, stuck: bool
+    ) -> Route | None:
+        """To where it can turn onto a course, if it cannot; and if it is `stuck`, a step clear.
+
+        Only a robot that is stuck reverses blind.
+        """
+        return self._first_untried(self._moves(costmap, pose, can_turn, stuck))
 
     def look_at(self, costmap: Costmap, pose: Pose, place: complex) -> Route | None:
         """A turn on the spot to face something close by, which may have gone unseen."""
@@ -85,17 +81,35 @@ class Recovery:
     ) -> Route | None:
         """To the nearest place that someone on the `course` can pass, and facing them from there.
 
-        They are expected to come the way that the robot has come, or straight on.
+        They are expected to come the way that the robot has come, or straight on. If it can get to
+        no such place, it only leaves them the place where it stands.
         """
         here = complex(pose.x, pose.y)
-        onwards = (here - person) / (abs(here - person) + 1e-9)
-        straight = as_pairs(person + onwards * np.arange(0.0, abs(here - person) + 4.0, SPACING))
-        came = course.poses[: course.after(course.index, abs(here - person)), :2]
-        theirs = cKDTree(np.vstack([straight, came, self._trail.poses()[:, :2]]))
-        aside = costmap.footprint.radius + BODY_RADIUS + PASSING_ROOM
+        distance, onwards = abs(here - person), (here - person) / (abs(here - person) + 1e-9)
+        straight = as_pairs(person + onwards * np.arange(0.0, distance + 4.0, SPACING))
+        came = course.poses[: course.after(course.index, distance), :2]
+        all_ways = np.vstack([straight, came, self._trail.poses()[:, :2]])
+        up_to_it = straight[: math.ceil(distance / SPACING) + 1]
+        moves = (self._to_refuge(costmap, pose, person, way) for way in (all_ways, up_to_it))
+        clear = self._moves(costmap, pose, can_turn=True, stuck=bool(self._refused))
+        return self._first_untried(chain(moves, clear))
+
+    def _first_untried(self, moves: Iterable[Route | None]) -> Route | None:
+        """Once the guard has refused them all there is none, and then they begin anew."""
+        for move in filter(None, moves):
+            if not any(_alike(move, refused) for refused in self._refused):
+                return move
+        self._refused.clear()
+        return None
+
+    def _to_refuge(
+        self, costmap: Costmap, pose: Pose, person: complex, theirs: Array
+    ) -> Route | None:
+        """To the nearest other place to turn in, which leaves (k, 2) points free to walk on."""
+        tree, aside = cKDTree(theirs), costmap.footprint.radius + BODY_RADIUS + PASSING_ROOM
 
         def is_refuge(points: Array) -> Array:
-            apart = theirs.query(points, distance_upper_bound=aside)[0] > aside
+            apart = tree.query(points, distance_upper_bound=aside)[0] > aside
             return np.asarray(apart & (costmap.turning_room(points) > SPARE_ROOM))
 
         points = search_nearest(costmap, np.array(pose[:2]), is_refuge, FARTHEST_REFUGE)
@@ -107,8 +121,32 @@ class Recovery:
         if not isinstance(path, FittedPath):
             return None
         if not path.can_set_off:
-            return self._back_out(costmap, pose, to_turn=True)
+            back = self._back_out(costmap, pose, to_turn=True)
+            return back or self._make_room(costmap, pose, blind=False)
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
+
+    def _moves(
+        self, costmap: Costmap, pose: Pose, can_turn: bool, stuck: bool
+    ) -> Iterator[Route | None]:
+        """Best first. Each is worked out only if it is asked for."""
+        if not can_turn:
+            yield self._make_room(costmap, pose, blind=stuck)
+        if stuck and costmap.turning_room(np.array([pose[:2]]))[0] <= SPARE_ROOM:
+            reach = costmap.footprint.radius + costmap.margin + AMPLE
+            near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
+            if near[costmap.footprint.outside(near).argmin()].real < 0:
+                yield self._step_ahead(costmap, pose)
+            yield self._back_out(costmap, pose, to_turn=False)
+            if can_turn:
+                yield self._make_room(costmap, pose, blind=True)
+
+    def _make_room(self, costmap: Costmap, pose: Pose, blind: bool) -> Route | None:
+        """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
+        ahead, may_reverse = way_on(costmap, pose), blind or self._robot.looks_back
+        back = self._back_out(costmap, pose, to_turn=True) if may_reverse else None
+        if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
+            return back
+        return self._exactly_along(costmap, ahead)
 
     def _step_ahead(self, costmap: Costmap, pose: Pose) -> Route | None:
         way = np.array([pose.stepped(step, 0.0, 0.0) for step in np.linspace(0.0, LEAST_STEP, 3)])
@@ -129,9 +167,10 @@ class Recovery:
             backs = np.arange(0.0, SEEN_BEHIND, SPACING)
             ways.append(np.array([pose.stepped(-back, 0.0, 0.0) for back in backs]))
         for way in ways if guard.max_reverse_velocity else ():
-            # The robot was there a moment ago, or sees it, so only what overlaps the way closes it.
+            # The robot was there a moment ago, or sees it, so only a new overlap closes the way.
             clearances = costmap.clearances(way)
-            ends = np.logical_and.accumulate((solid.clearances(way) if solid else clearances) > 0)
+            real = solid.clearances(way) if solid else clearances
+            ends = np.logical_and.accumulate(real > min(real[0] - SPACING / 10, 0.0))
             ends &= clearances > 0
             ends &= arc_lengths(way) >= LEAST_STEP
             if to_turn:
@@ -150,6 +189,11 @@ def map_allows(costmap: Costmap, pose: Pose, poses: Array) -> bool:
     mapped = costmap.without_marks()
     least = min(mapped.turning_clearance(pose, poses[0, 2]), mapped.clearances(poses).min())
     return bool(least >= mapped.needed_from(pose))
+
+
+def _alike(one: Route, other: Route) -> bool:
+    ends = one.poses[[0, -1], :2] - other.poses[[0, -1], :2]
+    return one.reverse == other.reverse and bool(np.abs(ends).max() < LEAST_STEP / 2)
 
 
 def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:

@@ -98,6 +98,14 @@ def test_where_it_cannot_turn_it_backs_off_to_make_way():
     assert rows[:, 0].min() == pytest.approx(-0.1, abs=0.03)
 
 
+def test_in_a_room_with_no_place_off_their_way_it_draws_back_to_let_them_in():
+    lobby = drawn((0.9, 2.65, 4.4, 5.35), (4.4, 3.5, 4.6, 4.5), (4.6, 1, 11.5, 7))
+    loop = loop_in(lobby, START, [Person([(4.5, 4), (1.2, 4)], 1.0, Manner.WAITS, math.inf, 7)])
+    loop.driver.go_to(7, 4)
+    loop.run_to_end(60)
+    assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
+
+
 def test_someone_who_stays_in_the_door_is_named_with_their_place():
     loop = loop_in(DOOR, START, [Person([(6, 4), (0, 4)], delay=math.inf)])
     loop.driver.go_to(*GOAL)

@@ -11,7 +11,7 @@ from scipy.spatial import cKDTree
 from kernel_sarsa_nav import Status
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import FREE, OCCUPIED
-from kernel_sarsa_nav.core.records import Route
+from kernel_sarsa_nav.core.records import Odometry, Route
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.recovery import Recovery
@@ -165,9 +165,36 @@ def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allow
 def test_with_its_tail_against_something_it_steps_ahead():
     costmap, pose = Costmap(PR2.guard, StaticLayer(HALL)), Pose(3, 4, 0)
     recovery = Recovery(PR2, Trail())
-    assert recovery.step_clear(costmap, pose) is None
-    route = recovery.step_clear(costmap.with_marks(cKDTree([(2.76, 4.38)])), pose)
+    assert recovery.before_setting_off(costmap, pose, can_turn=True, stuck=True) is None
+    marked = costmap.with_marks(cKDTree([(2.76, 4.38)]))
+    route = recovery.before_setting_off(marked, pose, can_turn=True, stuck=True)
     assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.15), 4)
+
+
+def after_driving_to(x):
+    """A recovery whose trail comes along y = 4."""
+    trail = Trail()
+    for along in np.arange(x - 1.5, x + 0.01, 0.05):
+        trail.add(Odometry(0.0, along, 4.0, 0.0, 0.3, 0.0))
+    return Recovery(PR2, trail)
+
+
+def test_a_move_that_the_guard_has_refused_comes_again_only_after_the_others():
+    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(2.76, 4.38)]))
+    recovery, moves = after_driving_to(3), []
+    while move := recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True):
+        recovery.note_refusal(move)
+        moves.append((move.reverse, *move.poses[-1]))
+    assert [reverse for reverse, *_ in moves[:2]] == [False, True]
+    again = recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True)
+    assert (again.reverse, *again.poses[-1]) == moves[0]
+
+
+@pytest.mark.parametrize(("behind", "backs"), [([], True), ([(2.6, 4.0)], False)])
+def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
+    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.2, 4.31), *behind]))
+    move = after_driving_to(3).before_setting_off(costmap, Pose(3, 4, 0), True, stuck=True)
+    assert bool(move and move.reverse) is backs
 
 
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():
