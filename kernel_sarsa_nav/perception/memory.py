@@ -30,9 +30,9 @@ class ObstacleMemory:
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
-        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track
-        # and overhang.
-        self._columns, self.people = np.empty((8, 0)), PeopleTracker()
+        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track,
+        # overhang, and whether the robot has been far from it since.
+        self._columns, self.people = np.empty((9, 0)), PeopleTracker()
         self._last_serial = self._last_of_earlier_ticks = 0
 
     @property
@@ -89,6 +89,13 @@ class ObstacleMemory:
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
         return np.minimum(uncertainty - self._columns[1], MAX_RADIUS)
+
+    def sizes(self, uncertainty: float) -> Array:
+        """The `radii` to keep clear of. A mark made in depth has none once it was far away.
+
+        On its way back the robot sees anew what matters, and so needs no room for its drift.
+        """
+        return self.radii(uncertainty) * (self._columns[8] == 0)
 
     def keep(self, kept: Mask | Indices) -> None:
         """Forget all marks but those."""
@@ -157,15 +164,16 @@ class ObstacleMemory:
     def thin_out(self, robot: complex) -> None:
         """Keep the newest mark of each cell, given the robot's position."""
         near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
-        sizes = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
-        cells, layers = np.rint(self.points / sizes), np.ceil(self.heights / LAYER) % 32
+        self._columns[8, depth & ~near] = 1.0
+        widths = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
+        cells, layers = np.rint(self.points / widths), np.ceil(self.heights / LAYER) % 32
         keys = (cells.real * 2**22 + cells.imag) * 128 + layers * 4 + depth * 2 + near
         # A robot that stands for long must not forget what is beside its tail.
         firsts = np.sort(np.unique(keys, return_index=True)[1])
         self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
 
     def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
-        columns = np.zeros((8, len(points)))
+        columns = np.zeros((9, len(points)))
         self._last_serial += len(points)
         columns[0], columns[1] = self._last_serial - np.arange(len(points)), uncertainty
         columns[3], columns[4], columns[5], columns[6], columns[7] = rest

@@ -33,7 +33,7 @@ def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
 def left_behind(memory: ObstacleMemory, robot: complex, uncertainty: float) -> Mask:
     """Which marks have lost their legs, given the robot's position and its `uncertainty`.
 
-    Far ones count too: their legs stand for them, and they would have grown by its return.
+    Far ones count too: their legs stand for them, and drift would part the two by its return.
     The edge of a table or a pallet that someone stood by is kept, as the rest of it stands.
     """
     left = np.isfinite(memory.overhangs)
@@ -44,8 +44,8 @@ def left_behind(memory: ObstacleMemory, robot: complex, uncertainty: float) -> M
         left[left] = lost | (np.abs(marks - robot) > NEAR)
     if left.any():
         scale = 1 / np.repeat(SAME_SURFACE, (2, 1))
-        marks = coordinates(memory.points[left], memory.heights[left])
-        left[left] = np.isinf(to_nearest(scale * _standing(memory), scale * marks, 1.0))
+        bare = coordinates(memory.points[left], memory.heights[left])
+        left[left] = np.isinf(to_nearest(scale * _standing(memory), scale * bare, 1.0))
     return left
 
 

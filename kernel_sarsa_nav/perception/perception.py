@@ -156,7 +156,7 @@ class Perception:
         offsets = memory.points - complex(pose.x, pose.y)
         near = ((offsets.real**2 + offsets.imag**2 < self._reach**2) | moving).nonzero()[0]
         points = pose.points_to_local(memory.points[near])
-        radii = memory.radii(estimator.uncertainty)[near]
+        radii = memory.sizes(estimator.uncertainty)[near]
         return np.array([points.real, points.imag, radii, WALKING * moving[near]]).T
 
     def people(self) -> People:
@@ -168,7 +168,7 @@ class Perception:
     def marks(self, people: People = NOBODY) -> Marks:
         """For the planner: the whole memory but for what moves, and `people`."""
         memory, staying = self.memory, ~(self.memory.of_walkers | self.memory.moving)
-        pose, radii = self.estimator.odometry.pose, memory.radii(self.estimator.uncertainty)
+        pose, radii = self.estimator.odometry.pose, memory.sizes(self.estimator.uncertainty)
         return Marks(memory.points[staying], memory.serials[staying], radii[staying], pose, people)
 
     def reassure(self) -> None:
@@ -180,7 +180,7 @@ class Perception:
         estimator.forward.reset()
         estimator.turning.reset()
         outside = self._footprint.outside(estimator.odometry.pose.points_to_local(memory.points))
-        memory.keep(outside - memory.radii(estimator.uncertainty) > BODY_PADDING)
+        memory.keep(outside - memory.sizes(estimator.uncertainty) > BODY_PADDING)
 
     def _tidy(self) -> None:
         self._ticks += 1

@@ -16,6 +16,7 @@ LEG_REACHES = 0.22, 0.38  # m from that centre to a leg, standing and walking
 WIDEST_GATE = 0.8  # m, the same with every doubt
 LEG_WIDTHS, WIDEST_STANCE = (0.05, 0.22), 0.38  # m, of a pair that someone stands on
 FEET = 0.25  # m between the legs of someone who stands, if one hides most of the other
+HALF_STANCE = 0.12  # m from the centre of someone who stands to a leg, at most
 PAIRED, MOST_PAIRED = 2, 10  # scans with such a pair, by which it counts as a person, and at most
 ALONE, CLUTTER = 0.36, 4  # m round the pair that are empty, or else a scan takes back so many
 SLOWEST, LEAST_WAY = 0.15, 0.15  # m/s, and m from its recent places, of something that moves
@@ -82,6 +83,9 @@ class Track:
     def correct(self, legs: list[SeenLeg], distance: float) -> None:
         """Take those of a scan's legs that are its own, seen from `distance` m away."""
         measured, error = _measured(legs)
+        stands = self.is_person and not (self.walks or self.needs_proof)
+        if stands and error == ONE_LEG_ERROR and abs(measured - self.position) < HALF_STANCE:
+            measured, self.velocity = self.position, 0j  # one leg has come to hide the other
         surprise, variance = measured - self.position, self._pp + error**2
         to_position, to_velocity = self._pp / variance, self._pv / variance
         self.position += to_position * surprise

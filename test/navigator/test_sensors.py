@@ -17,7 +17,7 @@ from kernel_sarsa_nav.core.robot import load_robot, save_robot
 from kernel_sarsa_nav.evaluation.closed_loop import ClosedLoop
 from kernel_sarsa_nav.simulation.furniture import FURNITURE, overhang, pallet, stairwell, table
 from kernel_sarsa_nav.simulation.obstacles import Box, Disc
-from kernel_sarsa_nav.simulation.people import Person
+from kernel_sarsa_nav.simulation.people import Manner, Person
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World
 from kernel_sarsa_nav.simulation.world_base import WorldBase
@@ -320,14 +320,14 @@ def test_a_run_keeps_what_the_other_sensors_return_and_no_floor(robot):
     assert abs(off_walls.imag).max() < 0.6
 
 
-def depth_marks(loop, above=-1.0):
+def depth_marks(loop):
     """Their places in the world, and their radii."""
     perception = loop.driver.guide.perception
     memory, estimator = perception.memory, perception.estimator
     places = loop.state.pose.points_to_parent(
         estimator.odometry.pose.points_to_local(memory.points)
     )
-    chosen = memory.from_depth & (memory.heights > above)
+    chosen = memory.from_depth
     return places[chosen], memory.radii(estimator.uncertainty)[chosen]
 
 
@@ -340,7 +340,24 @@ def test_someone_who_leaves_from_beside_it_leaves_no_marks_that_it_could_not_see
     loop.run(13.5)
     assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() > 10
     loop.run(3)
-    assert (np.abs(depth_marks(loop, above=0.3)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+
+
+@pytest.mark.parametrize("delay", [3.0, 4.2])  # at two points of a sweep
+def test_someone_who_brushes_past_before_they_are_tracked_leaves_no_marks(delay):
+    person = Person([(3.5, 3.5), (3.6, 4), (7, 4)], 1.2, Manner.BUMPS, math.inf)
+    person.since = delay
+    loop = loop_in(HALL, (3, 4, 0), [person], TILTING)
+    loop.run(delay + 5)
+    assert np.abs(depth_marks(loop)[0] - (3 + 4j)).min(initial=9) > 1
+
+
+def test_the_marks_of_someone_whom_it_has_left_far_behind_are_not_kept_to_grow():
+    loop = loop_in(HALL, (1.2, 4, 0), [Person([(3, 5), (3, 7)], delay=math.inf)], TILTING)
+    loop.driver.follow([(1.2, 4), (7, 4)])
+    assert loop.run(15, lambda: (np.abs(depth_marks(loop)[0] - (3 + 5j)) < 0.5).sum() > 10)
+    loop.run_to_end(30)
+    assert not (np.abs(depth_marks(loop)[0] - (3 + 5j)) < 0.5).any()
 
 
 @pytest.mark.parametrize("heights", [(0.0, 0.14), (0.7, 0.75)], ids=["low", "a table's top"])
@@ -364,3 +381,18 @@ def test_a_table_that_is_seen_again_after_a_long_drive_has_not_grown():
     loop.run(10)
     places, radii = depth_marks(loop)
     assert np.mean(radii[np.abs(places - (5 + 4j)) < 1] > 0.1) < 0.02
+
+
+def test_a_table_grows_with_the_drift_only_until_the_robot_has_left_it_behind():
+    loop = loop_in(HALL, (1.2, 4, 0), table(3, 5.2, 0), TILTING)
+    perception, largest = loop.driver.guide.perception, []
+    for x in (3, 8):
+        loop.driver.follow([loop.state[1:3], (x, 4)])
+        loop.run_to_end(30)
+        perception.estimator.uncertainty += 0.2
+        marks, memory = perception.marks(), perception.memory
+        overhead = np.isin(marks.serials, memory.serials[memory.from_depth])
+        on_floor = loop.state.pose.points_to_parent(marks.base.points_to_local(marks.points))
+        largest.append(marks.radii[overhead & (np.abs(on_floor - (3 + 5.2j)) < 1)].max())
+    assert largest[0] > 0.2
+    assert largest[1] == 0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from floor_plans import HALL, loop_in
+from floor_plans import HALL, PR2, loop_in
 
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.formats.maps import read_map
@@ -80,3 +80,10 @@ def test_someone_who_steps_out_of_furniture_and_stops_beside_it_is_a_person(seen
     (position,), (velocity,) = tracked(loop)
     assert abs(position - complex(person.x, person.y)) < 0.12  # one leg may merge with the box
     assert velocity == 0
+
+
+def test_someone_who_stands_stays_in_place_while_one_leg_hides_the_other():
+    loop = watching(Person([(3.5, 4.8), (9, 4.8)], delay=math.inf))
+    loop.driver.follow([(1.5, 4), (3.5 - PR2.interface.laser_pose[0], 4)])
+    loop.run(10)
+    assert abs(tracked(loop).positions[0] - (3.5 + 4.8j)) < 0.05
