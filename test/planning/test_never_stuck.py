@@ -154,6 +154,20 @@ def test_it_backs_from_a_box_no_farther_than_it_must_as_someone_may_have_followe
     assert 2.1 < track(loop)[track(loop)[:, 4] < -0.01, 2].max() < 2.23
 
 
+@pytest.mark.parametrize("grid", [drawn((0, 0, 12, 8)), HALL], ids=["nothing in view", "walls"])
+def test_backing_into_something_unseen_it_soon_stops_pushing_and_can_drive_on(grid):
+    loop = loop_in(grid, (2, 4, 0))
+    assert reaches(loop, 4, 4, 0)
+    loop.base.place_box(3.3, 4)
+    loop.driver.follow(Route(np.array([(4.0, 4.0), (3.0, 4.0)]), reverse=True))
+    loop.run(9)
+    assert loop.command.reason == "something behind has held it, and no sensor looks there"
+    assert sum(command.linear < 0 for command in loop.commands) < 40
+    loop.driver.go_to(6, 4)
+    loop.run_to_end(20)
+    assert loop.command.status is Status.ARRIVED
+
+
 def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allows():
     loop = loop_in(
         HALL, (3, 1.02, -math.pi / 2), [Person([(3.7, 1.17), (0, 1.17)], delay=math.inf)]

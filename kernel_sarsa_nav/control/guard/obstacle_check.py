@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
 from kernel_sarsa_nav.control.guard.handover import Handover
 from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, anyone_behind, within_reach
+from kernel_sarsa_nav.control.guard.rear_bump import RearBump
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
@@ -26,6 +27,7 @@ RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 PERSON = Fault(Cause.OBSTACLE, "a person is in the way")
 FOLLOWED = Fault(Cause.OBSTACLE, "a person was seen behind, and no sensor looks there")
+HELD_BEHIND = Fault(Cause.OBSTACLE, "something behind has held it, and no sensor looks there")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
 SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not show enough of the way ahead")
 UNKNOWN_FLOOR = Fault(Cause.OBSTACLE, "the floor behind has not just been driven over")
@@ -42,6 +44,7 @@ class ObstacleCheck:
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
         self._settings, self._limits = settings, limits
         self._footprint, self._trail = Footprint(settings.footprint), Trail()
+        self._bump = RearBump()
         self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
@@ -60,6 +63,7 @@ class ObstacleCheck:
             base.response = _without_deadbands(guidance.response)
             if self._settings.max_reverse_velocity and odometry.finite:
                 self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
+                self._bump.update(moved[0], odometry.v)
 
     def limit(self, previous: Velocities, wanted: Velocities) -> Velocities | Fault:
         """The speeds to ramp to from the `previous` command, in place of `wanted`."""
@@ -129,6 +133,8 @@ class ObstacleCheck:
         elif wanted[0] < 0 and not sight:
             if anyone_behind(guidance.people):
                 return FOLLOWED
+            if self._bump.felt:
+                return HELD_BEHIND
             trail = self._trail.poses(settings.max_reverse_distance)
             on_trail = partial(ends_on_trail, footprint, guidance.odometry.pose, trail)
             if (found := rule.largest_share(wanted, on_trail)) is None:
