@@ -1,5 +1,8 @@
 """What the sensors have seen, and have not seen go. The guard and the planner both read it."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -8,11 +11,15 @@ from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
 from kernel_sarsa_nav.perception.tracker import PeopleTracker
 
 MAX_MARKS = 6000  # the newest are kept: some 200 m of wall
-MAX_RADIUS = 0.25  # m
+MAX_RADIUS, REVISITED_RADIUS = 0.25, 0.05  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
+
+# The rows of what is known of each mark. SEEN_AT is the pose's uncertainty at the time.
+FACTS = 9
+SERIAL, SEEN_AT, PASSED, MOVING, HEIGHT, IN_DEPTH, OWNER, OVERHANG, WAS_FAR = range(FACTS)
 
 
 class ObstacleMemory:
@@ -21,6 +28,7 @@ class ObstacleMemory:
     A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
     it was seen. A level laser clears only what level lasers have marked at its own height.
     The marks of someone who walks last for one tick, and their track stands for them after that.
+    What other sensors mark of a body goes with its legs, as `perception.overhangs` describes.
 
     Attributes:
         points: The marks' centres, in m.
@@ -30,40 +38,38 @@ class ObstacleMemory:
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
-        # Rows: serial, the pose's uncertainty then, passes, moving, height, made in depth, track,
-        # overhang, and whether the robot has been far from it since.
-        self._columns, self.people = np.empty((9, 0)), PeopleTracker()
+        self._columns, self.people = np.empty((FACTS, 0)), PeopleTracker()
         self._last_serial = self._last_of_earlier_ticks = 0
 
     @property
     def serials(self) -> Array:
         """See the class."""
-        return self._columns[0]
+        return self._columns[SERIAL]
 
     @property
     def moving(self) -> Mask:
         """Which marks had just moved into free space when the laser last measured them."""
-        return self._columns[3] > 0
+        return self._columns[MOVING] > 0
 
     @property
     def heights(self) -> Array:
         """Above the floor, in m. A drop has 0."""
-        return self._columns[4]
+        return self._columns[HEIGHT]
 
     @property
     def from_depth(self) -> Mask:
         """Which marks were not made by a level laser."""
-        return self._columns[5] > 0
+        return self._columns[IN_DEPTH] > 0
 
     @property
     def owners(self) -> Array:
         """The number of the track that each mark belongs to, or 0."""
-        return self._columns[6]
+        return self._columns[OWNER]
 
     @property
     def overhangs(self) -> Array:
         """In m, as `perception.overhangs` describes them; inf for a mark that has none."""
-        return self._columns[7]
+        return self._columns[OVERHANG]
 
     @property
     def fresh(self) -> Mask:
@@ -88,14 +94,15 @@ class ObstacleMemory:
 
     def radii(self, uncertainty: float) -> Array:
         """In m, now that the pose has that `uncertainty`."""
-        return np.minimum(uncertainty - self._columns[1], MAX_RADIUS)
+        return np.minimum(uncertainty - self._columns[SEEN_AT], MAX_RADIUS)
 
     def sizes(self, uncertainty: float) -> Array:
-        """The `radii` to keep clear of. A mark made in depth has none once it was far away.
+        """The `radii` to keep clear of. A mark made in depth is small again once it was far away.
 
-        On its way back the robot sees anew what matters, and so needs no room for its drift.
+        As the robot drives up to a thing it sees it anew, so old marks need no room for the drift.
         """
-        return self.radii(uncertainty) * (self._columns[8] == 0)
+        most = np.where(self._columns[WAS_FAR], REVISITED_RADIUS, MAX_RADIUS)
+        return np.minimum(uncertainty - self._columns[SEEN_AT], most)
 
     def keep(self, kept: Mask | Indices) -> None:
         """Forget all marks but those."""
@@ -131,7 +138,7 @@ class ObstacleMemory:
         again = in_view & measurable & (np.abs(seen - expected) <= tolerance)
         passed = np.minimum(one, other) > expected + tolerance
         passed &= (expected > blind_within + SAME_RANGE) | np.isfinite(one + other)
-        passes, moving = self._columns[2:4]
+        passes, moving = self._columns[PASSED], self._columns[MOVING]
         passes += in_view & passed & (expected < beams.range_max - SAME_RANGE)
         if unread:
             silent = np.isnan(one + other) & ~(seen < expected) & measurable
@@ -141,10 +148,10 @@ class ObstacleMemory:
 
     def pass_through(self, marks: Indices, passes: Array, supported: Mask) -> None:
         """Count `passes` against those marks. A `supported` one starts anew, unless that is inf."""
-        counts = np.where(supported & (passes < np.inf), 0.0, self._columns[2, marks] + passes)
-        self._columns[2, marks] = counts
+        counts = np.where(supported & (passes < np.inf), 0.0, self._columns[PASSED, marks] + passes)
+        self._columns[PASSED, marks] = counts
         if (counts >= PASSES - 1e-9).any():
-            self.keep(self._columns[2] < PASSES - 1e-9)
+            self.keep(self._columns[PASSED] < PASSES - 1e-9)
 
     def mark(
         self, points: Points, moving: Mask, uncertainty: float, height: float, owners: ArrayLike = 0
@@ -153,18 +160,20 @@ class ObstacleMemory:
 
         `owners` are the numbers of the tracks that they belong to.
         """
-        self._add(points, uncertainty, moving, height, 0.0, owners, np.inf)
+        facts = {SEEN_AT: uncertainty, MOVING: moving, HEIGHT: height, OWNER: owners}
+        self._add(points, {OVERHANG: np.inf, **facts})
 
     def mark_in_depth(
         self, points: Points, heights: Array, uncertainties: Array, overhangs: Array
     ) -> None:
         """Add another sensor's. A mark with less than the pose's uncertainty begins as a disc."""
-        self._add(points, uncertainties, 0.0, heights, 1.0, 0.0, overhangs)
+        facts = {SEEN_AT: uncertainties, HEIGHT: heights, OVERHANG: overhangs}
+        self._add(points, {IN_DEPTH: 1.0, **facts})
 
     def thin_out(self, robot: complex) -> None:
-        """Keep the newest mark of each cell, given the robot's position."""
+        """Keep the newest mark of each cell, and note which are far from the `robot`."""
         near, depth = np.abs(self.points - robot) < NEAR, self.from_depth
-        self._columns[8, depth & ~near] = 1.0
+        self._columns[WAS_FAR, depth & ~near] = 1.0
         widths = np.where(near, np.where(depth, DEPTH_CELL, NEAR_CELL), FAR_CELL)
         cells, layers = np.rint(self.points / widths), np.ceil(self.heights / LAYER) % 32
         keys = (cells.real * 2**22 + cells.imag) * 128 + layers * 4 + depth * 2 + near
@@ -172,10 +181,11 @@ class ObstacleMemory:
         firsts = np.sort(np.unique(keys, return_index=True)[1])
         self.keep(firsts[near[firsts] | (np.arange(len(firsts)) < MAX_MARKS)])
 
-    def _add(self, points: Points, uncertainty: ArrayLike, *rest: ArrayLike) -> None:
-        columns = np.zeros((9, len(points)))
+    def _add(self, points: Points, facts: Mapping[int, Any]) -> None:
+        columns = np.zeros((FACTS, len(points)))
         self._last_serial += len(points)
-        columns[0], columns[1] = self._last_serial - np.arange(len(points)), uncertainty
-        columns[3], columns[4], columns[5], columns[6], columns[7] = rest
+        columns[SERIAL] = self._last_serial - np.arange(len(points))
+        for row, values in facts.items():
+            columns[row] = values
         self.points = np.concatenate([points, self.points])
         self._columns = np.concatenate([columns, self._columns], axis=1)

@@ -1,4 +1,4 @@
-"""Marks made in depth go with the legs that carried them.
+"""The marks that are made in depth of someone's body go with their legs.
 
 A body sticks out beyond its legs. Once it has left from close by, a camera or a tilting laser may
 never see its place empty, but a level laser does. So each such mark keeps its overhang: how far it
@@ -9,11 +9,12 @@ import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Mask
 from kernel_sarsa_nav.perception.distances import coordinates, to_nearest
-from kernel_sarsa_nav.perception.memory import NEAR, ObstacleMemory
+from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
-KNEE = 0.3  # m
-BODY, FOOT = 0.4, 0.2  # m from the nearest leg that shows, above the knee and below it
-SAME_PLACE = 0.04  # m from a mark that stands by itself, within which a return does so too
+BODY = 0.4  # m from the nearest leg that shows, and from the middle of a track
+FLUSH = 0.08  # m from a level laser's mark, within which a return is of the same thing
+KNEE = 0.3  # m; a lower mark may be of a bag, and goes only with a body that was right over it
+SAME_PLACE = 0.03  # m
 SLACK = 0.06  # m by which an overhang may seem to grow as the view changes
 SAME_SURFACE = 0.4, 0.08  # m along the floor and in height
 
@@ -21,31 +22,35 @@ SAME_SURFACE = 0.4, 0.08  # m along the floor and in height
 def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     """Those of (k, 3) returns, in m, given their distances to the level lasers' marks.
 
-    It is inf for one that stands by itself, and for a drop.
+    It is inf for one that stands by itself, as furniture and a drop do, or that did so before.
     """
     heights = returns[:, 2]
-    carried = (to_level < np.where(heights > KNEE, BODY, FOOT)) & (heights > 0)
+    people = np.array([each.position for each in memory.people.tracks if each.may_be_person])
+    body = (heights > KNEE) & (to_level < BODY)
+    body[body] = to_nearest(coordinates(people), returns[body, :2], BODY) < BODY
+    carried = (body | (to_level < FLUSH)) & (heights > 0)
     if carried.any():
         carried[carried] = np.isinf(to_nearest(_standing(memory), returns[carried], SAME_PLACE))
     return np.where(carried, to_level, np.inf)
 
 
-def left_behind(memory: ObstacleMemory, robot: complex, uncertainty: float) -> Mask:
-    """Which marks have lost their legs, given the robot's position and its `uncertainty`.
+def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
+    """Which marks have lost their legs, now that the pose has that `uncertainty`.
 
-    Far ones count too: their legs stand for them, and drift would part the two by its return.
     The edge of a table or a pallet that someone stood by is kept, as the rest of it stands.
     """
     left = np.isfinite(memory.overhangs)
     if left.any():
         most = (memory.overhangs + memory.radii(uncertainty))[left] + SLACK
         level, marks = memory.points[~memory.from_depth], memory.points[left]
-        lost = to_nearest(coordinates(level), coordinates(marks), most.max()) > most
-        left[left] = lost | (np.abs(marks - robot) > NEAR)
+        left[left] = to_nearest(coordinates(level), coordinates(marks), most.max()) > most
     if left.any():
         scale = 1 / np.repeat(SAME_SURFACE, (2, 1))
         bare = coordinates(memory.points[left], memory.heights[left])
         left[left] = np.isinf(to_nearest(scale * _standing(memory), scale * bare, 1.0))
+        low = memory.from_depth & (memory.heights > 0) & (memory.heights <= KNEE)
+        gone, feet = memory.points[left & (memory.heights > KNEE)], memory.points[low]
+        left[low] |= np.isfinite(to_nearest(coordinates(gone), coordinates(feet), SAME_PLACE))
     return left
 
 

@@ -185,6 +185,5 @@ class Perception:
     def _tidy(self) -> None:
         self._ticks += 1
         if self._ticks % TIDYING_PERIOD == 0:
-            robot = complex(*self.estimator.odometry[1:3])
-            self.memory.keep(~left_behind(self.memory, robot, self.estimator.uncertainty))
-            self.memory.thin_out(robot)
+            self.memory.keep(~left_behind(self.memory, self.estimator.uncertainty))
+            self.memory.thin_out(complex(*self.estimator.odometry[1:3]))

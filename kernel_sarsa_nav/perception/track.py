@@ -67,6 +67,11 @@ class Track:
         """Whether it seems to move. So does a piece of wall that is seen through a gap."""
         return abs(self.velocity) > SLOWEST and not self.walks
 
+    @property
+    def may_be_person(self) -> bool:
+        """Whether it is one, or is too new or too restless to be taken for furniture."""
+        return self.is_person or self.needs_proof or self.came or self._scans < PROOF_PERIOD
+
     def predict(self) -> None:
         """Let a tick pass."""
         self.missed, self._proofs = self.missed + 1, 0.9 * self._proofs
@@ -84,7 +89,7 @@ class Track:
         """Take those of a scan's legs that are its own, seen from `distance` m away."""
         measured, error = _measured(legs)
         stands = self.is_person and not (self.walks or self.needs_proof)
-        if stands and error == ONE_LEG_ERROR and abs(measured - self.position) < HALF_STANCE:
+        if stands and not _is_whole(legs) and abs(measured - self.position) < HALF_STANCE:
             measured, self.velocity = self.position, 0j  # one leg has come to hide the other
         surprise, variance = measured - self.position, self._pp + error**2
         to_position, to_velocity = self._pp / variance, self._pv / variance
@@ -129,10 +134,13 @@ class Track:
 
 def _measured(legs: list[SeenLeg]) -> tuple[complex, float]:
     """The body's centre, and the standard deviation of that along each axis, in m."""
-    whole = len(legs) > 1 or legs[0].width > LEG_WIDTHS[1]
     weights = [leg.marks.stop - leg.marks.start if len(legs) > 2 else 1 for leg in legs]
     centre = sum(weight * leg.centre for weight, leg in zip(weights, legs, strict=True))
-    return centre / sum(weights), BOTH_LEGS_ERROR if whole else ONE_LEG_ERROR
+    return centre / sum(weights), BOTH_LEGS_ERROR if _is_whole(legs) else ONE_LEG_ERROR
+
+
+def _is_whole(legs: list[SeenLeg]) -> bool:
+    return len(legs) > 1 or legs[0].width > LEG_WIDTHS[1]
 
 
 def _are_a_pair(legs: list[SeenLeg]) -> bool:

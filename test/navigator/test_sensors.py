@@ -352,12 +352,17 @@ def test_someone_who_brushes_past_before_they_are_tracked_leaves_no_marks(delay)
     assert np.abs(depth_marks(loop)[0] - (3 + 4j)).min(initial=9) > 1
 
 
-def test_the_marks_of_someone_whom_it_has_left_far_behind_are_not_kept_to_grow():
-    loop = loop_in(HALL, (1.2, 4, 0), [Person([(3, 5), (3, 7)], delay=math.inf)], TILTING)
-    loop.driver.follow([(1.2, 4), (7, 4)])
-    assert loop.run(15, lambda: (np.abs(depth_marks(loop)[0] - (3 + 5j)) < 0.5).sum() > 10)
-    loop.run_to_end(30)
-    assert not (np.abs(depth_marks(loop)[0] - (3 + 5j)) < 0.5).any()
+@pytest.mark.parametrize(("robot", "y"), [(TILTING, 4.44), (TWO_LASERS, 4.39)])
+def test_a_shelf_is_not_forgotten_with_the_bin_that_stood_under_it(robot, y):
+    shelf = Box(3.2, y + 0.175, 0.6, 0.35, heights=(0.9, 1.0))
+    waste_bin = Disc(3.2, y + 0.17, 0.14, heights=(0, 0.5), until=11)
+    wall = [(2.4, y + 0.35, 4, y + 0.35)]
+    loop = loop_in(HALL, (1.2, 4, 0), [shelf, waste_bin], robot, wall)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(13.5)
+    loop.driver.follow([(3.2, 4, math.pi)])
+    loop.run(4)
+    assert (loop.command.cause, loop.base.contacts) == ("obstacle", 0)
 
 
 @pytest.mark.parametrize("heights", [(0.0, 0.14), (0.7, 0.75)], ids=["low", "a table's top"])
@@ -395,4 +400,4 @@ def test_a_table_grows_with_the_drift_only_until_the_robot_has_left_it_behind():
         on_floor = loop.state.pose.points_to_parent(marks.base.points_to_local(marks.points))
         largest.append(marks.radii[overhead & (np.abs(on_floor - (3 + 5.2j)) < 1)].max())
     assert largest[0] > 0.2
-    assert largest[1] == 0
+    assert largest[1] <= 0.05
