@@ -3,15 +3,16 @@
 from kernel_sarsa_nav.core.records import TICK
 
 LONGEST_PUSH = 0.15  # m that it has been told to reverse, and has not
-STILL, MOVING = 0.02, 0.04  # m/s
+SLUGGISH = 0.5  # share of the expected motion, at which a base still counts as free
+DRIVEN_ON = 0.1  # m
 MEMORY = 60.0  # s after which whoever it was may have gone
 
 
 class RearBump:
-    """Call `update` once a tick."""
+    """Call `update` once a tick. It sums distances, so noise in the speed does not matter."""
 
     def __init__(self) -> None:
-        self._pushed = self._time_left = 0.0
+        self._shortfall = self._driven = self._time_left = 0.0
 
     @property
     def felt(self) -> bool:
@@ -20,7 +21,9 @@ class RearBump:
 
     def update(self, expected: float, speed: float) -> None:
         """Take the metres ahead that the commands should have moved it, and its speed in m/s."""
-        self._time_left = 0.0 if speed > MOVING else self._time_left - TICK
-        self._pushed = self._pushed - expected if expected < 0 and abs(speed) < STILL else 0.0
-        if self._pushed > LONGEST_PUSH:
-            self._pushed, self._time_left = 0.0, MEMORY
+        self._driven += speed * TICK
+        self._time_left = 0.0 if self._driven > DRIVEN_ON else self._time_left - TICK
+        shortfall = self._shortfall + speed * TICK - SLUGGISH * expected
+        self._shortfall = max(shortfall, 0.0) if expected < -1e-3 else 0.0
+        if self._shortfall > SLUGGISH * LONGEST_PUSH:
+            self._shortfall, self._driven, self._time_left = 0.0, 0.0, MEMORY
