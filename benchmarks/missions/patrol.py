@@ -43,7 +43,7 @@ BOX_LIFETIME = 120.0  # s
 READINGS = 8  # of memory, evenly through the run
 WILLOW = DATA / "maps" / "willow-2010-02-18-0.10.yaml"
 FIRST_ERROR = Pose(0.2, -0.2, 0.2)
-FIRST_SEED = 11_400  # lower ones are for tuning
+FIRST_SEED = 11_500  # lower ones are for tuning
 
 
 class Outcome(NamedTuple):

@@ -25,6 +25,7 @@ from kernel_sarsa_nav.planning.situation import Situation
 PATIENCE = 30.0  # s without a way, after which a journey fails
 STUCK = 3.0  # s of being held by the guard, after which the robot makes room
 STANDOFF = 3.5  # s for which it stands before someone, until it makes way
+LONG_STANDOFF = 12.0  # s, likewise in all, before someone who keeps stepping aside and back
 PASSING_BY = 1.5  # m within which someone who walks may be what holds it, and will soon be gone
 SECOND_LOOK = 5.0  # s without a way, after which it doubts what it has not seen for as long
 HEADWAY = 1.0  # m nearer to the goal than ever before, which renews the patience
@@ -218,7 +219,8 @@ class Journey:
                 self._recovery.way_out(now.costmap, now.pose) if mapped.forbids(now.pose) else None
             )
         blockage = find_blockage(course, now)
-        due, self._backs_off = self._backs_off or self._braked >= STANDOFF, False
+        standoff = self._braked >= STANDOFF or self._hindered.stalled >= LONG_STANDOFF
+        due, self._backs_off = self._backs_off or standoff, False
         if not (course and blockage and due):
             return None
         move = None

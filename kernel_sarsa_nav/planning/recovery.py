@@ -91,7 +91,8 @@ class Recovery:
         all_ways = np.vstack([straight, came, self._trail.poses()[:, :2]])
         up_to_it = straight[: math.ceil(distance / SPACING) + 1]
         moves = (self._to_refuge(costmap, pose, person, way) for way in (all_ways, up_to_it))
-        clear = self._moves(costmap, pose, can_turn=True, stuck=bool(self._refused))
+        was_held = bool(self._refused)  # and may have to step clear, before it can make way
+        clear = self._moves(costmap, pose, can_turn=True, stuck=was_held)
         return self._first_untried(chain(moves, clear))
 
     def _first_untried(self, moves: Iterable[Route | None]) -> Route | None:
@@ -134,11 +135,12 @@ class Recovery:
         if stuck and costmap.turning_room(np.array([pose[:2]]))[0] <= SPARE_ROOM:
             reach = costmap.footprint.radius + costmap.margin + AMPLE
             near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
-            if near[costmap.footprint.outside(near).argmin()].real < 0:
-                yield self._step_ahead(costmap, pose)
+            if len(near) and near[costmap.footprint.outside(near).argmin()].real < 0:
+                yield self._step(costmap, pose, reverse=False)
             yield self._back_out(costmap, pose, to_turn=False)
             if can_turn:
                 yield self._make_room(costmap, pose, blind=True)
+            yield self._step(costmap, pose, reverse=True)
 
     def _make_room(self, costmap: Costmap, pose: Pose, blind: bool) -> Route | None:
         """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
@@ -148,10 +150,13 @@ class Recovery:
             return back
         return self._exactly_along(costmap, ahead)
 
-    def _step_ahead(self, costmap: Costmap, pose: Pose) -> Route | None:
-        way = np.array([pose.stepped(step, 0.0, 0.0) for step in np.linspace(0.0, LEAST_STEP, 3)])
+    def _step(self, costmap: Costmap, pose: Pose, reverse: bool) -> Route | None:
+        """A little way straight on or back. The guard knows how far back the floor is known."""
+        steps = np.linspace(0.0, -LEAST_STEP if reverse else LEAST_STEP, 3)
+        way = np.array([pose.stepped(step, 0.0, 0.0) for step in steps])
         clear = costmap.clearances(way).min() >= costmap.needed_from(pose) and _leaves(costmap, way)
-        return self._exactly_along(costmap, way) if clear else None
+        allowed = not reverse or costmap.reverse_reach > 0
+        return self._exactly_along(costmap, way, reverse) if clear and allowed else None
 
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
         cap = self._robot.guard.max_reverse_velocity if reverse else math.inf

@@ -106,6 +106,15 @@ def test_in_a_room_with_no_place_off_their_way_it_draws_back_to_let_them_in():
     assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
 
 
+@pytest.mark.parametrize("end", [6.9, 7.1])
+def test_it_makes_way_for_someone_who_is_cornered_and_keeps_stepping_to_and_fro(end):
+    passage = drawn((0.5, 1, 5.5, 7), (5.5, 3.3, 8, 4.7), (8, 1, 11.5, 7))
+    loop = loop_in(passage, (4.5, 4, 0), [Person([(end, 4), (0.8, 4)], 0.6, delay=3)])
+    loop.driver.go_to(*GOAL)
+    loop.run_to_end(70)
+    assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
+
+
 def test_someone_who_stays_in_the_door_is_named_with_their_place():
     loop = loop_in(DOOR, START, [Person([(6, 4), (0, 4)], delay=math.inf)])
     loop.driver.go_to(*GOAL)

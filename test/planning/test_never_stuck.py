@@ -211,6 +211,16 @@ def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
     assert bool(move and move.reverse) is backs
 
 
+def test_with_a_corner_at_someone_it_steps_back_though_it_has_only_just_turned():
+    loop = loop_in(HALL, (3, 3, 0), [Person([(3.1, 3.71), (3.1, 0)], delay=math.inf)])
+    loop.base.world.obstacles[0].since = 12
+    loop.driver.follow([(3, 3, math.pi)])
+    loop.run(7)
+    loop.driver.follow([(3, 3, 0.68)])
+    loop.run(7)
+    assert reaches(loop, 1.5, 1.5)
+
+
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():
     exact = replace(PR2, tracking=replace(PR2.tracking, refine_pose=False))
     loop = loop_in(HALL, (3, 0.962, -1.108), robot=exact)
