@@ -53,20 +53,23 @@ class PoseFile:
         self._disk.shutdown()
 
     def _write(self, pose: Pose | None) -> None:
-        if pose is None:
-            self._path.resolve().unlink(missing_ok=True)
-            return
-        numbers = {name: round(number, 3) for name, number in pose._asdict().items()}
-        text = json.dumps({"format": FORMAT, "version": VERSION} | numbers)
         try:
-            with atomic_write(self._path) as stream:
-                stream.write(f"{text}\n".encode())
-        except InputError as error:
+            if pose is None:
+                self._path.resolve().unlink(missing_ok=True)
+            else:
+                with atomic_write(self._path) as stream:
+                    stream.write(_line(pose))
+        except (OSError, InputError) as error:
             if not self._failing:
-                self._warn(f"{error}, so the pose will not outlast a restart")
+                self._warn(f"{error}, so a restart will not begin from the present pose")
             self._failing = True
         else:
             self._failing = False
+
+
+def _line(pose: Pose) -> bytes:
+    numbers = {name: round(number, 3) for name, number in pose._asdict().items()}
+    return json.dumps({"format": FORMAT, "version": VERSION} | numbers).encode() + b"\n"
 
 
 def _read(path: Path) -> Pose:

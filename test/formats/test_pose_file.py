@@ -62,7 +62,7 @@ def test_a_failing_disk_is_told_of_once(tmp_path):
         file.keep(Pose(x, 0, 0))
     file.close()
     assert len(warnings) == 1
-    assert "will not outlast a restart" in warnings[0]
+    assert "a restart will not begin from the present pose" in warnings[0]
 
 
 def test_it_needs_the_robots_own_localisation(tmp_path):
