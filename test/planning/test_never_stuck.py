@@ -211,14 +211,13 @@ def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
     assert bool(move and move.reverse) is backs
 
 
-def test_with_a_corner_at_someone_it_steps_back_though_it_has_only_just_turned():
-    loop = loop_in(HALL, (3, 3, 0), [Person([(3.1, 3.71), (3.1, 0)], delay=math.inf)])
-    loop.base.world.obstacles[0].since = 12
-    loop.driver.follow([(3, 3, math.pi)])
-    loop.run(7)
-    loop.driver.follow([(3, 3, 0.68)])
-    loop.run(7)
-    assert reaches(loop, 1.5, 1.5)
+@pytest.mark.parametrize(("robot", "backs"), [(PR2, True), (FORWARDS_ONLY, False)])
+def test_with_no_trail_behind_it_its_last_resort_is_a_step_straight_back(robot, backs):
+    costmap = Costmap(robot.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.35, 4.3)]))
+    recovery, last = Recovery(robot, Trail()), None
+    while move := recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True):
+        recovery.note_refusal(last := move)
+    assert bool(last and last.reverse and last.poses[-1] == pytest.approx((2.85, 4))) is backs
 
 
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():
