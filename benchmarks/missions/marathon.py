@@ -1,4 +1,4 @@
-"""A marathon on the Willow Garage map, with everything on and nobody to help.
+"""Long drives on the Willow Garage map, up to a marathon, with everything on and nobody to help.
 
 It is patrol.py's patrol, for a distance, by the PR2 with its tilting laser, and with tables too.
 The battery drains, and is charged at the first place. Each hour the program is killed, wherever
@@ -21,7 +21,8 @@ from benchmarks.localisation.changed_world import changed
 from benchmarks.missions.patrol import BOX_LIFETIME, FIRST_ERROR, WILLOW, mission_on
 from benchmarks.missions.witness import Witness
 from benchmarks.parallel import add_jobs, in_parallel
-from benchmarks.tables import print_markdown, span
+from benchmarks.publish import publish
+from benchmarks.tables import span
 from kernel_sarsa_nav import Command, MissionExecutor, Navigator, Policy
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import TICK
@@ -37,7 +38,7 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.simulation.scene import Scene
 from kernel_sarsa_nav.simulation.walls import Walls
 
-MARATHON = 42.2  # km
+DISTANCE = 2.1  # km on each seed, as published; a whole marathon is 42.2
 FIRST_SEED = 12_000  # lower ones are for tuning and for patrol.py
 RUNNING_TIME = 7200.0  # s on a full battery
 CHARGING_TIME = 300.0  # s from empty to full; far less than a real one's, as it only stands
@@ -82,6 +83,7 @@ class Tally:
     visits: Counter = field(default_factory=Counter)  # by status
     contacts: list = field(default_factory=list)
     standstill: float = 0.0  # s, the longest while there was a way
+    blocked: int = 0  # of the visits, those that had no way
     helps: int = 0
     charges: int = 0
     restarts: int = 0
@@ -121,7 +123,7 @@ class Marathon:
                 tally.restarts += 1
             tally.contacts = list(loop.base.contact_log)
         tally.metres, tally.seconds = loop.distance, loop.time
-        tally.standstill = self.witness.standstill
+        tally.standstill, tally.blocked = self.witness.standstill, self.witness.blocked
         return tally
 
     def run_program(self):
@@ -197,6 +199,7 @@ def row_of(name, tallies):
         "Driven": f"{sum(tally.metres for tally in tallies) / 1000:.1f} km",
         "Time": f"{sum(tally.seconds for tally in tallies) / 3600:.1f} h",
         "Visits made": f"{visits['arrived']:,} of {visits.total():,}",
+        "Blocked": sum(tally.blocked for tally in tallies),
         "Contacts": len(contacts),
         "Of its making": sum(contact.at_fault for contact in contacts),
         "Longest standstill": f"{max(tally.standstill for tally in tallies):.0f} s",
@@ -210,7 +213,7 @@ def row_of(name, tallies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--km", type=float, default=MARATHON, help="on each seed")
+    parser.add_argument("--km", type=float, default=DISTANCE, help="on each seed")
     parser.add_argument("--robot", default="builtin_tilt")
     parser.add_argument("--policy")
     parser.add_argument("--tables", type=int, default=4)
@@ -230,7 +233,9 @@ def main():
     cases = [(args, seed) for seed in range(args.seed, args.seed + args.seeds)]
     tallies = list(in_parallel(marathon, cases, args.jobs))
     rows, total = [row_of(tally.seed, [tally]) for tally in tallies], row_of("All", tallies)
-    print_markdown(list(total), [row.values() for row in (*rows, total)])
+    table = [list(total), *(list(row.values()) for row in (*rows, total))]
+    headline = {"driven": "Driven", "visits": "Visits made", "at_fault": "Of its making"}
+    publish({"table": table} | {name: total[column] for name, column in headline.items()})
 
 
 if __name__ == "__main__":
