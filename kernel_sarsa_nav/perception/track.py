@@ -125,7 +125,9 @@ class Track:
             self.came, self._paired = True, max(self._paired, 0.0)
 
     def without_scraps(self, legs: list[SeenLeg]) -> list[SeenLeg]:
-        """Without the slivers of background that show beside someone who has come and stopped."""
+        """Without the side of a box, or the slivers of background, that show beside someone."""
+        if self.is_person and any(LEG_WIDTHS[0] < leg.width < LEG_WIDTHS[1] for leg in legs):
+            legs = [leg for leg in legs if leg.width < LEG_WIDTHS[1]]
         whole = [leg for leg in legs if leg.width > LEG_WIDTHS[0]]
         if self.walks or not (self.came and whole):
             return legs

@@ -87,3 +87,10 @@ def test_someone_who_stands_stays_in_place_while_one_leg_hides_the_other():
     loop.driver.follow([(1.5, 4), (3.5 - PR2.interface.laser_pose[0], 4)])
     loop.run(10)
     assert abs(tracked(loop).positions[0] - (3.5 + 4.8j)) < 0.05
+
+
+def test_the_side_of_a_box_is_not_taken_for_a_leg_of_someone_who_stops_by_it():
+    person = Person([(5, 3), (5, 4.47)], 0.8, rest=math.inf)
+    loop = loop_in(HALL, (5.27, 5.25, -1.29), [person, Box(4.53, 4.26, yaw=0.55)])
+    loop.run(4)
+    assert abs(tracked(loop).positions[0] - complex(person.x, person.y)) < 0.05
