@@ -6,12 +6,13 @@ A table whose header is "| `NODE` | Type |" says what that node reads, publishes
 import os
 import re
 import socket
+from functools import partial
 from pathlib import Path
 
 import pytest
 from rcl_interfaces.msg import ParameterType
 from rcl_interfaces.srv import DescribeParameters, ListParameters
-from rclpy.action import get_action_server_names_and_types_by_node
+from rclpy.action import get_action_names_and_types, get_action_server_names_and_types_by_node
 
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
@@ -105,6 +106,8 @@ def graph(tmp_path_factory, interfaces):
                 graph.add(rig)
     with Rig(folder, interfaces) as rig:
         rig.nodes.start(wire(LaunchArguments(robot="pr2"), nav2="jazzy").nodes[1])
+        offered = partial(get_action_names_and_types, rig.node)
+        rig.wait_until(lambda: "/learned_follow_path" in dict(offered()))
         graph.add(rig)
     return graph
 
