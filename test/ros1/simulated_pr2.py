@@ -28,6 +28,7 @@ ACCELERATION = 2.0  # m/s² and rad/s²
 JOINTS = 45  # that move, each a transform at 50 Hz
 BEAMS, FIELD = 1040, 2.2689
 MAP_OFFSET = (10.0, -4.0)  # of odom_combined in map
+HALL = (5.0, -8.0, 17.0, 1.0)  # its corners in map
 POWER_STATE = f"""Header header
 float64 power_consumption
 duration time_remaining
@@ -65,7 +66,7 @@ class SimulatedPr2:
     def __init__(self):
         self.x = self.y = self.yaw = self.v = self.omega = 0.0
         self.target, self.commanded_at = (0.0, 0.0), -math.inf
-        self.halted, self.muted, self.room = False, set(), None
+        self.halted, self.muted, self.room, self.has_localiser = False, set(), HALL, True
         self.sweep = (0.0, 1.0), (0.0, 0.0)  # s and rad
         self.publishers = {}
         for topic, kind in [
@@ -85,7 +86,6 @@ class SimulatedPr2:
             angle_increment=2 * FIELD / (BEAMS - 1),
             range_min=0.023,
             range_max=60.0,
-            ranges=[6.0 + 0.001 * beam for beam in range(BEAMS)],
         )
         self.scan.header.frame_id = "base_laser_link"
         # The real controller keeps only the newest; here every one that arrives is to be seen.
@@ -173,11 +173,10 @@ class SimulatedPr2:
         if tick % 3 == 0:
             filtered = transform("/odom_combined", "/base_footprint", self.x, self.y, self.yaw)
             localised = transform("/map", "/odom_combined", *MAP_OFFSET)
-            self.publish("tf", TFMessage([filtered] if self.room else [filtered, localised]))
+            self.publish("tf", TFMessage([filtered, localised] if self.has_localiser else [filtered]))
         if tick % 5 == 0:
             self.scan.header.stamp = rospy.Time.now()
-            if self.room:
-                self.scan.ranges = [self.range_of(beam) for beam in range(BEAMS)]
+            self.scan.ranges = [self.range_of(beam) for beam in range(BEAMS)]
             self.publish("base_scan", self.scan)
             mount, scan = self.tilt()
             self.publish("tf", TFMessage([mount]))
@@ -194,8 +193,8 @@ class SimulatedPr2:
     # What a test may ask for.
 
     def stand_in_room(self, *corners):
-        """Its laser sees a rectangle on the map, and it has no localiser of its own."""
-        self.room = corners
+        """Its laser sees that rectangle on the map, and it has no localiser of its own."""
+        self.room, self.has_localiser = corners, False
 
     def halt(self, halted):
         self.halted = halted

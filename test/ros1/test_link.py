@@ -67,7 +67,9 @@ def test_sensors_come_up_and_a_pose_estimate_goes_down(rig, robot, driver):
     rig.wait_until(lambda: odometry and scans and len(tf) > 5 and halted and halted[-1].data)
     assert (odometry[-1].header.frame_id, odometry[-1].child_frame_id) == ("odom", "")
     assert odometry[-1].pose.pose.position.x > 0
-    assert list(scans[0].ranges) == pytest.approx([6 + 0.001 * beam for beam in range(1040)])
+    ranges = scans[0].ranges  # it drives along a hall, with walls 4 m to the right and 5 m left
+    assert len(ranges) == 1040
+    assert (min(ranges[:400]), min(ranges[-400:])) == pytest.approx((4.0, 5.0), abs=1e-3)
     links = {(t.header.frame_id, t.child_frame_id) for m in tf for t in m.transforms}
     assert {("map", "odom_combined"), ("base_footprint", "link_44")} <= links
 
