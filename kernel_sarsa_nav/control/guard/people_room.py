@@ -11,6 +11,7 @@ LEAST_ROOM = 0.02  # m from the outline to a body
 TIME_GAP = 0.9  # s; so each m/s of speed needs this many metres more
 SLOW = 0.25  # m/s, at which it may always draw away from someone
 CLOSE = 0.3  # m from someone, within which it is never any faster
+BRISK, BRUSHING = 0.7, 0.2  # m/s and m; someone so fast and close can swerve in before it stops
 FOLLOWING = 1.5  # m from the base frame
 SETTLING = 0.5  # s for which it is to have stood before they reach it, as a base creeps on
 LONGEST_STOP = 3.0  # s
@@ -40,6 +41,7 @@ class RoomForPeople:
         """Whether the path keeps that room from everyone, as they walk on, until it ends.
 
         Within the room, the robot may move slowly if its own motion takes it no nearer to them.
+        It stands, though, for someone who brushes briskly past its front half.
         """
         positions, velocities = self._people
         poses = np.append(np.arange(0, len(path.times), 2), [-1, -1])
@@ -57,4 +59,5 @@ class RoomForPeople:
             close |= gaps < CLOSE
         else:
             close &= gaps < standing - APPROACH
+        close |= (gaps < BRUSHING) & (np.abs(velocities) > BRISK) & (local.real > 0)
         return not close.any()
