@@ -15,6 +15,7 @@ MAX_RADIUS, REVISITED_RADIUS = 0.25, 0.05  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
+LONGEST_STEP = 0.2  # m that a mover may come nearer between two scans
 PASSES = 2  # scans that must pass through a mark, as one may miss a dark or thin thing
 
 # The rows of what is known of each mark. SEEN_AT is the pose's uncertainty at the time.
@@ -137,13 +138,14 @@ class ObstacleMemory:
         measurable = expected > beams.range_min
         again = in_view & measurable & (np.abs(seen - expected) <= tolerance)
         passed = np.minimum(one, other) > expected + tolerance
-        passed &= (expected > blind_within + SAME_RANGE) | np.isfinite(one + other)
         passes, moving = self._columns[PASSED], self._columns[MOVING]
+        blind = blind_within + np.where(moving, LONGEST_STEP, SAME_RANGE)
+        passed &= (expected > blind) | np.isfinite(one + other)
         passes += in_view & passed & (expected < beams.range_max - SAME_RANGE)
         if unread:
             silent = np.isnan(one + other) & ~(seen < expected) & measurable
             passes += unread * (in_view & silent & (expected < beams.range_max))
-        moving *= ~in_plane | (in_view & (expected < beams.range_min + 4 * SAME_RANGE))
+        moving *= ~in_plane | (in_view & (expected < beams.range_min + LONGEST_STEP))
         self.keep(~again & (passes < PASSES - 1e-9))
 
     def pass_through(self, marks: Indices, passes: Array, supported: Mask) -> None:

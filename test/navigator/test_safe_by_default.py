@@ -59,8 +59,9 @@ def test_it_drives_on_when_a_leg_within_range_min_has_gone(reading):
 
 
 @pytest.mark.parametrize("reading", [-math.inf, math.inf])
-def test_someone_who_walks_in_past_range_min_is_not_driven_into(reading):
-    person = Disc(3.5, 0, 0.1, velocity=(-0.8, 0))
+@pytest.mark.parametrize("start", [3.5, 3.52, 3.54, 3.56])  # so the last step's length varies
+def test_someone_who_walks_in_past_range_min_is_not_driven_into(reading, start):
+    person = Disc(start, 0, 0.1, velocity=(-0.8, 0))
     scene = near_sighted(reading, [person])
     assert scene.run(8, lambda: person.x - 0.1 < scene.state.x + NOSE + 0.11)
     person.velocity = (0.0, 0.0)
