@@ -9,11 +9,12 @@ from matplotlib.figure import Figure
 from benchmarks.planning.tight_places import there_and_back
 from benchmarks.planning.trips import PR2
 from kernel_sarsa_nav import Navigator, Policy
+from kernel_sarsa_nav.core.arrays import as_complex
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
 from kernel_sarsa_nav.evaluation.drive import drive_to
 from kernel_sarsa_nav.formats.maps import read_map
-from kernel_sarsa_nav.planning.polyline import arc_lengths, as_complex
+from kernel_sarsa_nav.planning.polyline import arc_lengths
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.walls import Walls
 from kernel_sarsa_nav.simulation.world import World

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.estimation.learned_base import BaseMemory, LearnedBase
@@ -85,4 +85,4 @@ def made_up_plans(count: int, scale: float, random: np.random.Generator) -> Iter
             cell = 0.05 * scale * stride
             points = cell * np.round(points[::stride] / cell)
             points = points[np.append(True, np.diff(points) != 0)]
-        yield np.column_stack([points.real, points.imag])
+        yield as_pairs(points)

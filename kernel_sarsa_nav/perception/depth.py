@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Mask, Points
+from kernel_sarsa_nav.core.arrays import Array, Mask, Points, as_complex, as_pairs
 from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
-from kernel_sarsa_nav.perception.distances import coordinates, to_nearest
+from kernel_sarsa_nav.perception.distances import in_space, to_nearest
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, PASSES, ObstacleMemory
 from kernel_sarsa_nav.perception.overhangs import BODY, overhangs
 from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
@@ -42,11 +42,12 @@ class DepthReader:
         empties = [self._empty_cells(rays) for rays in readings]
         new = np.vstack([*map(self._returns, readings, empties)])
         for walker in (track.position for track in memory.people.tracks if track.walks):
-            new = new[(np.abs(_places(new) - walker) > WALKER) | (new[:, 2] == 0)]
-        old = memory.from_depth.nonzero()[0] - len(memory.points)  # new marks will go in front
-        old = old[np.abs(memory.points[old] - origin) < FAR]
+            new = new[(np.abs(as_complex(new) - walker) > WALKER) | (new[:, 2] == 0)]
+        newest_old = memory.serials.max(initial=0.0)
         if len(new):
             _mark(new, origin, memory, uncertainty)
+        old = (memory.from_depth & (memory.serials <= newest_old)).nonzero()[0]
+        old = old[np.abs(memory.points[old] - origin) < FAR]
         if len(old):
             _clear(old, new, list(zip(readings, empties, strict=True)), memory, uncertainty)
 
@@ -55,7 +56,7 @@ class DepthReader:
         offsets = rays.points - rays.origin
         reach = np.sqrt(offsets[:, 0] ** 2 + offsets[:, 1] ** 2)
         heights, tolerance = rays.points[:, 2], BUMP + SLOPE * reach
-        places, near = _places(rays.points), reach < DEPTH_RANGE
+        places, near = as_complex(rays.points), reach < DEPTH_RANGE
         above = near & (heights > tolerance) & (heights < self._height)
         below = (heights < -tolerance) & (offsets[:, 2] < 0)
         self._floor.add(rays.base.points_to_parent(places[near & (np.abs(heights) <= tolerance)]))
@@ -72,7 +73,7 @@ class DepthReader:
         keys = _cell_numbers(places[order], VOXEL) * 64 + np.ceil(heights[order] / VOXEL_HEIGHT)
         nearest = order[np.unique(keys, return_index=True)[1]]
         places, heights = rays.base.points_to_parent(places[nearest]), heights[nearest]
-        return coordinates(places, heights)
+        return in_space(places, heights)
 
     def _drops(self, rays: Rays, sunken: Array, empty: Mask) -> Points:
         """Where floor is missing, in the base frame, by (n, 3) rays that end below it, or never."""
@@ -103,10 +104,10 @@ def _mark(returns: Array, origin: complex, memory: ObstacleMemory, uncertainty: 
 
     That laser will also see the thing go, which this sensor may not once it is near.
     """
-    places, heights = _places(returns), returns[:, 2]
+    places, heights = as_complex(returns), returns[:, 2]
     level = memory.points[~memory.from_depth]
     level = level[np.abs(level - origin) < DEPTH_RANGE + BODY]
-    to_level = to_nearest(coordinates(level), returns[:, :2], BODY)
+    to_level = to_nearest(as_pairs(level), returns[:, :2], BODY)
     same = SAME_THING[0] + SAME_THING[1] * np.abs(places - origin) ** 2
     own = (to_level >= same) | (heights == 0)
     beyond = overhangs(returns[own], to_level[own], memory)
@@ -131,16 +132,12 @@ def _clear(
             passes = np.maximum(passes, _passes(rays, cells, empty, expected, heights))
             renewed = np.maximum(renewed, _renewal(rays, cells, expected, drift))
             in_view |= shown
-    to_new = to_nearest(returns, coordinates(places, heights), VOXEL + MAX_RADIUS)
-    if not rays.planar:  # whoever has left has taken their feet and head along
+    to_new = to_nearest(returns, in_space(places, heights), VOXEL + MAX_RADIUS)
+    if not readings[-1][0].planar:  # whoever has left has taken their feet and head along
         hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
-        apart = to_nearest(coordinates(places[leaving]), coordinates(places[hidden]), COLUMN)
+        apart = to_nearest(as_pairs(places[leaving]), as_pairs(places[hidden]), COLUMN)
         passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
     memory.pass_through(marks, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
-
-
-def _places(points: Array) -> Points:
-    return np.asarray(points[:, 0] + 1j * points[:, 1])
 
 
 def _radii(heights: Array) -> Array:

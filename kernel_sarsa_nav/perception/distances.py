@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_pairs
 
 
-def coordinates(places: Points, *heights: Array) -> Array:
-    """(n, 2) x and y, or (n, 3) with `heights`."""
-    return np.column_stack([places.real, places.imag, *heights])
+def in_space(places: Points, heights: Array) -> Array:
+    """(n, 3) x, y and height."""
+    return np.column_stack([as_pairs(places), heights])
 
 
 def to_nearest(targets: Array, points: Array, reach: float) -> Array:

@@ -102,8 +102,8 @@ class ObstacleMemory:
 
         As the robot drives up to a thing it sees it anew, so old marks need no room for the drift.
         """
-        most = np.where(self._columns[WAS_FAR], REVISITED_RADIUS, MAX_RADIUS)
-        return np.minimum(uncertainty - self._columns[SEEN_AT], most)
+        most = np.where(self._columns[WAS_FAR], REVISITED_RADIUS, np.inf)
+        return np.minimum(self.radii(uncertainty), most)
 
     def keep(self, kept: Mask | Indices) -> None:
         """Forget all marks but those."""

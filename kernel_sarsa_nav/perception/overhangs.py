@@ -7,8 +7,8 @@ was from a level laser's mark, seen from above. It goes when none is that near a
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Mask
-from kernel_sarsa_nav.perception.distances import coordinates, to_nearest
+from kernel_sarsa_nav.core.arrays import Array, Mask, as_pairs
+from kernel_sarsa_nav.perception.distances import in_space, to_nearest
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
 BODY = 0.4  # m from the nearest leg that shows, and from the middle of a track
@@ -27,7 +27,7 @@ def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     heights = returns[:, 2]
     people = np.array([each.position for each in memory.people.tracks if each.may_be_person])
     body = (heights > KNEE) & (to_level < BODY)
-    body[body] = to_nearest(coordinates(people), returns[body, :2], BODY) < BODY
+    body[body] = to_nearest(as_pairs(people), returns[body, :2], BODY) < BODY
     carried = (body | (to_level < FLUSH)) & (heights > 0)
     if carried.any():
         carried[carried] = np.isinf(to_nearest(_standing(memory), returns[carried], SAME_PLACE))
@@ -43,18 +43,18 @@ def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
     if left.any():
         most = (memory.overhangs + memory.radii(uncertainty))[left] + SLACK
         level, marks = memory.points[~memory.from_depth], memory.points[left]
-        left[left] = to_nearest(coordinates(level), coordinates(marks), most.max()) > most
+        left[left] = to_nearest(as_pairs(level), as_pairs(marks), most.max()) > most
     if left.any():
         scale = 1 / np.repeat(SAME_SURFACE, (2, 1))
-        bare = coordinates(memory.points[left], memory.heights[left])
+        bare = in_space(memory.points[left], memory.heights[left])
         left[left] = np.isinf(to_nearest(scale * _standing(memory), scale * bare, 1.0))
         low = memory.from_depth & (memory.heights > 0) & (memory.heights <= KNEE)
         gone, feet = memory.points[left & (memory.heights > KNEE)], memory.points[low]
-        left[low] |= np.isfinite(to_nearest(coordinates(gone), coordinates(feet), SAME_PLACE))
+        left[low] |= np.isfinite(to_nearest(as_pairs(gone), as_pairs(feet), SAME_PLACE))
     return left
 
 
 def _standing(memory: ObstacleMemory) -> Array:
     """(n, 3) marks made in depth that stand by themselves."""
     chosen = memory.from_depth & np.isinf(memory.overhangs)
-    return coordinates(memory.points[chosen], memory.heights[chosen])
+    return in_space(memory.points[chosen], memory.heights[chosen])

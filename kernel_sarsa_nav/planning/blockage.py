@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import as_complex
 from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.planning.course import Course
-from kernel_sarsa_nav.planning.polyline import as_complex
 from kernel_sarsa_nav.planning.situation import Situation
 
 AT_HAND = 0.4  # m from the circle round the robot

@@ -6,14 +6,14 @@ import math
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex, as_pairs
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.planning.budget import Budget
 from kernel_sarsa_nav.planning.coarse_search import CoarseSearch
 from kernel_sarsa_nav.planning.lattice import Lattice
-from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs, interpolate
+from kernel_sarsa_nav.planning.polyline import interpolate
 from kernel_sarsa_nav.planning.proximity import nearest
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 

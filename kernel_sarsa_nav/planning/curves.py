@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.planning.budget import PER_CHECK
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.polyline import SPACING, as_pairs
+from kernel_sarsa_nav.planning.polyline import SPACING
 
 CURVATURES = np.array([0.0, 0.1, -0.1, 0.2, -0.2, 0.4, -0.4, 0.8, -0.8])  # 1/m
 TURNS = (0.0, 0.05, 0.1, 0.17, 0.25, 0.5, 1.0, 1.5, 2.2, 3.1)  # rad, either way, on the spot

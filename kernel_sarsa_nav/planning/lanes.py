@@ -5,11 +5,11 @@ import math
 import numpy as np
 from scipy.ndimage import gaussian_filter1d, minimum_filter1d
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex, as_pairs
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import NOISE, Course
-from kernel_sarsa_nav.planning.polyline import SPACING, as_complex, as_pairs, with_headings
+from kernel_sarsa_nav.planning.polyline import SPACING, with_headings
 from kernel_sarsa_nav.planning.situation import Situation
 
 OFFSETS = np.array([0.0, -0.45, 0.45, -0.9, 0.9, -1.3, 1.3, -1.8, 1.8])  # m to the left

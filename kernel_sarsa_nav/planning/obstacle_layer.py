@@ -5,11 +5,10 @@ import math
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.marks import MARKING_RANGE, Marks
 from kernel_sarsa_nav.core.people import BODY_RADIUS
-from kernel_sarsa_nav.planning.polyline import as_complex, as_pairs
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 
 CELL = 0.03  # m; each square of this side is planned round by its newest mark

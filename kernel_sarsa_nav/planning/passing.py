@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.limits import clamp
@@ -20,7 +20,6 @@ from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.lanes import OFFSETS, fitted_lane, lanes
-from kernel_sarsa_nav.planning.polyline import as_complex
 from kernel_sarsa_nav.planning.situation import Situation
 
 PERIOD = 0.3  # s between two choices

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array
 
 SPACING = 0.1  # m between the points of a route
 
@@ -46,13 +46,3 @@ def with_headings(points: Array, span: int = 1) -> Array:
 def direction(yaw: float) -> Array:
     """The (2,) unit vector at this angle."""
     return np.array([math.cos(yaw), math.sin(yaw)])
-
-
-def as_complex(points: Array) -> Points:
-    """(…, 2) x y as (…) x + iy, in which turning is one multiplication."""
-    return np.ascontiguousarray(points, dtype=float).view(complex)[..., 0]
-
-
-def as_pairs(points: Points) -> Array:
-    """The inverse of `as_complex`."""
-    return np.ascontiguousarray(points)[..., None].view(float)

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.core.records import Route
@@ -18,7 +18,7 @@ from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
 from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course, speed_limits
 from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, as_pairs, interpolate
+from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, interpolate
 from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
 from kernel_sarsa_nav.planning.search import search_nearest
 

@@ -14,16 +14,10 @@ import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex, as_pairs
 from kernel_sarsa_nav.planning.budget import PER_PROBE, PER_SMOOTHING_STEP
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.polyline import (
-    as_complex,
-    as_pairs,
-    direction,
-    resample,
-    with_headings,
-)
+from kernel_sarsa_nav.planning.polyline import direction, resample, with_headings
 from kernel_sarsa_nav.planning.proximity import (
     CENTRING_REACH,
     CENTRING_SLOPE,

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.simulation.walls import Points
 
 BOX_SIZE = 0.5  # m
@@ -82,7 +82,7 @@ class Box(Obstacle):
     def outline(self) -> Array:
         """(4, 2) m: its corners, from its centre."""
         corners = self.faces()[0] - complex(self.x, self.y)
-        return np.column_stack([corners.real, corners.imag])
+        return as_pairs(corners)
 
     def faces(self) -> Points:
         """(2, 4) starts and ends of its sides, as seen from outside."""

@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Odometry, Phase, TrackingState
 from kernel_sarsa_nav.core.robot import Robot
@@ -38,7 +38,7 @@ def random_path(random: Random) -> Array:
         corner = random.choices((0.0, 0.8, 2.0), (6, 1, 1))[0] * random.uniform(-1.0, 1.0)  # rad
         turns += [curvature * PATH_SPACING] * steps + [corner]
     z = np.cumsum(PATH_SPACING * np.exp(1j * np.cumsum(turns[:-1])))
-    return np.column_stack([z.real, z.imag]) - [z[0].real, z[0].imag]
+    return as_pairs(z) - [z[0].real, z[0].imag]
 
 
 class EpisodeSampler:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
-from kernel_sarsa_nav.estimation.map_fit import MapFitter, View
+from kernel_sarsa_nav.estimation.map_fit import MapFit, MapFitter, View
 from kernel_sarsa_nav.estimation.motion_estimator import Motion
 from kernel_sarsa_nav.estimation.odometry_gate import Step
 from kernel_sarsa_nav.estimation.place_search import PlaceSearch, distinct
@@ -112,3 +112,12 @@ def test_the_drift_that_it_has_learned_carries_it_on_without_landmarks():
         if tick < 400:
             filter_.correct(np.array(filter_.pose.inverse().compose(truth)), 1e4 * np.eye(3))
     assert math.dist(filter_.pose[:2], truth[:2]) < 0.1  # the wheels alone: 1 m
+
+
+def test_a_place_beats_the_believed_one_only_by_turning_beams_into_hits():
+    believed = MapFit(returns=200, hits=150, through=30, short=0, blocked=0, on_floor=True)
+    true_place = believed._replace(hits=180, through=0)
+    suits_moved_furniture = believed._replace(through=0, short=30)
+    assert suits_moved_furniture.score > believed.lenient_score + 0.2
+    assert true_place.beats(believed, 0.2)
+    assert not suits_moved_furniture.beats(believed, 0.2)

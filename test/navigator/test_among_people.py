@@ -80,6 +80,13 @@ def test_it_does_not_brush_the_body_of_someone_whose_legs_it_would_clear(facing,
     assert (loop.command.reason, loop.base.contacts) == ("a person is in the way", 0)
 
 
+@pytest.mark.parametrize(("aside", "stands"), [(0.67, True), (0.8, False)])
+def test_it_stands_while_someone_brushes_briskly_past(aside, stands):
+    person = Person([(11, 4 + aside), (0.6, 4 + aside)], 1.2, Manner.BUMPS, math.inf)
+    _, rows = meet(HALL, person, follow=True)
+    assert (rows[np.abs(rows[:, 2] - 0.3).argmin(), 0] < 0.02) == stands
+
+
 def test_after_waiting_for_someone_it_does_not_drive_a_part_of_its_plan_again():
     crossroads = drawn((0.5, 3.2, 11.5, 4.8), (4.4, 0.5, 5.6, 7.5))
     person = Person([(5, 0.8), (5, 7.2)], 0.8, Manner.HEEDLESS, math.inf, delay=13)

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 from scipy.ndimage import minimum_filter
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.grid import OccupancyGrid
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.core.records import Scan
@@ -130,7 +130,7 @@ def _scans(run: Run, budget: float) -> dict[str, str]:
     return {
         "times": _packed([scan.time - run.states[0, 0] for scan in scans]),
         "ends": _packed(np.cumsum([len(each) for each in returns]), "<i4"),
-        "points": _packed(np.column_stack([points.real, points.imag]).round(), "<i2"),
+        "points": _packed(as_pairs(points).round(), "<i2"),
     }
 
 

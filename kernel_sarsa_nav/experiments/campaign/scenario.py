@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
@@ -138,7 +138,7 @@ SHAPES: dict[str, Callable[[Random], Points]] = {
 
 def _placed(points: Points, place: Pose) -> Array:
     points = complex(place.x, place.y) + points * cmath.rect(1.0, place.yaw)
-    return np.column_stack([points.real, points.imag])
+    return as_pairs(points)
 
 
 def _response(random: Random) -> BaseResponse:
