@@ -115,7 +115,7 @@ def test_the_drift_that_it_has_learned_carries_it_on_without_landmarks():
 
 
 def test_a_place_beats_the_believed_one_only_by_turning_beams_into_hits():
-    believed = MapFit(returns=200, hits=150, through=30, short=0, blocked=0, on_floor=True)
+    believed = MapFit(Pose(), None, 200, hits=150, through=30, short=0, blocked=0, on_floor=True)
     true_place = believed._replace(hits=180, through=0)
     suits_moved_furniture = believed._replace(through=0, short=30)
     assert suits_moved_furniture.score > believed.lenient_score + 0.2

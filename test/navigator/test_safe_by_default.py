@@ -68,6 +68,12 @@ def test_someone_who_walks_in_past_range_min_is_not_driven_into(reading, start):
     assert (scene.stands(8), scene.base.contacts) == (True, 0)
 
 
+def test_what_darts_past_the_laser_on_an_open_floor_is_seen_to_have_gone():
+    scene = Scene(LINE, [Disc(NOSE + 0.045, -1.5, 0.04, velocity=(0, 1.5))])
+    scene.hold(2)
+    scene.arrives()
+
+
 def test_something_that_turns_up_within_range_min_stops_it():
     scene = near_sighted(-math.inf, [])
     scene.navigator.disable()
