@@ -190,6 +190,7 @@ class Journey:
             self.route = self._move_without_a_course(now, isinstance(error, OutOfReachError))
             if self.route is None:
                 raise
+            self._held.restart()
         else:
             course = self._keeper.course
             assert course is not None

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from scipy.spatial import cKDTree
 
-from kernel_sarsa_nav.core.arrays import Array, as_pairs
+from kernel_sarsa_nav.core.arrays import Array, as_complex, as_pairs
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.core.records import Route
@@ -28,6 +28,7 @@ REVERSING_COST = 3.0  # m ahead that it would rather drive than 1 m that it cann
 LONGEST_WAY_OUT = 1.6  # m from where the map forbids the robot to be
 PASSING_ROOM = 0.3  # m from the circle round the robot to the body of someone who goes by
 FARTHEST_REFUGE = 12.0  # m
+SAME_WAY = 0.05  # share of a move's length
 WORTH_A_LOOK, IN_VIEW = 2.5, 0.3  # m away, and rad from straight ahead
 
 
@@ -54,16 +55,22 @@ class Recovery:
 
         Only a robot that is stuck reverses blind.
         """
-        return self._first_untried(self._moves(costmap, pose, can_turn, stuck))
+        room = [] if can_turn else [self._make_room(costmap, pose, blind=stuck)]
+        return self._first_untried(chain(room, self._steps_clear(costmap, pose) if stuck else ()))
 
     def look_at(self, costmap: Costmap, pose: Pose, place: complex) -> Route | None:
-        """A turn on the spot to face something close by, which may have gone unseen."""
+        """A turn on the spot to face something close by, which may have gone unseen.
+
+        If the guard has refused that, it is a step clear.
+        """
         offset = place - complex(pose.x, pose.y)
         yaw = cmath.phase(offset)
         if abs(offset) > WORTH_A_LOOK or abs(wrap_angle(yaw - pose.yaw)) < IN_VIEW:
             return None
         facing = np.array([pose._replace(yaw=yaw)])
-        return Route(facing) if map_allows(costmap, pose, facing) else None
+        if not map_allows(costmap, pose, facing):
+            return None
+        return self._first_untried(chain([Route(facing)], self._steps_clear(costmap, pose)))
 
     def way_out(self, costmap: Costmap, pose: Pose) -> Route | None:
         """The shortest, from a keep-out zone or a wall of the map that the robot stands in."""
@@ -91,9 +98,8 @@ class Recovery:
         all_ways = np.vstack([straight, came, self._trail.poses()[:, :2]])
         up_to_it = straight[: math.ceil(distance / SPACING) + 1]
         moves = (self._to_refuge(costmap, pose, person, way) for way in (all_ways, up_to_it))
-        was_held = bool(self._refused)  # and may have to step clear, before it can make way
-        clear = self._moves(costmap, pose, can_turn=True, stuck=was_held)
-        return self._first_untried(chain(moves, clear))
+        clear = self._steps_clear(costmap, pose)
+        return self._first_untried(chain(clear, moves) if self._refused else chain(moves, clear))
 
     def _first_untried(self, moves: Iterable[Route | None]) -> Route | None:
         """Once the guard has refused them all there is none, and then they begin anew."""
@@ -126,21 +132,16 @@ class Recovery:
             return back or self._make_room(costmap, pose, blind=False)
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
 
-    def _moves(
-        self, costmap: Costmap, pose: Pose, can_turn: bool, stuck: bool
-    ) -> Iterator[Route | None]:
-        """Best first. Each is worked out only if it is asked for."""
-        if not can_turn:
-            yield self._make_room(costmap, pose, blind=stuck)
-        if stuck and costmap.turning_room(np.array([pose[:2]]))[0] <= SPARE_ROOM:
-            reach = costmap.footprint.radius + costmap.margin + AMPLE
-            near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
-            if len(near) and near[costmap.footprint.outside(near).argmin()].real < 0:
-                yield self._step(costmap, pose, reverse=False)
-            yield self._back_out(costmap, pose, to_turn=False)
-            if can_turn:
-                yield self._make_room(costmap, pose, blind=True)
-            yield self._step(costmap, pose, reverse=True)
+    def _steps_clear(self, costmap: Costmap, pose: Pose) -> Iterator[Route | None]:
+        """For a robot that is wedged in, best first. Each is worked out only if it is asked for."""
+        if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
+            return
+        reach = costmap.footprint.radius + costmap.margin + AMPLE
+        near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
+        behind = len(near) > 0 and near[costmap.footprint.outside(near).argmin()].real < 0
+        yield self._step(costmap, pose, reverse=not behind)
+        yield self._back_out(costmap, pose, to_turn=False)
+        yield self._make_room(costmap, pose, blind=True)
 
     def _make_room(self, costmap: Costmap, pose: Pose, blind: bool) -> Route | None:
         """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
@@ -197,8 +198,10 @@ def map_allows(costmap: Costmap, pose: Pose, poses: Array) -> bool:
 
 
 def _alike(one: Route, other: Route) -> bool:
-    ends = one.poses[[0, -1], :2] - other.poses[[0, -1], :2]
-    return one.reverse == other.reverse and bool(np.abs(ends).max() < LEAST_STEP / 2)
+    """A short move that leads a little to one side is another, as it begins with a turn."""
+    (start, end), (other_start, other_end) = (as_complex(m.poses[[0, -1]]) for m in (one, other))
+    same_way = abs((end - start) - (other_end - other_start)) <= SAME_WAY * abs(end - start)
+    return bool(one.reverse == other.reverse and abs(start - other_start) < SPACING and same_way)
 
 
 def _trail_behind(costmap: Costmap, trail: Array, pose: Pose) -> Array:

@@ -122,6 +122,20 @@ def test_it_makes_way_for_someone_who_is_cornered_and_keeps_stepping_to_and_fro(
     assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
 
 
+@pytest.mark.parametrize(
+    ("came", "yaw", "away"), [(0.8, -0.7, 0.68), (0.0, 0.4, 0.69), (3, 0, 0.72)]
+)
+def test_it_gets_away_from_someone_who_waits_too_close_for_it_to_turn(came, yaw, away):
+    loop = loop_in(DOOR, (5.25 - abs(math.cos(came)), 4 + math.sin(came), came))
+    loop.driver.go_to(5.25, 4, yaw)
+    loop.run_to_end(20)
+    path = [(loop.state.x + away, loop.state.y), (0.8, 4)]
+    loop.base.world.obstacles.append(Person(path, 1.0, Manner.WAITS, math.inf))
+    loop.driver.go_to(9, 4)
+    loop.run_to_end(60)
+    assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)
+
+
 def test_someone_who_stays_in_the_door_is_named_with_their_place():
     loop = loop_in(DOOR, START, [Person([(6, 4), (0, 4)], delay=math.inf)])
     loop.driver.go_to(*GOAL)

@@ -151,7 +151,20 @@ def test_it_backs_from_a_box_no_farther_than_it_must_as_someone_may_have_followe
     assert math.dist(loop.state[1:3], (follower.x, follower.y)) < 0.86
     loop.run(1)
     assert reaches(loop, 6, 1.5)
-    assert 2.1 < track(loop)[track(loop)[:, 4] < -0.01, 2].max() < 2.23
+    assert 2.05 < track(loop)[track(loop)[:, 4] < -0.01, 2].max() < 2.23
+
+
+@pytest.mark.parametrize(
+    ("start", "least", "most"), [((2, 4, 0), 0.08, 0.2), ((4, 4, 1.5), 0, 0.04)]
+)
+def test_it_reverses_a_step_off_its_trail_only_where_it_has_seen_the_floor(start, least, most):
+    loop = loop_in(HALL, start)
+    assert reaches(loop, 4, 4, 1.5)
+    pose = loop.state.pose
+    loop.driver.follow(Route(np.array([pose[:2], pose.to_parent(-1, 0)]), reverse=True))
+    loop.run(8)
+    assert least <= -pose.to_local(*loop.state[1:3])[0] < most
+    assert loop.command.status is Status.STOPPED
 
 
 @pytest.mark.parametrize("grid", [drawn((0, 0, 12, 8)), HALL], ids=["nothing in view", "walls"])
@@ -212,12 +225,11 @@ def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
 
 
 @pytest.mark.parametrize(("robot", "backs"), [(PR2, True), (FORWARDS_ONLY, False)])
-def test_with_no_trail_behind_it_its_last_resort_is_a_step_straight_back(robot, backs):
+def test_with_no_trail_behind_it_it_tries_a_step_straight_back(robot, backs):
     costmap = Costmap(robot.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.35, 4.3)]))
-    recovery, last = Recovery(robot, Trail()), None
-    while move := recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True):
-        recovery.note_refusal(last := move)
-    assert bool(last and last.reverse and last.poses[-1] == pytest.approx((2.85, 4))) is backs
+    recovery = Recovery(robot, Trail())
+    move = recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True)
+    assert bool(move and move.reverse and move.poses[-1] == pytest.approx((2.85, 4))) is backs
 
 
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():

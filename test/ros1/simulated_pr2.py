@@ -173,7 +173,9 @@ class SimulatedPr2:
         if tick % 3 == 0:
             filtered = transform("/odom_combined", "/base_footprint", self.x, self.y, self.yaw)
             localised = transform("/map", "/odom_combined", *MAP_OFFSET)
-            self.publish("tf", TFMessage([filtered, localised] if self.has_localiser else [filtered]))
+            self.publish(
+                "tf", TFMessage([filtered, localised] if self.has_localiser else [filtered])
+            )
         if tick % 5 == 0:
             self.scan.header.stamp = rospy.Time.now()
             self.scan.ranges = [self.range_of(beam) for beam in range(BEAMS)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingPath
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import clamp
@@ -17,6 +17,10 @@ SETTLING = 0.25  # s for which a base still creeps when it has all but stopped
 INSIDE = 0.01  # m within the outline, which range noise does not reach
 WANDER = 0.12  # m to either side of the trail; the laser has seen that strip on the way in
 OVERRUN = 0.03  # m beyond the trail, so that it can come back to where it started
+STEP_BACK = 0.15  # m off the trail, as after a turn on the spot, where the laser has seen the floor
+UNSEEN_POSES = (
+    15  # the oldest of the trail, 0.75 m or a quarter turn, whose surroundings it has not
+)
 
 
 class Obstacles:
@@ -61,9 +65,13 @@ class Obstacles:
 
 
 def ends_on_trail(footprint: Footprint, pose: Pose, trail: Array, path: StoppingPath) -> bool:
-    """Whether a path from `pose` leaves the robot's back within its outline at (n, 3) poses."""
+    """Whether a path from `pose` leaves the robot's back in or by its outline at (n, 3) poses."""
+
+    def off(corners: Points, poses: Array) -> float:
+        ends = pose.points_to_parent(path.origins[-1] + corners * np.exp(1j * path.turn))
+        outside = footprint.clearances(ends, as_complex(poses), poses[:, 2])
+        return float(outside.min(axis=0, initial=np.inf).max())
+
     back = footprint.corners[footprint.corners.real < 0]
-    back = back - 1j * np.clip(back.imag, -WANDER, WANDER)
-    back = pose.points_to_parent(path.origins[-1] + back * np.exp(1j * path.turn))
-    outside = footprint.clearances(back, trail[:, 0] + 1j * trail[:, 1], trail[:, 2])
-    return bool(outside.min(axis=0, initial=np.inf).max() < OVERRUN)
+    narrowed = back - 1j * np.clip(back.imag, -WANDER, WANDER)
+    return off(narrowed, trail) < OVERRUN or off(back, trail[:-UNSEEN_POSES]) < STEP_BACK
