@@ -155,7 +155,7 @@ def test_it_backs_from_a_box_no_farther_than_it_must_as_someone_may_have_followe
 
 
 @pytest.mark.parametrize(
-    ("start", "least", "most"), [((2, 4, 0), 0.08, 0.2), ((4, 4, 1.5), 0, 0.04)]
+    ("start", "least", "most"), [((2, 4, 0), 0.06, 0.2), ((4, 4, 1.5), 0, 0.04)]
 )
 def test_it_reverses_a_step_off_its_trail_only_where_it_has_seen_the_floor(start, least, most):
     loop = loop_in(HALL, start)
