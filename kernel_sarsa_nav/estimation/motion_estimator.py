@@ -182,10 +182,10 @@ class MotionEstimator:
         if then := _interpolate([*self._history, (now, pose)], time):
             points = pose.points_to_local(then.points_to_parent(points))
         found = self._matcher.measure(
-            points, pose, np.square(self._deviations), np.array(self._by_model)
+            points, pose, np.square(self._deviations), np.array(self._by_model), math.isnan(now)
         )
         self._by_model = Pose()
-        if found is None:  # the scan is now the keyframe
+        if found is None:  # the scan is now the keyframe, unless the pose is a guess
             self._deviations, self._measured = [LEAST_DEVIATION] * 3, [False] * 3
             return pose
         # What a scan cannot measure, the next will not either, so it must not call for one.

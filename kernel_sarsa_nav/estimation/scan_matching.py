@@ -132,7 +132,9 @@ class ScanMatcher:
         self._pose, self._flat = Pose(), 0.0  # the share of its points that lay on surfaces
         self._surfaces = Surfaces.of(np.empty(0, complex))  # in the frame of the poses
 
-    def measure(self, points: Points, pose: Pose, variances: Array, other: Array) -> Match | None:
+    def measure(
+        self, points: Points, pose: Pose, variances: Array, other: Array, guessed: bool = False
+    ) -> Match | None:
         """The best match near a predicted pose, or None if there is none.
 
         Args:
@@ -140,6 +142,8 @@ class ScanMatcher:
             pose: The prediction.
             variances: Its own, ahead, to the left and in its heading.
             other: A second correction to start from, such as the base model's.
+            guessed: No odometry bears the prediction out. The scan then does not become the
+                keyframe, which would overrule the odometry when that returns.
         """
         best = None
         if min(len(points), len(self._surfaces.points)) > 2 * LEAST_INFORMATION:
@@ -154,7 +158,7 @@ class ScanMatcher:
         if best is not None:
             pose = pose.compose(Pose(*best.correction.tolist()))
         moved = sum(map(abs, self._pose.step_to(pose)))
-        if (
+        if not guessed and (
             best is None
             or best.inliers < KEYFRAME_INLIERS * self._flat
             or moved > KEYFRAME_DISTANCE

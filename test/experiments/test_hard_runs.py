@@ -10,7 +10,7 @@ from kernel_sarsa_nav import Policy
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.robot import BaseResponse, Robot
 from kernel_sarsa_nav.experiments.campaign.faults import InjectedFault, Kind
-from kernel_sarsa_nav.experiments.campaign.scenario import FOR_EVER, TIGHT, Scenario
+from kernel_sarsa_nav.experiments.campaign.scenario import FOR_EVER, TIGHT, Scenario, scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 from kernel_sarsa_nav.simulation.walls import Walls
 
@@ -145,4 +145,10 @@ def test_it_breaks_no_rule(name, later):
     case = HARD_RUNS[name]
     faults = tuple(fault._replace(tick=fault.tick + later) for fault in case.faults)
     case = replace(case, seed=later, faults=faults, one_pose=not later)
+    assert run_trial(POLICY, case).violations == {}
+
+
+def test_a_turn_made_in_a_pause_that_ends_with_garbage_does_not_swing_its_tail_into_a_wall():
+    case = scenario(11_006_100)
+    assert [fault.kind for fault in case.faults] == [Kind.PAUSE, Kind.GARBAGE, Kind.DELAY]
     assert run_trial(POLICY, case).violations == {}
