@@ -89,7 +89,8 @@ class Recovery:
         """To the nearest place that someone on the `course` can pass, and facing them from there.
 
         They are expected to come the way that the robot has come, or straight on. If it can get to
-        no such place, it only leaves them the place where it stands.
+        no such place, it only leaves them the place where it stands. Once the guard has refused a
+        move, it steps clear first.
         """
         here = complex(pose.x, pose.y)
         distance, onwards = abs(here - person), (here - person) / (abs(here - person) + 1e-9)

@@ -18,9 +18,7 @@ INSIDE = 0.01  # m within the outline, which range noise does not reach
 WANDER = 0.12  # m to either side of the trail; the laser has seen that strip on the way in
 OVERRUN = 0.03  # m beyond the trail, so that it can come back to where it started
 STEP_BACK = 0.15  # m off the trail, as after a turn on the spot, where the laser has seen the floor
-UNSEEN_POSES = (
-    15  # the oldest of the trail, 0.75 m or a quarter turn, whose surroundings it has not
-)
+UNSEEN_POSES = 15  # the trail's oldest 0.75 m or quarter turn, round which it has not seen it
 
 
 class Obstacles:
