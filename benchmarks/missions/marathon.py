@@ -1,4 +1,4 @@
-"""Long drives on the Willow Garage map, up to a marathon, with everything on and nobody to help.
+"""A marathon on the Willow Garage map, shared among seeds, with everything on and nobody to help.
 
 It is patrol.py's patrol, for a distance, by the PR2 with its tilting laser, and with tables too.
 The battery drains, and is charged at the first place. Each hour the program is killed, wherever
@@ -38,8 +38,8 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.simulation.scene import Scene
 from kernel_sarsa_nav.simulation.walls import Walls
 
-DISTANCE = 8.8  # km on each seed, or some eight hours; 14.07 on each of three is a marathon
-FIRST_SEED = 12_300  # lower ones are for tuning and for patrol.py
+DISTANCE = 14.07  # km on each seed, so that three drive 42.2 km between them
+FIRST_SEED = 12_400  # lower ones are for tuning and for patrol.py
 RUNNING_TIME = 7200.0  # s on a full battery
 CHARGING_TIME = 300.0  # s from empty to full; far less than a real one's, as it only stands
 REACH = 0.3  # m from the charger, within which the cable can be plugged in
