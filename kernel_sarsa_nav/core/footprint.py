@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex
 from kernel_sarsa_nav.core.errors import InputError
 
 BODY_PADDING = 0.015  # m; range noise puts returns from the body just outside its outline
@@ -34,11 +34,11 @@ class Footprint:
         self._normals, self._offsets = normals, offsets
         if len(corners) < 3 or offsets.min() <= 0 or self.clearance(corners).max() > 1e-3:
             raise InputError("footprint must be convex, in order, and surround the base frame")
-        self.corners: Points = corners @ np.array([1, 1j])
+        self.corners: Points = as_complex(corners)
         self.radius = float(np.abs(self.corners).max())
         self.half_width = float(np.abs(self.corners.imag).max())
         # A line across each sharp corner keeps the clearance there within 8% of the distance.
-        sides = normals @ np.array([1, 1j])
+        sides = as_complex(normals)
         before = np.roll(sides, 1)
         across = (sides + before)[np.abs(np.angle(sides / before)) > 0.9]
         self._directions = np.r_[sides, across / np.abs(across)]

@@ -8,7 +8,7 @@ from random import Random
 import numpy as np
 
 from kernel_sarsa_nav.control.controller import Controller
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.frames import TransformTree
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import TICK, Odometry, Phase, Status
@@ -95,7 +95,7 @@ def trial(
 
 
 def _rms(places: Array, points: Array) -> float:
-    corners = points @ np.array([1, 1j])
+    corners = as_complex(points)
     edges, offsets = np.diff(corners), places[:, None] - corners[:-1]
     shares = ((offsets * edges.conj()).real / (np.abs(edges) ** 2 + 1e-18)).clip(0.0, 1.0)
     return math.sqrt((np.abs(offsets - shares * edges).min(axis=1) ** 2).mean())

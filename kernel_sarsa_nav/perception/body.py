@@ -30,6 +30,7 @@ class BodyFilter:
     Attributes:
         grew: Whether the last scan showed a new part of the body.
         inside: For each beam, a range in m at which it is just inside the outline.
+        laser_depth: How far the laser lies inside the outline, in m.
     """
 
     def __init__(self, footprint: Footprint, scan: Beams, depth: float) -> None:
@@ -37,9 +38,9 @@ class BodyFilter:
         self._exits = footprint.exit_ranges(scan.origin, scan.directions, BODY_PADDING)
         self._beside = scan.directions.real < AHEAD
         self.inside = np.maximum(self._exits - BODY_PADDING - 2 * DEEP, 1e-3)
+        self.laser_depth = -float(footprint.outside(np.array([scan.origin]))[0])
         # A laser on the outline looks along the body's own face.
-        on_outline = footprint.outside(np.array([scan.origin]))[0] > -2 * BODY_PADDING
-        self._first_limit = BODY_PADDING if on_outline else -DEEP
+        self._first_limit = BODY_PADDING if self.laser_depth < 2 * BODY_PADDING else -DEEP
         count = len(scan.ranges)
         self._body = np.full(count, np.nan)  # m
         self._suspect = np.full(count, np.nan)  # m; a return that may be riding along,

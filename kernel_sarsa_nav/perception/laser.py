@@ -92,7 +92,7 @@ class LaserReader:
         marks, strays = beams.marks(~(body | too_near) & (ranges < TRACKING_RANGE), self._earlier)
         free = np.where(body | too_near, 0.0, ranges)
         free[strays] = np.maximum(free[strays] - 2 * SAME_RANGE, 0.0)
-        sees_to_outline = self._footprint.outside(np.array([beams.origin]))[0] < -beams.range_min
+        sees_to_outline = body_filter.laser_depth > beams.range_min
         blind_within = -math.inf if self._reports_near or sees_to_outline else beams.range_min
         memory.clear(beams, free, uncertainty, blind_within, unread, height)
         moving = np.zeros(len(marks), bool)

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.core.arrays import Array, Mask, Points
+from kernel_sarsa_nav.core.arrays import Array, Mask, Points, as_complex
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.records import Scan
 
@@ -106,7 +106,7 @@ class Rays:
 
     def crossings(self, directions: Array) -> Points:
         """Where (n, 3) rays that go down meet the floor, in the base frame."""
-        along = (directions[:, 0] + 1j * directions[:, 1]) / -directions[:, 2]
+        along = as_complex(directions) / -directions[:, 2]
         return np.asarray(complex(*self.origin[:2]) + self.origin[2] * along, complex)
 
     def _project(self, points: Array) -> tuple[tuple[Indices, Indices], Array]:

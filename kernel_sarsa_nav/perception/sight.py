@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.sensors import TILTING_LASER, Sensor
@@ -69,7 +69,7 @@ def _shown(rays: Rays, lanes: Points) -> Array:
     A camera that sees only floor there sees no farther than that floor.
     """
     origin, points = complex(*rays.origin[:2]), rays.points[:: len(rays.points) // 4000 + 1]
-    offsets, towards = points[:, 0] + 1j * points[:, 1] - origin, lanes - origin
+    offsets, towards = as_complex(points) - origin, lanes - origin
     turned = offsets * (towards.conj() / np.abs(towards))[..., None]
     inside = np.abs(turned.imag) < SECTOR * turned.real
     floor = np.abs(points[:, 2]) < BUMP + SLOPE * np.abs(offsets)

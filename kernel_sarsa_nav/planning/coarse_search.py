@@ -13,7 +13,7 @@ from scipy.ndimage import binary_dilation, label
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.planning.lattice import Costs, Indices, tiles, window
 
 BLOCK = 10  # nodes along a side; it divides a tile's
@@ -143,6 +143,6 @@ def _graph(regions: Regions) -> csr_matrix:
     to_open = joined[:, np.flatnonzero(regions.is_open)]
     joined = (joined + to_open @ to_open.T).tocsr()
     a, b = np.repeat(np.arange(count), np.diff(joined.indptr)), joined.indices
-    centres = regions.centres @ np.array([1, 1j])
+    centres = as_complex(regions.centres)
     weights = np.abs(centres[a] - centres[b]) * (regions.costs[a] + regions.costs[b]) / 2
     return csr_matrix((weights, b, joined.indptr), shape=joined.shape)

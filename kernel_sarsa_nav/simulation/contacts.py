@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.run import Contact
 from kernel_sarsa_nav.simulation.walls import Points, distances_to_faces
 
@@ -40,7 +40,7 @@ class Body:
     """The robot's convex outline, from x, y, x, y, … in the base frame, in either direction."""
 
     def __init__(self, outline: tuple[float, ...]) -> None:
-        corners = np.reshape(outline, (-1, 2)) @ np.array([1, 1j])
+        corners = as_complex(np.reshape(outline, (-1, 2)))
         corners = corners[corners != np.roll(corners, -1)]
         if (corners.conj() * np.roll(corners, -1)).imag.sum() < 0:
             corners = corners[::-1]
@@ -54,13 +54,13 @@ class Body:
 
         A negative gap is the depth of an overlap. A positive gap to a face is a lower bound.
         """
-        origins = (poses[:, 0] + 1j * poses[:, 1])[:, None]
+        origins = as_complex(poses)[:, None]
         turns = np.exp(-1j * poses[:, 2])[:, None]
         gaps = [np.empty((len(poses), 0))]
         if faces.size:
             gaps.append(self._face_gaps((faces[:, None] - origins) * turns))
         if discs.size:
-            centres = (discs[:, 0] + 1j * discs[:, 1] - origins) * turns
+            centres = (as_complex(discs) - origins) * turns
             depths = self._beyond_sides(centres).max(axis=-1)
             distances = distances_to_faces(centres[..., None], self._sides).min(axis=-1)
             gaps.append(np.where(depths > 0, distances, depths) - discs[:, 2])

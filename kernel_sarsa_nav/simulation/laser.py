@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.laser_model import LaserModel
 from kernel_sarsa_nav.core.records import Scan
@@ -40,7 +40,7 @@ class PlanarLaser:
         if faces.size:
             np.minimum.at(ranges, *self._face_hits((faces - origin) * turn))
         if discs.size:
-            centres = (discs[:, 0] + 1j * discs[:, 1] - origin) * turn
+            centres = (as_complex(discs) - origin) * turn
             np.minimum.at(ranges, *self._disc_hits(centres, discs[:, 2]))
         if model.range_noise:
             ranges += model.range_noise * self._random.standard_normal(model.beams)

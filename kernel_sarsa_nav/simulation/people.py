@@ -8,6 +8,7 @@ from enum import Enum
 import numpy as np
 from numpy.typing import ArrayLike
 
+from kernel_sarsa_nav.core.arrays import as_complex
 from kernel_sarsa_nav.core.limits import clamp
 from kernel_sarsa_nav.simulation.obstacles import Disc
 
@@ -112,7 +113,7 @@ class Person(Pedestrian):
         rest: float = 0.0,
         delay: float = 0.0,
     ) -> None:
-        self._path = np.asarray(path, dtype=float)[:, :2] @ np.array([1, 1j])
+        self._path = as_complex(np.array(path))
         self._along = np.r_[0.0, np.cumsum(np.abs(np.diff(self._path)))]
         super().__init__(self._at(0.0), self._at(STANCE) - self._at(0.0))
         self.speed, self.manner, self.rest = speed, manner, rest
@@ -167,7 +168,7 @@ class RecordedPerson(Pedestrian):
     """
 
     def __init__(self, times: ArrayLike, path: ArrayLike) -> None:
-        self._times, self._path = np.asarray(times, float), np.asarray(path) @ np.array([1, 1j])
+        self._times, self._path = np.asarray(times, float), as_complex(np.array(path))
         self._time = max(float(self._times[0]), 0.0)
         super().__init__(self._at(self._time), self._at(self._time + 1) - self._at(self._time))
         self.since, self.until = float(self._times[0]), float(self._times[-1])

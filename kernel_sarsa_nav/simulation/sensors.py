@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.arrays import Array, Points, as_complex
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.laser_model import LaserModel
@@ -74,7 +74,7 @@ class SimulatedSensors:
         x, y, height = mounts[0, :3, 3].tolist()
         origins = np.array([[complex(*base.to_parent(x, y))] for base in bases])
         turns = np.exp(1j * np.array([[base.yaw] for base in bases]))
-        along, up = (own[..., 0] + 1j * own[..., 1]) * turns, own[..., 2]
+        along, up = as_complex(own) * turns, own[..., 2]
         up = np.where(np.abs(up) < 1e-9, 1e-9, up)
         to_floor = np.where(up < 0, -height / up, np.inf)
         ranges, origin = to_floor.copy(), complex(origins[-1, 0])

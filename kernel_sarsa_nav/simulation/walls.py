@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.grid import OCCUPIED, OccupancyGrid
 
 Points = NDArray[np.complex128]
@@ -30,7 +30,7 @@ class Walls:
     def __init__(
         self, segments: ArrayLike = (), posts: ArrayLike = (), grid: OccupancyGrid | None = None
     ) -> None:
-        ends = np.asarray(segments, dtype=float).reshape(-1, 2, 2) @ np.array([1, 1j])
+        ends = as_complex(np.reshape(segments, (-1, 2, 2)))
         ends = ends[ends[:, 0] != ends[:, 1]].T
         outlines = [] if grid is None else [_outline(grid)]
         self.faces: Points = np.hstack([ends, ends[::-1], *outlines])  # (2, F) starts and ends

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import as_complex
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.tracking.plan import Plan
@@ -52,7 +53,7 @@ def way_back(plan: Plan, x: float, y: float, farthest: float) -> Plan | None:
 def _leads_along(trail: Trail, plan: Plan, s: float) -> bool:
     """Whether the robot has come along `plan` to the arc length `s`."""
     behind = [complex(*plan.point_at(at)) for at in np.linspace(max(s - RECALLED, 0), s, 20)]
-    driven = trail.poses() @ np.array([1, 1j, 0])
+    driven = as_complex(trail.poses())
     gaps = np.abs(np.subtract.outer(behind, driven)).min(axis=1, initial=math.inf)
     return bool(gaps.max() <= min(NEAR_PLAN, abs(behind[0] - behind[-1]) / 2 + s / 10))
 

@@ -8,7 +8,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.errors import InputError
 from kernel_sarsa_nav.core.geometry import wrap_angle
 from kernel_sarsa_nav.core.records import MAX_SPEED, Route
@@ -162,7 +162,7 @@ class Plan:
 
     def _cusps(self) -> list[float]:
         """Arc lengths of the tips: the sharpest point of each reversal."""
-        arcs, z = self.arcs, self.points @ np.array([1, 1j])
+        arcs, z = self.arcs, as_complex(self.points)
         incoming = z - np.interp(arcs - CUSP_SPAN, arcs, z)
         outgoing = np.interp(arcs + CUSP_SPAN, arcs, z) - z
         turn = np.abs(np.angle(outgoing * incoming.conj()))

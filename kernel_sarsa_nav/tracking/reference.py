@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.limits import Limits, clamp
 from kernel_sarsa_nav.tracking.plan import Plan
 from kernel_sarsa_nav.tracking.smoothing import Points, smooth
@@ -150,7 +150,7 @@ def _even_arcs(plan: Plan, start: float, end: float) -> tuple[Array, float]:
 def _points(plan: Plan, arcs: Array) -> Points:
     first, last = np.searchsorted(plan.arcs, arcs[[0, -1]], side="right")
     piece = slice(first - 1, last + 1)
-    return np.interp(arcs, plan.arcs[piece], plan.points[piece] @ np.array([1, 1j]))
+    return np.interp(arcs, plan.arcs[piece], as_complex(plan.points[piece]))
 
 
 def _sampled(plan: Plan, arcs: Array) -> tuple[Points, Array, Array]:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.linalg import solveh_banded
 from scipy.ndimage import minimum_filter1d, uniform_filter1d
 
-from kernel_sarsa_nav.core.arrays import Array, as_pairs
+from kernel_sarsa_nav.core.arrays import Array, as_complex, as_pairs
 
 Points = NDArray[np.complex128]  # x + iy, in m
 
@@ -74,7 +74,7 @@ def _least_squares(points: Points, penalties: Array) -> Points:
     # The shift from the points is solved for, which keeps its digits far from the origin.
     pull = np.convolve(penalties * np.diff(points, 3), THIRD_DIFFERENCE)
     shift = solveh_banded(bands, as_pairs(pull), lower=True)
-    return points - shift @ np.array([1, 1j])
+    return points - as_complex(shift)
 
 
 def _distances(curve: Points, points: Points, reach: int) -> Array:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 import numpy as np
 
+from kernel_sarsa_nav.core.arrays import as_complex
 from kernel_sarsa_nav.tracking.plan import Plan
 
 SHARP = 0.35  # rad; a smaller turn at one point belongs to a curve
@@ -37,7 +38,7 @@ class StaircaseFilter:
         self._searched, reach = (start, end), SPAN + MAX_STEP
         first, last = np.searchsorted(self.plan.arcs, (start - reach, end + reach))
         piece = slice(max(first - 1, 0), last + 1)
-        edges = np.diff(self.plan.points[piece] @ np.array([1, 1j]))
+        edges = np.diff(as_complex(self.plan.points[piece]))
         turns = np.angle(edges[1:] * edges[:-1].conj())
         sharp = np.abs(turns) > SHARP
         arcs, turns = self.plan.arcs[piece][1:-1][sharp], turns[sharp]

@@ -30,7 +30,7 @@ class Obstacles:
     def __init__(self, footprint: Footprint, marks: Array, margin: float, extra: float) -> None:
         self._footprint, self._margin, self._extra = footprint, margin, extra
         self._least = max(margin - CRAWL_ALLOWANCE, LEAST_MARGIN)
-        self._points, self._radii = marks[:, 0] + 1j * marks[:, 1], marks[:, 2]
+        self._points, self._radii = as_complex(marks), marks[:, 2]
         self._speeds, self._now = marks[:, 3], footprint.outside(self._points)
 
     @property

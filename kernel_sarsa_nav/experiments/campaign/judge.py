@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array
+from kernel_sarsa_nav.core.arrays import Array, as_complex
 from kernel_sarsa_nav.core.footprint import Footprint
 from kernel_sarsa_nav.core.geometry import Pose, wrap_angle
 from kernel_sarsa_nav.core.limits import ARRIVAL_ANGULAR_SPEED, ARRIVAL_LINEAR_SPEED
@@ -123,7 +123,7 @@ class Judge:
         tracking = self._robot.tracking
         distance = math.dist(state[1:3], plan[-1, :2])
         turn = abs(wrap_angle(state.yaw - plan[-1, 2])) if plan.shape[1] == 3 else 0.0
-        points = plan[:, 0] + 1j * plan[:, 1]
+        points = as_complex(plan)
         left_out = np.abs(np.subtract.outer(points, self._track)).min(axis=1).max()
         if (
             distance >= tracking.xy_goal_tolerance + math.hypot(error.x, error.y)
