@@ -217,6 +217,15 @@ def test_a_move_that_the_guard_has_refused_comes_again_only_after_the_others():
     assert (again.reverse, *again.poses[-1]) == moves[0]
 
 
+def test_once_the_guard_has_refused_a_turn_to_look_it_steps_clear():
+    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(2.76, 4.38)]))
+    recovery, pose, left = Recovery(PR2, Trail()), Pose(3, 4, 0), 3 + 5j
+    turn = recovery.look_at(costmap, pose, left)
+    assert turn.poses[-1] == pytest.approx((3, 4, math.pi / 2))
+    recovery.note_refusal(turn)
+    assert recovery.look_at(costmap, pose, left).poses[-1] == pytest.approx((3.15, 4))
+
+
 @pytest.mark.parametrize(("behind", "backs"), [([], True), ([(2.6, 4.0)], False)])
 def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
     costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.2, 4.31), *behind]))

@@ -3,6 +3,7 @@
 import signal
 import time
 
+import numpy as np
 import psutil
 import pytest
 from geometry_msgs.msg import PoseWithCovarianceStamped, TransformStamped, Twist, Vector3
@@ -67,9 +68,12 @@ def test_sensors_come_up_and_a_pose_estimate_goes_down(rig, robot, driver):
     rig.wait_until(lambda: odometry and scans and len(tf) > 5 and halted and halted[-1].data)
     assert (odometry[-1].header.frame_id, odometry[-1].child_frame_id) == ("odom", "")
     assert odometry[-1].pose.pose.position.x > 0
-    ranges = scans[0].ranges  # it drives along a hall, with walls 4 m to the right and 5 m left
-    assert len(ranges) == 1040
-    assert (min(ranges[:400]), min(ranges[-400:])) == pytest.approx((4.0, 5.0), abs=1e-3)
+    scan = scans[0]  # it drives along a hall of 12 m, with walls 4 m to the right and 5 m left
+    angles = scan.angle_min + scan.angle_increment * np.arange(1040)
+    x, y = np.array(scan.ranges) * (np.cos(angles), np.sin(angles))
+    to_walls = np.abs([y + 4, y - 5, x - x.max(), x - x.max() + 12])
+    assert to_walls.min(axis=0).max() < 1e-3
+    assert (y.min(), y.max()) == pytest.approx((-4.0, 5.0), abs=1e-3)
     links = {(t.header.frame_id, t.child_frame_id) for m in tf for t in m.transforms}
     assert {("map", "odom_combined"), ("base_footprint", "link_44")} <= links
 
