@@ -179,7 +179,7 @@ def main(robot="builtin", hours=8.0, seeds=3, tables=0, verdicts=True):
         "blocked": sum(each.blocked for each in outcomes),
         "standstill": f"{max(each.standstill for each in outcomes):.0f}",
     }
-    figures = figures_of(title, outcomes) | {"hours": f"{args.hours * args.seeds:.3g}"}
+    figures = figures_of(title, outcomes)
     publish(figures | judged if verdicts else figures)
 
 

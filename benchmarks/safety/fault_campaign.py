@@ -11,7 +11,7 @@ from kernel_sarsa_nav.experiments.campaign.judge import Violation
 from kernel_sarsa_nav.experiments.campaign.scenario import scenario
 from kernel_sarsa_nav.experiments.campaign.trial import run_trial
 
-FIRST_UNSEEN_SEED = 11_000_000  # those below it have been used to mend the guard
+FIRST_UNSEEN_SEED = 12_000_000  # those below it have been used to mend the guard
 BATCH = 250  # runs that a process takes at a time
 PUBLISHED = {  # a figure of the manual: its count
     "runs": "runs",
