@@ -1,17 +1,20 @@
-"""The marks that are made in depth of someone's body go with their legs.
+"""The marks that are made in depth of a body go with the legs that it stands on.
 
 A body sticks out beyond its legs. Once it has left from close by, a camera or a tilting laser may
 never see its place empty, but a level laser does. So each such mark keeps its overhang: how far it
 was from a level laser's mark, seen from above. It goes when none is that near any more.
+
+Any legs will do, as a person is often recognised too late. Those of a table simply stay.
 """
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, as_pairs
 from kernel_sarsa_nav.perception.distances import in_space, to_nearest
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
-BODY = 0.4  # m from the nearest leg that shows, and from the middle of a track
+BODY = 0.4  # m from the nearest leg that shows
 FLUSH = 0.08  # m from a level laser's mark, within which a return is of the same thing
 KNEE = 0.3  # m; a lower mark may be of a bag, and goes only with a body that was right over it
 SAME_PLACE = 0.03  # m
@@ -22,16 +25,18 @@ SAME_SURFACE = 0.4, 0.08  # m along the floor and in height
 def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     """Those of (k, 3) returns, in m, given their distances to the level lasers' marks.
 
-    It is inf for one that stands by itself, as furniture and a drop do, or that did so before.
+    It is inf for one that stands by itself, as a drop or the middle of a table does. A place that
+    is marked already keeps a larger one, as it did not need the legs that have come since.
     """
     heights = returns[:, 2]
-    people = np.array([each.position for each in memory.people.tracks if each.may_be_person])
-    body = (heights > KNEE) & (to_level < BODY)
-    body[body] = to_nearest(as_pairs(people), returns[body, :2], BODY) < BODY
-    carried = (body | (to_level < FLUSH)) & (heights > 0)
+    carried = (to_level < np.where(heights > KNEE, BODY, FLUSH)) & (heights > 0)
+    found = np.where(carried, to_level, np.inf)
     if carried.any():
-        carried[carried] = np.isinf(to_nearest(_standing(memory), returns[carried], SAME_PLACE))
-    return np.where(carried, to_level, np.inf)
+        old = memory.from_depth
+        tree = cKDTree(in_space(memory.points[old], memory.heights[old]), balanced_tree=False)
+        same = tree.query(returns[carried], distance_upper_bound=SAME_PLACE)[1]
+        found[carried] = np.maximum(found[carried], np.append(memory.overhangs[old], 0.0)[same])
+    return found
 
 
 def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
@@ -45,16 +50,18 @@ def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
         level, marks = memory.points[~memory.from_depth], memory.points[left]
         left[left] = to_nearest(as_pairs(level), as_pairs(marks), most.max()) > most
     if left.any():
-        scale = 1 / np.repeat(SAME_SURFACE, (2, 1))
-        bare = in_space(memory.points[left], memory.heights[left])
-        left[left] = np.isinf(to_nearest(scale * _standing(memory), scale * bare, 1.0))
+        places = in_space(memory.points, memory.heights) / np.repeat(SAME_SURFACE, (2, 1))
+        left[left] = np.isinf(to_nearest(places[_furniture(memory) & ~left], places[left], 1.0))
         low = memory.from_depth & (memory.heights > 0) & (memory.heights <= KNEE)
         gone, feet = memory.points[left & (memory.heights > KNEE)], memory.points[low]
         left[low] |= np.isfinite(to_nearest(as_pairs(gone), as_pairs(feet), SAME_PLACE))
     return left
 
 
-def _standing(memory: ObstacleMemory) -> Array:
-    """(n, 3) marks made in depth that stand by themselves."""
-    chosen = memory.from_depth & np.isinf(memory.overhangs)
-    return in_space(memory.points[chosen], memory.heights[chosen])
+def _furniture(memory: ObstacleMemory) -> Mask:
+    """Which marks stand by themselves, or stick out from something that is not a person."""
+    people = np.array([each.position for each in memory.people.tracks if each.is_person], complex)
+    out = memory.from_depth & (memory.overhangs > FLUSH)
+    carried = out & np.isfinite(memory.overhangs)
+    out[carried] = np.isinf(to_nearest(as_pairs(people), as_pairs(memory.points[carried]), BODY))
+    return out
