@@ -31,3 +31,4 @@ class Guidance(NamedTuple):
     lost: Fault | None = None  # the scans do not fit the map
     sight: tuple[float, float] = (math.inf, 0.0)  # m ahead and behind that the sensors cover
     people: People = People()  # in the base frame
+    followed: bool = False  # someone may be close behind the robot

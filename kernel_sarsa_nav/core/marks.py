@@ -19,6 +19,7 @@ class Marks(NamedTuple):
     radii: Array = np.empty(0)  # m, by which the guard takes each to be larger than a point
     base: Pose = Pose()  # the base frame in odom
     people: People = People()  # in odom; those who walk have no marks here
+    followed: bool = False  # someone may be close behind the robot
 
     def people_from(self, pose: Pose) -> People:
         """The people, in the frame in which the base is at `pose`."""

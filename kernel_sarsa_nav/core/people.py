@@ -8,6 +8,7 @@ from kernel_sarsa_nav.core.arrays import Array, Mask, Points
 from kernel_sarsa_nav.core.geometry import Pose
 
 BODY_RADIUS = 0.22  # m; a laser sees only the legs, and hips and feet stick out beyond them
+FOLLOWING = 1.5  # m from the base frame
 
 
 class People(NamedTuple):
@@ -26,6 +27,12 @@ class People(NamedTuple):
     def walking(self) -> Mask:
         """Which of them do not stand."""
         return np.asarray(self.velocities != 0)
+
+    @property
+    def any_behind(self) -> bool:
+        """Whether one of them is close behind the robot, if they are in its base frame."""
+        places = self.positions
+        return bool(((np.abs(places) < FOLLOWING) & (-places.real > np.abs(places.imag))).any())
 
     def rows(self) -> Array:
         """(k, 4) x, y and the velocity along each."""

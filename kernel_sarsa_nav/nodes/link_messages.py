@@ -40,10 +40,8 @@ def guidance_message(guidance: Guidance) -> Float64MultiArray:
 def read_guidance(message: Float64MultiArray) -> Guidance:
     """The inverse of `guidance_message`."""
     (odometry, tracking, fault, sensor_fault, sees, response, *rest), rows = _unpack(message)
-    kinds, (identified, (distance, turn), confirmed, age, lost, sight, people) = (
-        TrackingState.__annotations__.values(),
-        rest,
-    )
+    identified, (distance, turn), confirmed, age, lost, sight, people, followed = rest
+    kinds = TrackingState.__annotations__.values()
     return Guidance(
         Odometry(*map(float, odometry)),
         TrackingState(*(kind(value) for kind, value in zip(kinds, tracking, strict=True))),
@@ -58,24 +56,26 @@ def read_guidance(message: Float64MultiArray) -> Guidance:
         _fault(lost),
         (sight[0], sight[1]),
         People.from_rows(people),
+        followed,
     )
 
 
 def report_message(report: RouteReport) -> Float64MultiArray:
     """A row for each mark: x, y, its serial and its radius."""
-    where, (points, serials, radii, base, people), *rest = report
-    fields = [where.odometry, where.odom_frame, where.fixes, base, people.rows().tolist(), *rest]
+    where, (points, serials, radii, base, people, followed), *rest = report
+    seen = base, people.rows().tolist(), followed
+    fields = [where.odometry, where.odom_frame, where.fixes, seen, *rest]
     return _pack(fields, np.column_stack([points.real, points.imag, serials, radii]))
 
 
 def read_report(message: Float64MultiArray) -> RouteReport:
     """The inverse of `report_message`."""
     fields, rows = _unpack(message)
-    odometry, odom_frame, fixes, base, people, base_frame, number, state, own_plans = fields
+    odometry, odom_frame, fixes, seen, base_frame, number, state, own_plans = fields
     fixes = {name: FrameFix(pose and Pose(*pose), *rest) for name, (pose, *rest) in fixes.items()}
     where = Whereabouts(Odometry(*odometry), odom_frame, fixes)
-    x, y, serials, radii = rows.reshape(-1, 4).T
-    marks = Marks(x + 1j * y, serials, radii, Pose(*base), People.from_rows(people))
+    (x, y, serials, radii), (base, people, followed) = rows.reshape(-1, 4).T, seen
+    marks = Marks(x + 1j * y, serials, radii, Pose(*base), People.from_rows(people), followed)
     return RouteReport(where, marks, base_frame, number, _state(*state), own_plans)
 
 

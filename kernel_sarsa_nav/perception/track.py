@@ -58,19 +58,19 @@ class Track:
         return self._rested < STANDING
 
     @property
+    def has_walked(self) -> bool:
+        """Whether it has ever been seen to move."""
+        return self._rested < math.inf
+
+    @property
     def is_person(self) -> bool:
         """Whether it has been seen to move, or stands on two legs."""
-        return self._rested < math.inf or self._paired >= PAIRED
+        return self.has_walked or self._paired >= PAIRED
 
     @property
     def needs_proof(self) -> bool:
         """Whether it seems to move. So does a piece of wall that is seen through a gap."""
         return abs(self.velocity) > SLOWEST and not self.walks
-
-    @property
-    def may_be_person(self) -> bool:
-        """Whether it is one, or is too new or too restless to be taken for furniture."""
-        return self.is_person or self.needs_proof or self.came or self._scans < PROOF_PERIOD
 
     def predict(self) -> None:
         """Let a tick pass."""

@@ -1,10 +1,12 @@
 """Finds people in the scans of level lasers, and follows them from one scan to the next."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Points
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.perception.beams import Beams
 from kernel_sarsa_nav.perception.legs import SeenLeg, find_legs
 from kernel_sarsa_nav.perception.track import WIDEST_STANCE, Track
@@ -14,6 +16,7 @@ SAME_PERSON = 0.3  # m between two tracks
 # Ticks for which a track outlasts its last sighting.
 UNSEEN_THING, UNSEEN_WALKER, UNSEEN_STANDING, UNSEEN_AT_HAND = 2, 15, 30, 600
 AT_HAND = 1.5  # m from the base frame, where it could turn or back into someone unseen
+COMPANY, UNACCOUNTED = 3.0, 600  # m, and ticks for which someone lost so near may be at its back
 
 
 class PeopleTracker:
@@ -25,7 +28,12 @@ class PeopleTracker:
 
     def __init__(self) -> None:
         self.tracks: list[Track] = []
-        self._count, self._robot = 0, 0j
+        self._count, self._robot, self._unaccounted = 0, Pose(), 0
+
+    @property
+    def lost_behind(self) -> bool:
+        """Whether someone has lately gone out of sight beside the robot or behind it."""
+        return self._unaccounted > 0
 
     @property
     def walkers(self) -> list[int]:
@@ -34,7 +42,10 @@ class PeopleTracker:
 
     def begin_tick(self, owners: Array) -> None:
         """Let a tick pass. `owners` are the numbers of the tracks whose marks are remembered."""
-        self.tracks = [track for track in self.tracks if _lasts(track, self._robot, owners)]
+        gone_behind = any(_has_gone_behind(track, self._robot) for track in self.tracks)
+        self._unaccounted = UNACCOUNTED if gone_behind else max(self._unaccounted - 1, 0)
+        here = complex(self._robot.x, self._robot.y)
+        self.tracks = [track for track in self.tracks if _lasts(track, here, owners)]
         for track in self.tracks:
             track.predict()
 
@@ -43,18 +54,18 @@ class PeopleTracker:
 
         Returns the number of the track that each mark belongs to, or 0.
         """
-        self._robot = complex(beams.base.x, beams.base.y)
+        self._robot, here = beams.base, complex(beams.base.x, beams.base.y)
         owners, (own, strays) = np.zeros(len(marks)), self._shared_out(find_legs(marks, beams))
         own = {track: track.without_scraps(legs) for track, legs in own.items()}
         for track, legs in own.items():
-            track.correct(legs, abs(track.position - self._robot))
+            track.correct(legs, abs(track.position - here))
             track.look_at_stance(legs, marks)
         if earlier and (seeming := [track for track in own if track.needs_proof]):
             entered = earlier.passes(np.array([track.surface for track in seeming]))
             left = beams.passes(np.array([track.left_behind for track in seeming]))
             for index in np.flatnonzero(entered | left).tolist():
                 track = seeming[index]
-                track.prove(came=entered[index] and abs(track.position - self._robot) < AT_HAND)
+                track.prove(came=entered[index] and abs(track.position - here) < AT_HAND)
         while strays:
             near = [abs(leg.centre - strays[0].centre) < WIDEST_STANCE for leg in strays]
             legs = [leg for leg, taken in zip(strays, near, strict=True) if taken]
@@ -85,6 +96,13 @@ class PeopleTracker:
             track = self.tracks[index]
             (own[track] if abs(leg.centre - track.position) < track.gate else strays).append(leg)
         return own, strays
+
+
+def _has_gone_behind(track: Track, robot: Pose) -> bool:
+    if track.missed != UNSEEN_THING or not track.has_walked:
+        return False
+    ahead, left = robot.to_local(track.position.real, track.position.imag)
+    return ahead < 0 and math.hypot(ahead, left) < COMPANY
 
 
 def _lasts(track: Track, robot: complex, owners: Array) -> bool:

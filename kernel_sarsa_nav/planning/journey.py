@@ -104,6 +104,7 @@ class Journey:
         if self._keeper.course is not None:
             self._keeper.course.advance(now.pose)
         self._braked = self._braked + elapsed if self.route is None else 0.0
+        self._recovery.followed = now.followed
         self._take_stock(now, elapsed, driving)
         if self._hindered.expired:
             self._fail(f"no way for {PATIENCE:.0f} s: {self._hindrance}")
@@ -209,7 +210,10 @@ class Journey:
                 return
         if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
-            raise NoRouteError("the robot has no room to turn, and no way to back out")
+            why = (
+                "no way to back out" if self._recovery.may_reverse else "a person may be behind it"
+            )
+            raise NoRouteError(f"the robot has no room to turn, and {why}")
         self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
     def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:

@@ -55,7 +55,7 @@ class Planner:
         self._robot = robot
         self._obstacles = ObstacleLayer()
         self._trail = Trail()
-        self.goal_number, self.people = 0, People()
+        self.goal_number, self.people, self._followed = 0, People(), False
         self._journey: Journey | None = None
         self._stamp, self._clock = math.nan, 0.0  # the clock never jumps or runs backwards
         self._unread: tuple[Marks, Pose] | None = None
@@ -155,7 +155,7 @@ class Planner:
         if not _plausible(pose):
             return
         self._unread, self.people = (marks, pose), marks.people_from(pose)
-        last_time, last_pose = self._last_marking
+        self._followed, (last_time, last_pose) = marks.followed, self._last_marking
         if self._under_way:
             due = (
                 self._clock - last_time > MARKING_PERIOD
@@ -185,8 +185,9 @@ class Planner:
             return
         if self._costmap.marks is not self._obstacles.marks.data:
             self._costmap = self._costmap.with_marks(self._obstacles.marks)
+        company = self.people, self._followed
         now = Situation(
-            self._clock, odometry.pose, odometry.v, self._costmap, odometry.omega, self.people
+            self._clock, odometry.pose, odometry.v, self._costmap, odometry.omega, *company
         )
         journey.update(now, elapsed, driving or State(Status.FOLLOWING))
         if journey.route is None and journey.take_second_look():

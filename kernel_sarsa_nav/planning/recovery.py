@@ -38,11 +38,20 @@ class Recovery:
     Args:
         robot: Its guard settings say how it may reverse.
         trail: Where it has driven, in the map frame.
+
+    Attributes:
+        followed: Someone may be close behind the robot.
     """
 
     def __init__(self, robot: Robot, trail: Trail) -> None:
         self._robot, self._trail = robot, trail
         self._refused: list[Route] = []
+        self.followed = False
+
+    @property
+    def may_reverse(self) -> bool:
+        """False while it could back into someone whom it would not see."""
+        return self._robot.looks_back or not self.followed
 
     def note_refusal(self, move: Route) -> None:
         """The guard has held the robot on that move, so another is to be tried first."""
@@ -146,8 +155,8 @@ class Recovery:
 
     def _make_room(self, costmap: Costmap, pose: Pose, blind: bool) -> Route | None:
         """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
-        ahead, may_reverse = way_on(costmap, pose), blind or self._robot.looks_back
-        back = self._back_out(costmap, pose, to_turn=True) if may_reverse else None
+        ahead, either_way = way_on(costmap, pose), blind or self._robot.looks_back
+        back = self._back_out(costmap, pose, to_turn=True) if either_way else None
         if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
             return back
         return self._exactly_along(costmap, ahead)
@@ -157,7 +166,7 @@ class Recovery:
         steps = np.linspace(0.0, -LEAST_STEP if reverse else LEAST_STEP, 3)
         way = np.array([pose.stepped(step, 0.0, 0.0) for step in steps])
         clear = costmap.clearances(way).min() >= costmap.needed_from(pose) and _leaves(costmap, way)
-        allowed = not reverse or costmap.reverse_reach > 0
+        allowed = not reverse or (costmap.reverse_reach > 0 and self.may_reverse)
         return self._exactly_along(costmap, way, reverse) if clear and allowed else None
 
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
@@ -173,7 +182,7 @@ class Recovery:
         if self._robot.looks_back:
             backs = np.arange(0.0, SEEN_BEHIND, SPACING)
             ways.append(np.array([pose.stepped(-back, 0.0, 0.0) for back in backs]))
-        for way in ways if guard.max_reverse_velocity else ():
+        for way in ways if guard.max_reverse_velocity and self.may_reverse else ():
             # The robot was there a moment ago, or sees it, so only a new overlap closes the way.
             clearances = costmap.clearances(way)
             real = solid.clearances(way) if solid else clearances

@@ -16,3 +16,4 @@ class Situation(NamedTuple):
     costmap: Costmap
     turn_rate: float = 0.0  # rad/s
     people: People = People()
+    followed: bool = False  # someone may be close behind the robot

@@ -63,6 +63,7 @@ class Guide:
         self.localisation = Localisation(follower.robot, tree, self.perception)
         self._tree, self._lost = tree, self.localisation.lost
         self._displaced = False  # it has been lost since it arrived
+        self._followed = False  # someone may be close behind the robot
         self.plans = PlanManager(follower, tree, on_refusal)
         self.planner = PlannerLink(self.plans, tree)
         self._sample = Odometry(math.nan, 0.0, 0.0, 0.0, 0.0, 0.0)
@@ -110,6 +111,7 @@ class Guide:
         localisation.tick(sample)
         self._people_in_odom = localisation.off_the_walls(perception.people())
         self.people = self._people_in_odom.moved(estimator.odometry.pose.inverse())
+        self._followed = self.people.any_behind or perception.memory.people.lost_behind
         tracking = plans.tick(sample, estimator, hemmed_in, localisation.doubtful)
         needs_no_map = plans.under_way and not self._tree.is_pinned(plans.frame)
         self._lost = None if needs_no_map else localisation.lost
@@ -132,6 +134,7 @@ class Guide:
             self._lost,
             perception.sight,
             self.people,
+            self._followed,
         )
 
     def report(self) -> None:
@@ -139,7 +142,7 @@ class Guide:
         sample, perception = self._sample, self.perception
         pose = sample.pose.compose(self.plans.correction) if sample.finite else sample.pose
         speeds = perception.estimator.odometry[4:]
-        marks = perception.marks(self._people_in_odom)
+        marks = perception.marks(self._people_in_odom)._replace(followed=self._followed)
         self.planner.tick(Odometry(sample.time, *pose, *speeds), marks)
 
     def hear(self, decision: Decision, sent: Velocities | None = None) -> None:

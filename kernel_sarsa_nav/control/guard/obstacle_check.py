@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
 from kernel_sarsa_nav.control.guard.handover import Handover
-from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, anyone_behind, within_reach
+from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, within_reach
 from kernel_sarsa_nav.control.guard.rear_bump import RearBump
 from kernel_sarsa_nav.control.guard.stopping import CRAWL, StoppingRule
 from kernel_sarsa_nav.core.footprint import Footprint
@@ -26,7 +26,7 @@ RESTART_MARGIN, RESTART_GAP, RESTART_TICKS = 0.005, 0.04, 5
 
 IN_THE_WAY = Fault(Cause.OBSTACLE, "an obstacle is in the way")
 PERSON = Fault(Cause.OBSTACLE, "a person is in the way")
-FOLLOWED = Fault(Cause.OBSTACLE, "a person was seen behind, and no sensor looks there")
+FOLLOWED = Fault(Cause.OBSTACLE, "a person may be behind, and no sensor looks there")
 HELD_BEHIND = Fault(Cause.OBSTACLE, "something behind has held it, and no sensor looks there")
 INTRUDER = Fault(Cause.OBSTACLE, "an obstacle is inside the footprint")
 SHORT_SIGHT = Fault(Cause.UNSEEN, "the sensors do not show enough of the way ahead")
@@ -131,7 +131,7 @@ class ObstacleCheck:
                 return SHORT_SIGHT
             share = found
         elif wanted[0] < 0 and not sight:
-            if anyone_behind(guidance.people):
+            if guidance.followed:
                 return FOLLOWED
             if self._bump.felt:
                 return HELD_BEHIND

@@ -12,15 +12,8 @@ TIME_GAP = 0.9  # s; so each m/s of speed needs this many metres more
 SLOW = 0.25  # m/s, at which it may always draw away from someone
 CLOSE = 0.3  # m from someone, within which it is never any faster
 BRISK, BRUSHING = 0.7, 0.2  # m/s and m; someone so fast and close can swerve in before it stops
-FOLLOWING = 1.5  # m from the base frame
 SETTLING = 0.5  # s for which it is to have stood before they reach it, as a base creeps on
 LONGEST_STOP = 3.0  # s
-
-
-def anyone_behind(people: People) -> bool:
-    """Whether someone in the base frame is close behind, and may since have come closer still."""
-    places = people.positions
-    return bool(((np.abs(places) < FOLLOWING) & (-places.real > np.abs(places.imag))).any())
 
 
 def within_reach(footprint: Footprint, people: People, longest_stop: float) -> People:
