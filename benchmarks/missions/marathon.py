@@ -1,6 +1,6 @@
 """A marathon on the Willow Garage map, shared among seeds, with everything on and nobody to help.
 
-It is patrol.py's patrol, for a distance, by the PR2 with its tilting laser, and with tables too.
+It is patrol.py's patrol, by the PR2 with its tilting laser, and with tables too.
 The battery drains, and is charged at the first place. Each hour the program is killed, wherever
 the robot is. The new one has only what a real robot keeps: the journal, its pose and its base.
 """
@@ -24,6 +24,7 @@ from benchmarks.parallel import add_jobs, in_parallel
 from benchmarks.publish import publish
 from benchmarks.tables import span
 from kernel_sarsa_nav import Command, MissionExecutor, Navigator, Policy
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.core.limits import GOAL_TOLERANCE
 from kernel_sarsa_nav.core.records import TICK
 from kernel_sarsa_nav.core.resources import OFFICE_MAP
@@ -38,13 +39,13 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.simulation.scene import Scene
 from kernel_sarsa_nav.simulation.walls import Walls
 
-DISTANCE = 14.07  # km on each seed, so that three drive 42.2 km between them
-FIRST_SEED = 12_400  # lower ones are for tuning and for patrol.py
+HOURS = 13.0  # on each seed, so that three drive 42.2 km between them
+FIRST_SEED = 12_500  # lower ones are for tuning and for patrol.py
 RUNNING_TIME = 7200.0  # s on a full battery
 CHARGING_TIME = 300.0  # s from empty to full; far less than a real one's, as it only stands
 REACH = 0.3  # m from the charger, within which the cable can be plugged in
 DOWNTIME = 10.0  # s between a kill and the next start
-STRANDED = 1800.0  # s without a visit or a charge, which end the run as needing help
+STRANDED = 1800.0  # s without a visit or a charge, after which it needs help
 
 
 class SimulatedBattery:
@@ -105,37 +106,41 @@ class Marathon:
         scene = Scene(self.robot, self.grid, mission.positions, seed=seed)
         extras = {name: getattr(args, name) for name in ("tables", "boxes", "people")}
         world = scene.world(SceneSettings(box_lifetime=BOX_LIFETIME, **extras))
-        if self.robot.simulator == "builtin":
-            world.walls = Walls(
-                grid=changed(self.grid, seed, [scene.start[:2], *mission.positions])
-            )
+        world.walls = Walls(grid=changed(self.grid, seed, [scene.start[:2], *mission.positions]))
         base = open_base(self.robot, seed, laser=True, scene=world)
         self.loop = ClosedLoop(SwitchedOff(), base, scene.start, keep=False)
-        self.first_pose = scene.start.compose(FIRST_ERROR)
+        self.told_pose = scene.start.compose(FIRST_ERROR)  # for the next start
         self.witness = Witness(self.loop, world, self.grid, self.robot)
-        self.useful_at, self.over = 0.0, False
+        self.useful_at = 0.0
+
+    @property
+    def over(self):
+        return self.loop.time >= 3600 * self.args.hours
 
     def run(self):
         loop, tally = self.loop, self.tally
         with closing(loop.base):
-            while self.run_program():
+            self.run_program()
+            while not self.over:
                 loop.run(DOWNTIME)
                 tally.restarts += 1
+                self.run_program()
             tally.contacts = list(loop.base.contact_log)
         tally.metres, tally.seconds = loop.distance, loop.time
         tally.standstill, tally.blocked = self.witness.standstill, self.witness.blocked
         return tally
 
     def run_program(self):
-        """From its start to the kill. Returns whether the marathon goes on."""
+        """From its start to the kill."""
         loop, tally = self.loop, self.tally
         policy = Policy.load(self.args.policy or self.robot.policy)
         loop.driver = navigator = Navigator(policy, self.robot, self.grid, localise=True)
         navigator.keep_pose(self.pose_file)
         if tally.restarts:
             navigator.load_base(self.base_file)
-        else:
-            navigator.set_pose(*self.first_pose)
+        if self.told_pose:
+            navigator.set_pose(*self.told_pose)
+            self.told_pose = None
         journal = Journal(self.journal, lambda: self.began + timedelta(seconds=loop.time))
         executor = MissionExecutor(navigator, journal=journal)
         executor.start(self.mission)
@@ -145,7 +150,6 @@ class Marathon:
         tally.memory.append(psutil.Process().memory_info().rss / 1e6)
         self.say(f"{loop.distance / 1000:.2f} km, {dict(tally.visits)}, {tally.memory[-1]:.0f} MB")
         loop.driver = SwitchedOff()
-        return not self.over
 
     def tick(self, executor):
         loop, battery, tally = self.loop, self.battery, self.tally
@@ -162,9 +166,15 @@ class Marathon:
             executor.resume()
         if battery.level == 0 or loop.time - self.useful_at > STRANDED:
             self.help(f"stranded with the battery at {battery.level:.0%}: {loop.command.reason}")
-            self.over = True
-        self.over |= loop.distance >= 1000 * self.args.km
+            self.rescue()
+            return True
         return self.over
+
+    def rescue(self):
+        """Someone takes it to the charger, charges it and starts it again."""
+        self.told_pose = Pose(*self.mission.charger[:2], 0.0)
+        self.loop.base.carry(self.told_pose)
+        self.battery.level, self.useful_at = 1.0, self.loop.time
 
     def judge(self, visit):
         away = math.dist(self.loop.state[1:3], visit.position)
@@ -213,8 +223,8 @@ def row_of(name, tallies):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--map", default=WILLOW)
-    parser.add_argument("--km", type=float, default=DISTANCE, help="on each seed")
-    parser.add_argument("--robot", default="builtin_tilt")
+    parser.add_argument("--hours", type=float, default=HOURS, help="on each seed")
+    parser.add_argument("--robot", default="builtin_tilt", help="one on the built-in base")
     parser.add_argument("--policy")
     parser.add_argument("--tables", type=int, default=4)
     parser.add_argument("--boxes", type=int, default=6)
@@ -225,16 +235,17 @@ def main():
     parser.add_argument("--seeds", type=int, default=3, help="how many marathons")
     parser.add_argument("--journals", type=Path, help="a folder to keep them in, by seed")
     add_jobs(parser)
-    parser.add_argument("--smoke", action="store_true", help="two metres, to see that it runs")
+    parser.add_argument("--smoke", action="store_true", help="half a minute, to see that it runs")
     args = parser.parse_args()
     if args.smoke:
-        args.map, args.km, args.seed, args.seeds = OFFICE_MAP, 0.002, 1, 1
+        args.map, args.hours, args.seed, args.seeds = OFFICE_MAP, 0.008, 1, 1
         args.tables, args.boxes, args.people, args.restart_minutes = 0, 1, 1, 0.2
     cases = [(args, seed) for seed in range(args.seed, args.seed + args.seeds)]
     tallies = list(in_parallel(marathon, cases, args.jobs))
     rows, total = [row_of(tally.seed, [tally]) for tally in tallies], row_of("All", tallies)
     table = [list(total), *(list(row.values()) for row in (*rows, total))]
     headline = {"driven": "Driven", "visits": "Visits made", "at_fault": "Of its making"}
+    headline |= {"time": "Time", "blocked": "Blocked", "help": "Help"}
     publish({"table": table} | {name: total[column] for name, column in headline.items()})
 
 
