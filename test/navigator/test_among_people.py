@@ -8,8 +8,9 @@ import pytest
 from floor_plans import HALL, PR2, drawn, loop_in
 
 from kernel_sarsa_nav import Status
+from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.simulation.contacts import Body
-from kernel_sarsa_nav.simulation.obstacles import Disc
+from kernel_sarsa_nav.simulation.obstacles import Box, Disc
 from kernel_sarsa_nav.simulation.people import Manner, Person
 
 CORRIDOR = drawn((0.2, 2.7, 11.8, 5.3))
@@ -142,3 +143,35 @@ def test_someone_who_stays_in_the_door_is_named_with_their_place():
     loop.run_to_end(120)
     assert (loop.command.status, loop.base.contacts) == (Status.FAILED, 0)
     assert loop.command.reason.endswith("a person is in the way at (6.0, 4.0)")
+
+
+def followed_into_a_passage(until):
+    """It passes someone, who walks in behind it and stays `until` then. A box closes the way."""
+    person = Person([(3.2, 6.8), (3.2, 4), (9, 4)], 0.6, Manner.WAITS, math.inf, delay=3)
+    person.until = until
+    loop = loop_in(PASSAGE, START, [person, Box(6.3, 4, 0.3, 0.8)])
+    loop.driver.follow([START[:2], (5.3, 4)])
+    loop.run_to_end(20)
+    loop.run(2)
+    assert 0.7 < loop.state.x - person.x < 1
+    return loop
+
+
+def test_it_does_not_back_into_someone_who_has_followed_it():
+    loop = followed_into_a_passage(until=math.inf)
+    loop.driver.go_to(*START[:2])
+    loop.run_to_end(40)
+    assert (loop.command.status, loop.base.contacts) == (Status.FAILED, 0)
+    assert "a person may be behind it" in loop.command.reason
+
+
+def test_it_backs_along_a_route_only_a_minute_after_someone_has_gone_behind_it():
+    loop = followed_into_a_passage(until=20)
+    loop.driver.follow(Route(np.array([loop.state[1:3], (4.5, 4)]), reverse=True))
+    loop.run(40)
+    assert loop.command.reason == "a person may be behind, and no sensor looks there"
+    assert loop.state.x > 5.2
+    loop.run(10)
+    loop.driver.follow(Route(np.array([loop.state[1:3], (4.5, 4)]), reverse=True))
+    loop.run_to_end(30)
+    assert (loop.command.status, loop.base.contacts) == (Status.ARRIVED, 0)

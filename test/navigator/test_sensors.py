@@ -343,6 +343,18 @@ def test_someone_who_leaves_from_beside_it_leaves_no_marks_that_it_could_not_see
     assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
 
 
+def test_a_body_that_was_never_taken_for_a_person_goes_with_its_legs_too():
+    legs_together = Disc(3.1, 4.9, 0.08, until=14)
+    body = Disc(3.1, 4.9, 0.22, heights=(0.8, 1.8), until=14)
+    loop = loop_in(HALL, (1.2, 4, 0), [legs_together, body], TILTING)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(13.5)
+    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() > 10
+    assert not len(loop.driver.people.positions)
+    loop.run(3)
+    assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
+
+
 @pytest.mark.parametrize("delay", [3.0, 4.2])  # at two points of a sweep
 def test_someone_who_brushes_past_before_they_are_tracked_leaves_no_marks(delay):
     person = Person([(3.5, 3.5), (3.6, 4), (7, 4)], 1.2, Manner.BUMPS, math.inf)
