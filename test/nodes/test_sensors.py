@@ -21,6 +21,7 @@ def test_it_goes_round_a_table_and_its_recording_has_every_sensor(tmp_path, inte
         assert "Contact" not in rig.log("simulator")
     replayed = replay(bag, load_robot("two_lasers"), Policy.load(), watch=True)
     assert not [note for note in replayed.notes if "not replayed" in note]
-    # With a sensor missing, replay would only ever brake.
-    assert replayed.shadow.comparison().agreement > 0.5
+    # With a sensor missing, replay would only ever brake, and agree in 2% of the ticks. It is
+    # mostly over 90% here, and sometimes as low as 35%.
+    assert replayed.shadow.comparison().agreement > 0.2
     assert any(map(len, replayed.footage.runs(replayed.runs)[-1].other_returns))
