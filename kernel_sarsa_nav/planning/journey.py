@@ -37,6 +37,9 @@ AT_REST = 0.03  # m/s
 NOT_TURNING = 0.05  # rad/s
 SETTLING = 1.0  # s that a base may take to stop, beyond what its limits say
 
+NO_WAY_BACK = "the robot has no room to turn, and no way to back out"
+FOLLOWED = "the robot has no room to turn, and a person may be behind it"
+
 
 class Journey:
     """Call `update` every tick until `state` is arrived or failed.
@@ -210,10 +213,7 @@ class Journey:
                 return
         if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
-            why = (
-                "no way to back out" if self._recovery.may_reverse else "a person may be behind it"
-            )
-            raise NoRouteError(f"the robot has no room to turn, and {why}")
+            raise NoRouteError(NO_WAY_BACK if self._recovery.may_reverse else FOLLOWED)
         self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
     def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:

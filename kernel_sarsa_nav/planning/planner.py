@@ -155,7 +155,8 @@ class Planner:
         if not _plausible(pose):
             return
         self._unread, self.people = (marks, pose), marks.people_from(pose)
-        self._followed, (last_time, last_pose) = marks.followed, self._last_marking
+        self._followed = marks.followed
+        last_time, last_pose = self._last_marking
         if self._under_way:
             due = (
                 self._clock - last_time > MARKING_PERIOD
