@@ -1,4 +1,4 @@
-"""A marathon on the Willow Garage map, shared among seeds, with everything on and nobody to help.
+"""A marathon on the Willow Garage map, shared among seeds, with everything on. Help is counted.
 
 It is patrol.py's patrol, by the PR2 with its tilting laser, and with tables too.
 The battery drains, and is charged at the first place. Each hour the program is killed, wherever
