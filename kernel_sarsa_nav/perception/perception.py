@@ -165,11 +165,12 @@ class Perception:
         positions = np.array([track.position for track in tracks], complex)
         return People(positions, np.array([each.velocity * each.walks for each in tracks], complex))
 
-    def marks(self, people: People = NOBODY) -> Marks:
-        """For the planner: the whole memory but for what moves, and `people`."""
+    def marks(self, people: People = NOBODY, followed: bool = False) -> Marks:
+        """For the planner: the whole memory but for what moves, and the robot's company."""
         memory, staying = self.memory, ~(self.memory.of_walkers | self.memory.moving)
         pose, radii = self.estimator.odometry.pose, memory.sizes(self.estimator.uncertainty)
-        return Marks(memory.points[staying], memory.serials[staying], radii[staying], pose, people)
+        points, serials = memory.points[staying], memory.serials[staying]
+        return Marks(points, serials, radii[staying], pose, people, followed)
 
     def reassure(self) -> None:
         """The operator vouches for the odometry, and that the robot touches nothing.

@@ -17,7 +17,7 @@ from kernel_sarsa_nav.planning.course import Course
 from kernel_sarsa_nav.planning.course_keeper import RETRY_PERIOD, CourseKeeper, OutOfReachError
 from kernel_sarsa_nav.planning.passing import Passing
 from kernel_sarsa_nav.planning.places import Destination
-from kernel_sarsa_nav.planning.recovery import Recovery, map_allows
+from kernel_sarsa_nav.planning.recovery import NO_WAY_BACK, Recovery, map_allows
 from kernel_sarsa_nav.planning.route_finder import END_ZONE, STEERABLE
 from kernel_sarsa_nav.planning.search import NoRouteError
 from kernel_sarsa_nav.planning.situation import Situation
@@ -36,9 +36,6 @@ MOVE_COST = 1.0  # s, the same for a move to make room
 AT_REST = 0.03  # m/s
 NOT_TURNING = 0.05  # rad/s
 SETTLING = 1.0  # s that a base may take to stop, beyond what its limits say
-
-NO_WAY_BACK = "the robot has no room to turn, and no way to back out"
-FOLLOWED = "the robot has no room to turn, and a person may be behind it"
 
 
 class Journey:
@@ -107,7 +104,6 @@ class Journey:
         if self._keeper.course is not None:
             self._keeper.course.advance(now.pose)
         self._braked = self._braked + elapsed if self.route is None else 0.0
-        self._recovery.followed = now.followed
         self._take_stock(now, elapsed, driving)
         if self._hindered.expired:
             self._fail(f"no way for {PATIENCE:.0f} s: {self._hindrance}")
@@ -205,24 +201,20 @@ class Journey:
             as_before = heading is None or abs(wrap_angle(first[0, 2] - heading)) < STEERABLE
             stuck = not can_try or (self._held.expired and as_before)
             self._held.restart()
-            self.route = self._recovery.before_setting_off(
-                now.costmap, now.pose, can_set_off, stuck
-            )
+            self.route = self._recovery.before_setting_off(now, can_set_off, stuck)
             if self.route is None and can_try:
                 self._driven = course
                 return
         if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
-            raise NoRouteError(NO_WAY_BACK if self._recovery.may_reverse else FOLLOWED)
+            raise NoRouteError(self._recovery.ban_on_reversing(now) or NO_WAY_BACK)
         self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
     def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:
         """Out of where the map forbids it to be, or of someone's way; or round to what holds it."""
         course, mapped = self._keeper.course, now.costmap.without_marks()
         if out_of_reach:
-            return (
-                self._recovery.way_out(now.costmap, now.pose) if mapped.forbids(now.pose) else None
-            )
+            return self._recovery.way_out(now) if mapped.forbids(now.pose) else None
         blockage = find_blockage(course, now)
         standoff = self._braked >= STANDOFF or self._hindered.stalled >= LONG_STANDOFF
         due, self._backs_off = self._backs_off or standoff, False
@@ -230,13 +222,13 @@ class Journey:
             return None
         move = None
         if blockage.is_person:
-            move = self._recovery.make_way(now.costmap, now.pose, blockage.place, course)
+            move = self._recovery.make_way(now, blockage.place, course)
         self._backs_off = move is not None and move.reverse
         if move is not None and not move.reverse:
             # From the refuge it may not see whether they have gone, and will have to go and look.
             self._looked_again = False
             self._hindered.update(self.remaining, SECOND_LOOK)
-        return move or self._recovery.look_at(now.costmap, now.pose, blockage.place)
+        return move or self._recovery.look_at(now, blockage.place)
 
     def _stop(self, reason: str, now: Situation) -> None:
         if self.route is not None:

@@ -21,6 +21,7 @@ from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, interpolate
 from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
 from kernel_sarsa_nav.planning.search import search_nearest
+from kernel_sarsa_nav.planning.situation import Situation
 
 SEEN_BEHIND = 6.0  # m that it backs up at a time, with a sensor that looks there
 LEAST_STEP = 0.15  # m; no more than it must, as someone may have come up behind it unseen
@@ -31,6 +32,9 @@ FARTHEST_REFUGE = 12.0  # m
 SAME_WAY = 0.05  # share of a move's length
 WORTH_A_LOOK, IN_VIEW = 2.5, 0.3  # m away, and rad from straight ahead
 
+NO_WAY_BACK = "the robot has no room to turn, and no way to back out"
+FOLLOWED = "the robot has no room to turn, and a person may be behind it"
+
 
 class Recovery:
     """Each move is a `Route` of its own, or None if there is no such move.
@@ -38,40 +42,36 @@ class Recovery:
     Args:
         robot: Its guard settings say how it may reverse.
         trail: Where it has driven, in the map frame.
-
-    Attributes:
-        followed: Someone may be close behind the robot.
     """
 
     def __init__(self, robot: Robot, trail: Trail) -> None:
         self._robot, self._trail = robot, trail
         self._refused: list[Route] = []
-        self.followed = False
 
-    @property
-    def may_reverse(self) -> bool:
-        """False while it could back into someone whom it would not see."""
-        return self._robot.looks_back or not self.followed
+    def ban_on_reversing(self, now: Situation) -> str | None:
+        """Why the robot may not reverse, whatever room there is; None if it may."""
+        if not self._robot.guard.max_reverse_velocity:
+            return NO_WAY_BACK
+        return FOLLOWED if now.followed and not self._robot.looks_back else None
 
     def note_refusal(self, move: Route) -> None:
         """The guard has held the robot on that move, so another is to be tried first."""
         self._refused.append(move)
 
-    def before_setting_off(
-        self, costmap: Costmap, pose: Pose, can_turn: bool, stuck: bool
-    ) -> Route | None:
+    def before_setting_off(self, now: Situation, can_turn: bool, stuck: bool) -> Route | None:
         """To where it can turn onto a course, if it cannot; and if it is `stuck`, a step clear.
 
         Only a robot that is stuck reverses blind.
         """
-        room = [] if can_turn else [self._make_room(costmap, pose, blind=stuck)]
-        return self._first_untried(chain(room, self._steps_clear(costmap, pose) if stuck else ()))
+        room = [] if can_turn else [self._make_room(now, blind=stuck)]
+        return self._first_untried(chain(room, self._steps_clear(now) if stuck else ()))
 
-    def look_at(self, costmap: Costmap, pose: Pose, place: complex) -> Route | None:
+    def look_at(self, now: Situation, place: complex) -> Route | None:
         """A turn on the spot to face something close by, which may have gone unseen.
 
         If the guard has refused that, it is a step clear.
         """
+        costmap, pose = now.costmap, now.pose
         offset = place - complex(pose.x, pose.y)
         yaw = cmath.phase(offset)
         if abs(offset) > WORTH_A_LOOK or abs(wrap_angle(yaw - pose.yaw)) < IN_VIEW:
@@ -79,36 +79,35 @@ class Recovery:
         facing = np.array([pose._replace(yaw=yaw)])
         if not map_allows(costmap, pose, facing):
             return None
-        return self._first_untried(chain([Route(facing)], self._steps_clear(costmap, pose)))
+        return self._first_untried(chain([Route(facing)], self._steps_clear(now)))
 
-    def way_out(self, costmap: Costmap, pose: Pose) -> Route | None:
+    def way_out(self, now: Situation) -> Route | None:
         """The shortest, from a keep-out zone or a wall of the map that the robot stands in."""
+        costmap, pose = now.costmap, now.pose
         solid = costmap.as_it_is_at(pose)
         needed = solid.needed_from(pose)
         turns = headings_from(solid, pose, needed)
         ways = arcs_to_room(costmap, pose, turns, needed, solid=solid)
         ways = (way for way in ways if _length(way) < LONGEST_WAY_OUT and _leaves(costmap, way))
         if (shortest := min(ways, key=len, default=None)) is None:
-            return self._back_out(costmap, pose, to_turn=False, solid=solid)
+            return self._back_out(now, to_turn=False, solid=solid)
         return self._exactly_along(costmap, shortest)
 
-    def make_way(
-        self, costmap: Costmap, pose: Pose, person: complex, course: Course
-    ) -> Route | None:
+    def make_way(self, now: Situation, person: complex, course: Course) -> Route | None:
         """To the nearest place that someone on the `course` can pass, and facing them from there.
 
         They are expected to come the way that the robot has come, or straight on. If it can get to
         no such place, it only leaves them the place where it stands. Once the guard has refused a
         move, it steps clear first.
         """
-        here = complex(pose.x, pose.y)
+        here = complex(now.pose.x, now.pose.y)
         distance, onwards = abs(here - person), (here - person) / (abs(here - person) + 1e-9)
         straight = as_pairs(person + onwards * np.arange(0.0, distance + 4.0, SPACING))
         came = course.poses[: course.after(course.index, distance), :2]
         all_ways = np.vstack([straight, came, self._trail.poses()[:, :2]])
         up_to_it = straight[: math.ceil(distance / SPACING) + 1]
-        moves = (self._to_refuge(costmap, pose, person, way) for way in (all_ways, up_to_it))
-        clear = self._steps_clear(costmap, pose)
+        moves = (self._to_refuge(now, person, way) for way in (all_ways, up_to_it))
+        clear = self._steps_clear(now)
         return self._first_untried(chain(clear, moves) if self._refused else chain(moves, clear))
 
     def _first_untried(self, moves: Iterable[Route | None]) -> Route | None:
@@ -119,10 +118,9 @@ class Recovery:
         self._refused.clear()
         return None
 
-    def _to_refuge(
-        self, costmap: Costmap, pose: Pose, person: complex, theirs: Array
-    ) -> Route | None:
+    def _to_refuge(self, now: Situation, person: complex, theirs: Array) -> Route | None:
         """To the nearest other place to turn in, which leaves (k, 2) points free to walk on."""
+        costmap, pose = now.costmap, now.pose
         tree, aside = cKDTree(theirs), costmap.footprint.radius + BODY_RADIUS + PASSING_ROOM
 
         def is_refuge(points: Array) -> Array:
@@ -138,36 +136,39 @@ class Recovery:
         if not isinstance(path, FittedPath):
             return None
         if not path.can_set_off:
-            back = self._back_out(costmap, pose, to_turn=True)
-            return back or self._make_room(costmap, pose, blind=False)
+            back = self._back_out(now, to_turn=True)
+            return back or self._make_room(now, blind=False)
         return Course.measured(path.poses, costmap).route(costmap, self._robot, refuge.yaw)
 
-    def _steps_clear(self, costmap: Costmap, pose: Pose) -> Iterator[Route | None]:
+    def _steps_clear(self, now: Situation) -> Iterator[Route | None]:
         """For a robot that is wedged in, best first. Each is worked out only if it is asked for."""
+        costmap, pose = now.costmap, now.pose
         if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
             return
         reach = costmap.footprint.radius + costmap.margin + AMPLE
         near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
         behind = len(near) > 0 and near[costmap.footprint.outside(near).argmin()].real < 0
-        yield self._step(costmap, pose, reverse=not behind)
-        yield self._back_out(costmap, pose, to_turn=False)
-        yield self._make_room(costmap, pose, blind=True)
+        yield self._step(now, reverse=not behind)
+        yield self._back_out(now, to_turn=False)
+        yield self._make_room(now, blind=True)
 
-    def _make_room(self, costmap: Costmap, pose: Pose, blind: bool) -> Route | None:
+    def _make_room(self, now: Situation, blind: bool) -> Route | None:
         """To where it can turn: ahead, or else back if it sees there or may go `blind`."""
-        ahead, either_way = way_on(costmap, pose), blind or self._robot.looks_back
-        back = self._back_out(costmap, pose, to_turn=True) if either_way else None
+        ahead, either_way = way_on(now.costmap, now.pose), blind or self._robot.looks_back
+        back = self._back_out(now, to_turn=True) if either_way else None
         if ahead is None or (back and REVERSING_COST * _length(back.poses) < _length(ahead)):
             return back
-        return self._exactly_along(costmap, ahead)
+        return self._exactly_along(now.costmap, ahead)
 
-    def _step(self, costmap: Costmap, pose: Pose, reverse: bool) -> Route | None:
+    def _step(self, now: Situation, reverse: bool) -> Route | None:
         """A little way straight on or back. The guard knows how far back the floor is known."""
+        if reverse and self.ban_on_reversing(now):
+            return None
+        costmap, pose = now.costmap, now.pose
         steps = np.linspace(0.0, -LEAST_STEP if reverse else LEAST_STEP, 3)
         way = np.array([pose.stepped(step, 0.0, 0.0) for step in steps])
         clear = costmap.clearances(way).min() >= costmap.needed_from(pose) and _leaves(costmap, way)
-        allowed = not reverse or (costmap.reverse_reach > 0 and self.may_reverse)
-        return self._exactly_along(costmap, way, reverse) if clear and allowed else None
+        return self._exactly_along(costmap, way, reverse) if clear else None
 
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
         cap = self._robot.guard.max_reverse_velocity if reverse else math.inf
@@ -175,14 +176,16 @@ class Recovery:
         return Route(poses[:, :2], np.full(len(poses), LEAST_TOLERANCE), limits, reverse)
 
     def _back_out(
-        self, costmap: Costmap, pose: Pose, to_turn: bool, solid: Costmap | None = None
+        self, now: Situation, to_turn: bool, solid: Costmap | None = None
     ) -> Route | None:
-        guard, reach = self._robot.guard, costmap.reverse_reach - SPACING
-        ways = [_trail_behind(costmap, self._trail.poses(reach), pose)]
+        if self.ban_on_reversing(now):
+            return None
+        costmap, pose = now.costmap, now.pose
+        ways = [_trail_behind(costmap, self._trail.poses(costmap.reverse_reach - SPACING), pose)]
         if self._robot.looks_back:
             backs = np.arange(0.0, SEEN_BEHIND, SPACING)
             ways.append(np.array([pose.stepped(-back, 0.0, 0.0) for back in backs]))
-        for way in ways if guard.max_reverse_velocity and self.may_reverse else ():
+        for way in ways:
             # The robot was there a moment ago, or sees it, so only a new overlap closes the way.
             clearances = costmap.clearances(way)
             real = solid.clearances(way) if solid else clearances

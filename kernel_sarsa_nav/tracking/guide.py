@@ -142,7 +142,7 @@ class Guide:
         sample, perception = self._sample, self.perception
         pose = sample.pose.compose(self.plans.correction) if sample.finite else sample.pose
         speeds = perception.estimator.odometry[4:]
-        marks = perception.marks(self._people_in_odom)._replace(followed=self._followed)
+        marks = perception.marks(self._people_in_odom, self._followed)
         self.planner.tick(Odometry(sample.time, *pose, *speeds), marks)
 
     def hear(self, decision: Decision, sent: Velocities | None = None) -> None:

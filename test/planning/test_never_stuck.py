@@ -14,7 +14,8 @@ from kernel_sarsa_nav.core.grid import FREE, OCCUPIED
 from kernel_sarsa_nav.core.records import Odometry, Route
 from kernel_sarsa_nav.core.trail import Trail
 from kernel_sarsa_nav.planning.costmap import Costmap
-from kernel_sarsa_nav.planning.recovery import Recovery
+from kernel_sarsa_nav.planning.recovery import FOLLOWED, NO_WAY_BACK, Recovery
+from kernel_sarsa_nav.planning.situation import Situation
 from kernel_sarsa_nav.planning.static_layer import StaticLayer
 from kernel_sarsa_nav.simulation.obstacles import Box
 from kernel_sarsa_nav.simulation.people import Manner, Person
@@ -189,12 +190,17 @@ def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allow
     assert reaches(loop, 1.5, 3)
 
 
+def standing_among(*marks, robot=PR2):
+    """At (3, 4) in the hall, facing along x."""
+    costmap = Costmap(robot.guard, StaticLayer(HALL))
+    marked = costmap.with_marks(cKDTree(np.reshape(marks, (-1, 2))))
+    return Situation(0.0, Pose(3, 4, 0), 0.0, marked)
+
+
 def test_with_its_tail_against_something_it_steps_ahead():
-    costmap, pose = Costmap(PR2.guard, StaticLayer(HALL)), Pose(3, 4, 0)
     recovery = Recovery(PR2, Trail())
-    assert recovery.before_setting_off(costmap, pose, can_turn=True, stuck=True) is None
-    marked = costmap.with_marks(cKDTree([(2.76, 4.38)]))
-    route = recovery.before_setting_off(marked, pose, can_turn=True, stuck=True)
+    assert recovery.before_setting_off(standing_among(), can_turn=True, stuck=True) is None
+    route = recovery.before_setting_off(standing_among((2.76, 4.38)), can_turn=True, stuck=True)
     assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.15), 4)
 
 
@@ -207,38 +213,45 @@ def after_driving_to(x):
 
 
 def test_a_move_that_the_guard_has_refused_comes_again_only_after_the_others():
-    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(2.76, 4.38)]))
-    recovery, moves = after_driving_to(3), []
-    while move := recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True):
+    now, recovery, moves = standing_among((2.76, 4.38)), after_driving_to(3), []
+    while move := recovery.before_setting_off(now, can_turn=True, stuck=True):
         recovery.note_refusal(move)
         moves.append((move.reverse, *move.poses[-1]))
     assert [reverse for reverse, *_ in moves[:2]] == [False, True]
-    again = recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True)
+    again = recovery.before_setting_off(now, can_turn=True, stuck=True)
     assert (again.reverse, *again.poses[-1]) == moves[0]
 
 
 def test_once_the_guard_has_refused_a_turn_to_look_it_steps_clear():
-    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(2.76, 4.38)]))
-    recovery, pose, left = Recovery(PR2, Trail()), Pose(3, 4, 0), 3 + 5j
-    turn = recovery.look_at(costmap, pose, left)
+    now, recovery, left = standing_among((2.76, 4.38)), Recovery(PR2, Trail()), 3 + 5j
+    turn = recovery.look_at(now, left)
     assert turn.poses[-1] == pytest.approx((3, 4, math.pi / 2))
     recovery.note_refusal(turn)
-    assert recovery.look_at(costmap, pose, left).poses[-1] == pytest.approx((3.15, 4))
+    assert recovery.look_at(now, left).poses[-1] == pytest.approx((3.15, 4))
 
 
 @pytest.mark.parametrize(("behind", "backs"), [([], True), ([(2.6, 4.0)], False)])
 def test_it_backs_out_of_an_overlap_but_into_no_other(behind, backs):
-    costmap = Costmap(PR2.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.2, 4.31), *behind]))
-    move = after_driving_to(3).before_setting_off(costmap, Pose(3, 4, 0), True, stuck=True)
+    now = standing_among((3.2, 4.31), *behind)
+    move = after_driving_to(3).before_setting_off(now, can_turn=True, stuck=True)
     assert bool(move and move.reverse) is backs
 
 
-@pytest.mark.parametrize(("robot", "backs"), [(PR2, True), (FORWARDS_ONLY, False)])
-def test_with_no_trail_behind_it_it_tries_a_step_straight_back(robot, backs):
-    costmap = Costmap(robot.guard, StaticLayer(HALL)).with_marks(cKDTree([(3.35, 4.3)]))
+@pytest.mark.parametrize(
+    ("robot", "followed", "ban"),
+    [
+        (PR2, False, None),
+        (PR2, True, FOLLOWED),
+        (FORWARDS_ONLY, False, NO_WAY_BACK),
+        (FORWARDS_ONLY, True, NO_WAY_BACK),
+    ],
+)
+def test_with_no_trail_behind_it_it_tries_a_step_straight_back_if_it_may(robot, followed, ban):
+    now = standing_among((3.35, 4.3), robot=robot)._replace(followed=followed)
     recovery = Recovery(robot, Trail())
-    move = recovery.before_setting_off(costmap, Pose(3, 4, 0), can_turn=True, stuck=True)
-    assert bool(move and move.reverse and move.poses[-1] == pytest.approx((2.85, 4))) is backs
+    move = recovery.before_setting_off(now, can_turn=True, stuck=True)
+    backs = bool(move and move.reverse and move.poses[-1] == pytest.approx((2.85, 4)))
+    assert (backs, recovery.ban_on_reversing(now)) == (not ban, ban)
 
 
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():
