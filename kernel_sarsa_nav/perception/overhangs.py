@@ -8,10 +8,9 @@ Any legs will do, as a person is often recognised too late. Those of a table sim
 """
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, as_pairs
-from kernel_sarsa_nav.perception.distances import in_space, to_nearest
+from kernel_sarsa_nav.perception.distances import in_space, nearest, to_nearest
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
 BODY = 0.4  # m from the nearest leg that shows
@@ -33,8 +32,8 @@ def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     found = np.where(carried, to_level, np.inf)
     if carried.any():
         old = memory.from_depth
-        tree = cKDTree(in_space(memory.points[old], memory.heights[old]), balanced_tree=False)
-        same = tree.query(returns[carried], distance_upper_bound=SAME_PLACE)[1]
+        places = in_space(memory.points[old], memory.heights[old])
+        same = nearest(places, returns[carried], SAME_PLACE)[1]
         found[carried] = np.maximum(found[carried], np.append(memory.overhangs[old], 0.0)[same])
     return found
 
