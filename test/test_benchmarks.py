@@ -22,27 +22,43 @@ def stored(script):
     return json.loads(file.read_text("utf-8")) if file.exists() else {"figures": {}}
 
 
-@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
-def test_smoke_run(script, tmp_path):
-    for prefix, module in NEEDS.items():
-        if script.name.startswith(prefix) and not find_spec(module):
-            pytest.skip(f"{module} is not installed; `./run test` installs it")
-    before, search = stored(script), os.pathsep.join([str(ROOT), os.getenv("PYTHONPATH", "")])
+def smoke_run(script, folder, *flags):
+    """What it prints."""
+    search = os.pathsep.join([str(ROOT), os.getenv("PYTHONPATH", "")])
     done = subprocess.run(
-        [sys.executable, script, "--smoke"],
-        cwd=tmp_path,
+        [sys.executable, script, "--smoke", *flags],
+        cwd=folder,
         env=os.environ | {"PYTHONPATH": search},
         capture_output=True,
         text=True,
         timeout=600,
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+@pytest.mark.parametrize("script", SCRIPTS, ids=lambda path: path.stem)
+def test_smoke_run(script, tmp_path):
+    for prefix, module in NEEDS.items():
+        if script.name.startswith(prefix) and not find_spec(module):
+            pytest.skip(f"{module} is not installed; `./run test` installs it")
+    before = stored(script)
+    printed = smoke_run(script, tmp_path)
     assert stored(script) == before
     headers = {
         name: "" if isinstance(figure, str) else " | ".join(figure[0])
         for name, figure in before["figures"].items()
     }
-    assert dict(PRINTED.findall(done.stdout)) == headers, "renew its figures with a full run"
+    assert dict(PRINTED.findall(printed)) == headers, "renew its figures with a full run"
+
+
+def test_a_marathon_counts_a_rescue_as_help_and_drives_on(tmp_path):
+    printed = smoke_run(FOLDER / "missions" / "marathon.py", tmp_path, "--battery", "0.0001")
+    assert "needs help: stranded with the battery at 0%" in printed
+    assert "help = 1\n" in printed
+    stranded, carried, *_ = re.findall(r" s, at \((.*?)\):", printed)
+    assert stranded != carried
+    assert "'arrived'" in printed
 
 
 def test_each_file_of_figures_has_one_benchmark():
