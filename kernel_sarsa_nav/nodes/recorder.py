@@ -61,8 +61,10 @@ class Recorder(ConfiguredNode):
             raise InputError(f"cannot write {folder}: {error.strerror}") from error
 
         interface = self.robot.interface
-        # These flow while the robot is idle, and so show that the base and the learner are heard.
-        self._unheard = set(map(self.resolve_topic_name, (interface.odom_topic, topics.DECISION)))
+        # Each node is discovered in its own time. These come from the base, the learner and the
+        # follower even while the robot is idle, and so show that all three are heard.
+        awaited = interface.odom_topic, topics.DECISION, topics.STATUS
+        self._unheard = set(map(self.resolve_topic_name, awaited))
         self._recording = self.create_publisher(Empty, topics.RECORDING, topics.LATCHED)
         self._record(Odometry, interface.odom_topic)
         self._record(messages.command_type(interface.stamped_commands), interface.command_topic)

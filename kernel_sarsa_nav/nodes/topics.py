@@ -68,7 +68,7 @@ def listen_to_tf(node: Node, add: Callable[[Any, bool], None], static: bool) -> 
 
 
 def when_recording(node: Node, begin: Callable[[], None]) -> None:
-    """Call `begin` once, when the recorder hears the base and the learner."""
+    """Call `begin` once, when the recorder hears the base, the learner and the follower."""
 
     def take(_: Empty) -> None:
         node.destroy_subscription(subscription)

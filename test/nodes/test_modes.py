@@ -5,17 +5,18 @@ import signal
 
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
 from rosbags.highlevel import AnyReader
-from std_msgs.msg import Bool
+from std_msgs.msg import Bool, Empty, String
 from std_srvs.srv import Trigger
 
 from kernel_sarsa_nav import Policy, Status
 from kernel_sarsa_nav.core.limits import Limits
 from kernel_sarsa_nav.core.resources import SHIPPED_POLICY
 from kernel_sarsa_nav.core.robot import Robot, load_robot
-from kernel_sarsa_nav.nodes import messages
+from kernel_sarsa_nav.nodes import messages, topics
 from kernel_sarsa_nav.nodes.bringup.arguments import LaunchArguments
 from kernel_sarsa_nav.nodes.bringup.session import drive_through_nodes
 from kernel_sarsa_nav.simulation.builtin import BuiltinBase
@@ -121,6 +122,21 @@ def test_record_holds_the_whole_drive_though_the_recorder_starts_late(
     plan, end = last["/left/received_plan"], last["/left/odom"].pose.pose.position
     assert (plan.header.frame_id, len(plan.poses)) == ("map", 3)
     assert (end.x, end.y) == pytest.approx((4.5, 6), abs=0.1)
+
+
+def test_drive_waits_until_the_recorder_has_heard_the_follower_too(rig, tmp_path):
+    recording = rig.listen(Empty, topics.RECORDING, topics.LATCHED)
+    rig.start("recorder", folder=str(tmp_path / "bag"))
+    odometry = rig.publisher(Odometry, "odom")
+    decisions = rig.publisher(DiagnosticStatus, topics.DECISION)
+    status = rig.publisher(String, topics.STATUS, topics.LATCHED)
+    for _ in range(20):
+        odometry.publish(Odometry())
+        decisions.publish(DiagnosticStatus())
+        rig.spin(0.05)
+    assert not recording
+    status.publish(String(data="idle"))
+    rig.wait_until(lambda: recording)
 
 
 def test_demos_drive_sees_every_tick(corner):
