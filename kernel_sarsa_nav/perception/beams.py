@@ -158,6 +158,13 @@ class Beams:
             passed[passed] = free > ranges[passed] + MOVED
         return np.asarray(passed)
 
+    def hides(self, points: Points) -> Mask:
+        """Which points in `odom` lie behind a return."""
+        beams, ranges = self.project(points)
+        nearest = np.rint(beams).astype(np.intp)
+        in_view = (nearest >= 0) & (nearest < len(self.ranges))
+        return np.asarray(in_view & (self.ranges.take(nearest, mode="clip") < ranges))
+
     def _saw(self, points: Points) -> Mask:
         beams, ranges = self.project(points)
         around = self.ranges.take(np.rint(beams).astype(np.intp)[:, None] + NEAR_BEAMS, mode="clip")

@@ -7,7 +7,7 @@ from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.perception.distances import in_space, to_nearest
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, PASSES, ObstacleMemory
-from kernel_sarsa_nav.perception.overhangs import BODY, overhangs
+from kernel_sarsa_nav.perception.overhangs import DEEP, overhangs
 from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 
@@ -106,8 +106,8 @@ def _mark(returns: Array, origin: complex, memory: ObstacleMemory, uncertainty: 
     """
     places, heights = as_complex(returns), returns[:, 2]
     level = memory.points[~memory.from_depth]
-    level = level[np.abs(level - origin) < DEPTH_RANGE + BODY]
-    to_level = to_nearest(as_pairs(level), returns[:, :2], BODY)
+    level = level[np.abs(level - origin) < DEPTH_RANGE + DEEP]
+    to_level = to_nearest(as_pairs(level), returns[:, :2], DEEP)
     same = SAME_THING[0] + SAME_THING[1] * np.abs(places - origin) ** 2
     own = (to_level >= same) | (heights == 0)
     beyond = overhangs(returns[own], to_level[own], memory)

@@ -35,12 +35,14 @@ class ObstacleMemory:
         points: The marks' centres, in m.
         serials: A number for each that no other has had, and that is higher for a newer one.
         people: Tracks what the level lasers show.
+        scans: Those of the level lasers, since `begin_tick`.
     """
 
     def __init__(self) -> None:
         self.points: Points = np.empty(0, complex)
         self._columns, self.people = np.empty((FACTS, 0)), PeopleTracker()
         self._last_serial = self._last_of_earlier_ticks = 0
+        self.scans: list[Beams] = []
 
     @property
     def serials(self) -> Array:
@@ -88,7 +90,7 @@ class ObstacleMemory:
 
     def begin_tick(self) -> None:
         """Call this before a tick's readings, so that no sensor clears another's newest marks."""
-        self._last_of_earlier_ticks = self._last_serial
+        self._last_of_earlier_ticks, self.scans = self._last_serial, []
         if (trail := self.of_walkers).any():
             self.keep(~trail)
         self.people.begin_tick(self.owners)
@@ -129,6 +131,7 @@ class ObstacleMemory:
             unread: The share of a pass that a beam without a reading counts for.
             height: The laser's, in m.
         """
+        self.scans.append(beams)
         numbers, expected = beams.project(self.points)
         in_plane = (np.abs(self.heights - height) < SAME_PLANE) & ~(self.from_depth | self.fresh)
         in_view = in_plane & (numbers > -0.5) & (numbers < len(ranges) - 0.5)

@@ -5,15 +5,17 @@ never see its place empty, but a level laser does. So each such mark keeps its o
 was from a level laser's mark, seen from above. It goes when none is that near any more.
 
 Any legs will do, as a person is often recognised too late. Those of a table simply stay.
+The top of a box goes with its sides in the same way.
 """
 
 import numpy as np
 
-from kernel_sarsa_nav.core.arrays import Array, Mask, as_pairs
+from kernel_sarsa_nav.core.arrays import Array, Mask, as_complex, as_pairs
 from kernel_sarsa_nav.perception.distances import in_space, nearest, to_nearest
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
 BODY = 0.4  # m from the nearest leg that shows
+DEEP = 0.8  # m from the side of a box, within which what that side hides is part of the box
 FLUSH = 0.08  # m from a level laser's mark, within which a return is of the same thing
 KNEE = 0.3  # m; a lower mark may be of a bag, and goes only with a body that was right over it
 SAME_PLACE = 0.03  # m
@@ -28,7 +30,11 @@ def overhangs(returns: Array, to_level: Array, memory: ObstacleMemory) -> Array:
     is marked already keeps a larger one, as it did not need the legs that have come since.
     """
     heights = returns[:, 2]
-    carried = (to_level < np.where(heights > KNEE, BODY, FLUSH)) & (heights > 0)
+    reach = np.where(heights > KNEE, BODY, FLUSH)
+    if (beyond := (heights > KNEE) & (to_level >= BODY) & (to_level < DEEP)).any():
+        for scan in memory.scans:
+            reach[beyond & scan.hides(as_complex(returns))] = DEEP
+    carried = (to_level < reach) & (heights > 0)
     found = np.where(carried, to_level, np.inf)
     if carried.any():
         old = memory.from_depth

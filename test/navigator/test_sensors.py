@@ -355,6 +355,26 @@ def test_a_body_that_was_never_taken_for_a_person_goes_with_its_legs_too():
     assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
 
 
+@pytest.mark.parametrize(("side", "yaw"), [(0.5, 0.0), (0.5, 0.5), (0.7, 0.0)])
+def test_the_top_of_a_box_that_is_taken_from_beside_it_goes_with_its_sides(side, yaw):
+    box = Box(3.2 + side / 2, 4.55 + side / 2, side, side, yaw, until=14)
+    loop = loop_in(HALL, (1.2, 4, 0), [box], TILTING)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(13.5)
+    assert (np.abs(depth_marks(loop)[0] - complex(box.x, box.y)) < 0.3).sum() > 10
+    loop.run(3)
+    assert (np.abs(depth_marks(loop)[0] - complex(box.x, box.y)) < 0.6).sum() == 0
+
+
+def test_a_table_is_not_forgotten_with_the_box_that_stood_before_it():
+    box = Box(3.2, 4.7, 0.5, 0.3, until=14)
+    loop = loop_in(HALL, (1.2, 4, 0), [box, *table(3.2, 5.26)], TILTING)
+    loop.driver.follow([(1.2, 4), (3.2, 4)])
+    loop.run(17)
+    edge = np.linspace(2.5, 3.9, 15) + 4.9j
+    assert np.abs(edge[:, None] - depth_marks(loop)[0]).min(axis=1).max() < 0.15
+
+
 @pytest.mark.parametrize("delay", [3.0, 4.2])  # at two points of a sweep
 def test_someone_who_brushes_past_before_they_are_tracked_leaves_no_marks(delay):
     person = Person([(3.5, 3.5), (3.6, 4), (7, 4)], 1.2, Manner.BUMPS, math.inf)
