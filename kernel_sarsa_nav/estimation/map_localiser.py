@@ -48,6 +48,7 @@ class MapLocaliser:
 
     Attributes:
         carries: How often the scans have stopped fitting all at once.
+        fixed: Whether this tick's scan has borne the pose out, and in every direction.
     """
 
     def __init__(self, index: MapIndex, radius: float) -> None:
@@ -58,7 +59,7 @@ class MapLocaliser:
         )
         self._since_match = self._since_search = SEARCH_PERIOD  # ticks
         self._needed = FAIR  # the score at which a pose that has failed once is taken again
-        self.carries = 0
+        self.carries, self.fixed = 0, False
         self._fitter, self._places = MapFitter(index.walls), index.places
         self._search: GlobalSearch | None = None
 
@@ -129,6 +130,7 @@ class MapLocaliser:
             view: What a new scan shows, if there is one and it `wants_view`.
             outside: Another localiser's pose. With one, it never picks a far place by itself.
         """
+        self.fixed = False
         if view is not None:
             self._since_match = 0
         if self._evidence is None:
@@ -175,6 +177,7 @@ class MapLocaliser:
             self._filter.loosen(SETTLING * MAP_ERROR @ information @ MAP_ERROR)
             self._filter.correct(fit.match.correction, information, constrained)
             self._fitter.learn_depth(fit.match)
+            self.fixed = bool(fit.match.measured.all()) and not evidence.doubtful
         if outside is not None:
             pose = self._filter.pose
             self._filter.pose = self._outside.bound(pose, variances, outside, constrained)

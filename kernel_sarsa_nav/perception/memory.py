@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, Points
+from kernel_sarsa_nav.core.geometry import Pose
 from kernel_sarsa_nav.perception.beams import SAME_RANGE, Beams, Indices
 from kernel_sarsa_nav.perception.tracker import PeopleTracker
 
 MAX_MARKS = 6000  # the newest are kept: some 200 m of wall
-MAX_RADIUS, REVISITED_RADIUS = 0.25, 0.05  # m
+MAX_RADIUS, SETTLED_RADIUS = 0.25, 0.05  # m
 NEAR, NEAR_CELL, FAR_CELL = 3.0, 0.01, 0.05  # m; each cell keeps its newest mark
 DEPTH_CELL, LAYER = 0.02, 0.15  # m; likewise for marks made in depth, and over their heights
 SAME_PLANE = 0.06  # m between the heights of two level lasers that clear each other's marks
@@ -27,7 +28,8 @@ class ObstacleMemory:
     """Marks in `odom`, the newest first. Beams clear them, and time alone never does.
 
     A mark is a disc at some height, which grows by the uncertainty that the pose has gained since
-    it was seen. A level laser clears only what level lasers have marked at its own height.
+    it was seen, unless `perception.pinning` undoes that.
+    A level laser clears only what level lasers have marked at its own height.
     The marks of someone who walks last for one tick, and their track stands for them after that.
     What other sensors mark of a body goes with its legs, as `perception.overhangs` describes.
 
@@ -104,8 +106,18 @@ class ObstacleMemory:
 
         As the robot drives up to a thing it sees it anew, so old marks need no room for the drift.
         """
-        most = np.where(self._columns[WAS_FAR], REVISITED_RADIUS, np.inf)
+        most = np.where(self._columns[WAS_FAR], SETTLED_RADIUS, np.inf)
         return np.minimum(self.radii(uncertainty), most)
+
+    def correct_old_marks(self, drift: Pose, growth: float, uncertainty: float) -> None:
+        """Move those that have grown by a `drift` in `odom`, and take back so much `growth`, in m.
+
+        None shrinks below `SETTLED_RADIUS`. A drop is left as it is, as no laser would find it again.
+        """
+        seen_at, settled = self._columns[SEEN_AT], uncertainty - SETTLED_RADIUS
+        old = (seen_at <= settled) & (self.heights > 0)
+        self.points[old] = drift.points_to_parent(self.points[old])
+        seen_at[old] = np.minimum(seen_at[old] + growth, settled)
 
     def keep(self, kept: Mask | Indices) -> None:
         """Forget all marks but those."""

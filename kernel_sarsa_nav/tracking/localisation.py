@@ -13,6 +13,7 @@ from kernel_sarsa_nav.estimation.map_localiser import MapIndex, MapLocaliser
 from kernel_sarsa_nav.estimation.map_to_odom import MapToOdom
 from kernel_sarsa_nav.estimation.odometry_check import FARTHEST
 from kernel_sarsa_nav.perception.perception import Perception
+from kernel_sarsa_nav.perception.pinning import Pinning
 
 NO_MAP = Fault(Cause.LOST, "lost: there is no map to find itself on")
 
@@ -32,7 +33,7 @@ class Localisation:
     """
 
     def __init__(self, robot: Robot, tree: TransformTree, perception: Perception) -> None:
-        self._tree, self._perception = tree, perception
+        self._tree, self._perception, self._pinning = tree, perception, Pinning(perception.memory)
         self._refines, self._radius = (
             robot.tracking.refine_pose,
             Footprint(robot.guard.footprint).radius,
@@ -70,6 +71,7 @@ class Localisation:
 
     def set_map(self, index: MapIndex, frame: str) -> None:
         """Take a map in that frame. One in the same frame as the last keeps the pose."""
+        self._pinning.release()
         if self.localiser is not None and frame_name(frame) == self.frame:
             self.localiser.set_map(index)
         else:
@@ -85,6 +87,7 @@ class Localisation:
         if not sum(map(abs, pose)) < FARTHEST:
             raise InputError(f"a pose must be a finite x, y and yaw, not {tuple(pose)}")
         self._has_had_pose = True
+        self._pinning.release()
         self._first_pose = pose if self.localiser is None else None
         if self.localiser is not None:
             self.localiser.set_pose(pose)
@@ -121,6 +124,9 @@ class Localisation:
             perception.forget_earlier_scans()
         if localiser.pose is None:
             self.lost = Fault(Cause.LOST, f"lost: {localiser.trouble}")
+            self._pinning.release()
+        elif localiser.fixed:
+            self._pinning.fix(localiser.pose, estimator.odometry.pose, estimator.uncertainty)
         if (was_located or localiser.pose) and not localiser.doubtful:
             self._has_had_pose = True
             self._keep(localiser.pose, estimator.moving)
