@@ -20,6 +20,9 @@ LONGEST = 2.5  # m
 LEAST_MOVE = 0.3  # m; the follower takes anything much shorter as done
 SPARE_ROOM = 0.08  # m beyond the margin at a place to turn, as the robot stops only roughly there
 TURN_COST, CURVATURE_COST = 0.5, 1.5  # m that a radian on the spot is worth, and a bend of 1/m
+STEP_LENGTHS = (0.15, 0.3)  # m, forwards
+LEAST_GAIN = 0.02  # m of room to turn, for which a step is worth making
+STEP_COSTS = 0.25, 0.08, 0.02  # m of that room: for a metre, for a radian, and for reversing
 
 
 def headings_from(costmap: Costmap, pose: Pose, needed: float) -> Array:
@@ -65,3 +68,28 @@ def arcs_to_room(
         costmap.budget.spend(PER_CHECK)
         if (solid or costmap).clearances(poses[arc, : lasts[arc] + 1]).min() >= needed:
             yield poses[arc, : lasts[arc] + 1]
+
+
+def steps_to_room(costmap: Costmap, pose: Pose, back: float) -> Iterator[tuple[Array, bool]]:
+    """Short, straight steps that gain room to turn, each after a turn on the spot, the best first.
+
+    Each is (n, 3) poses, and whether it is driven in reverse. One in reverse is `back` m long.
+    Only the best of each direction and side is given, as the guard would refuse its like too.
+    """
+    needed = costmap.needed_from(pose)
+    choices = np.meshgrid(headings_from(costmap, pose, needed), [*STEP_LENGTHS, -back])
+    turns, lengths = (each.ravel() for each in choices)
+    ends = as_pairs(complex(*pose[:2]) + lengths * np.exp(1j * (pose.yaw + turns)))
+    rooms = costmap.turning_room(np.vstack([pose[:2], ends])).clip(max=SPARE_ROOM + LEAST_GAIN)
+    gains = rooms[1:] - rooms[0]
+    costs, kinds = STEP_COSTS @ np.abs([lengths, turns, lengths < 0]) - gains, set()
+    for step in costs.argsort(kind="stable").tolist():
+        kind = lengths[step] < 0, np.sign(turns[step])
+        if gains[step] >= LEAST_GAIN and kind not in kinds:
+            turned, length = pose._replace(yaw=pose.yaw + turns[step]), lengths[step]
+            along = np.linspace(0.0, length, int(abs(length) / SPACING) + 2)
+            way = np.array([turned.stepped(each, 0.0, 0.0) for each in along])
+            costmap.budget.spend(PER_CHECK)
+            if costmap.clearances(way).min() >= needed:
+                kinds.add(kind)
+                yield way, bool(length < 0)

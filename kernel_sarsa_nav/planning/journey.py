@@ -207,7 +207,7 @@ class Journey:
                 return
         if self.route is None:
             self._keeper.next_search = now.time + RETRY_PERIOD
-            raise NoRouteError(self._recovery.ban_on_reversing(now) or NO_WAY_BACK)
+            raise NoRouteError(self._recovery.ban_on_backing_out(now) or NO_WAY_BACK)
         self._hindered.update(self.remaining or math.inf, MOVE_COST)
 
     def _move_without_a_course(self, now: Situation, out_of_reach: bool) -> Route | None:

@@ -14,9 +14,15 @@ from kernel_sarsa_nav.core.people import BODY_RADIUS
 from kernel_sarsa_nav.core.records import Route
 from kernel_sarsa_nav.core.robot import Robot
 from kernel_sarsa_nav.core.trail import Trail
-from kernel_sarsa_nav.planning.costmap import AMPLE, Costmap
+from kernel_sarsa_nav.planning.costmap import Costmap
 from kernel_sarsa_nav.planning.course import LEAST_TOLERANCE, Course, speed_limits
-from kernel_sarsa_nav.planning.curves import LEAST_MOVE, SPARE_ROOM, arcs_to_room, headings_from
+from kernel_sarsa_nav.planning.curves import (
+    LEAST_MOVE,
+    SPARE_ROOM,
+    arcs_to_room,
+    headings_from,
+    steps_to_room,
+)
 from kernel_sarsa_nav.planning.places import Destination
 from kernel_sarsa_nav.planning.polyline import SPACING, arc_lengths, interpolate
 from kernel_sarsa_nav.planning.route_finder import FittedPath, fit, way_on
@@ -48,8 +54,8 @@ class Recovery:
         self._robot, self._trail = robot, trail
         self._refused: list[Route] = []
 
-    def ban_on_reversing(self, now: Situation) -> str | None:
-        """Why the robot may not reverse, whatever room there is; None if it may."""
+    def ban_on_backing_out(self, now: Situation) -> str | None:
+        """Why the robot may not back out, whatever room there is; None if it may."""
         if not self._robot.guard.max_reverse_velocity:
             return NO_WAY_BACK
         return FOLLOWED if now.followed and not self._robot.looks_back else None
@@ -145,10 +151,10 @@ class Recovery:
         costmap, pose = now.costmap, now.pose
         if costmap.turning_room(np.array([pose[:2]]))[0] > SPARE_ROOM:
             return
-        reach = costmap.footprint.radius + costmap.margin + AMPLE
-        near = pose.points_to_local(costmap.within(complex(pose.x, pose.y), reach))
-        behind = len(near) > 0 and near[costmap.footprint.outside(near).argmin()].real < 0
-        yield self._step(now, reverse=not behind)
+        back = LEAST_STEP if self._robot.guard.max_reverse_velocity else 0.0
+        for way, reverse in steps_to_room(costmap, pose, back):
+            if _leaves(costmap, way):  # the guard knows whether it may still go back
+                yield self._exactly_along(costmap, way, reverse)
         yield self._back_out(now, to_turn=False)
         yield self._make_room(now, blind=True)
 
@@ -160,16 +166,6 @@ class Recovery:
             return back
         return self._exactly_along(now.costmap, ahead)
 
-    def _step(self, now: Situation, reverse: bool) -> Route | None:
-        """A little way straight on or back. The guard knows how far back the floor is known."""
-        if reverse and self.ban_on_reversing(now):
-            return None
-        costmap, pose = now.costmap, now.pose
-        steps = np.linspace(0.0, -LEAST_STEP if reverse else LEAST_STEP, 3)
-        way = np.array([pose.stepped(step, 0.0, 0.0) for step in steps])
-        clear = costmap.clearances(way).min() >= costmap.needed_from(pose) and _leaves(costmap, way)
-        return self._exactly_along(costmap, way, reverse) if clear else None
-
     def _exactly_along(self, costmap: Costmap, poses: Array, reverse: bool = False) -> Route:
         cap = self._robot.guard.max_reverse_velocity if reverse else math.inf
         limits = speed_limits(poses, costmap, self._robot, cap)
@@ -178,7 +174,7 @@ class Recovery:
     def _back_out(
         self, now: Situation, to_turn: bool, solid: Costmap | None = None
     ) -> Route | None:
-        if self.ban_on_reversing(now):
+        if self.ban_on_backing_out(now):
             return None
         costmap, pose = now.costmap, now.pose
         ways = [_trail_behind(costmap, self._trail.poses(costmap.reverse_reach - SPACING), pose)]

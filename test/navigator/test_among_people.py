@@ -170,7 +170,7 @@ def test_it_backs_along_a_route_only_a_minute_after_someone_has_gone_behind_it()
     loop.driver.follow(Route(np.array([loop.state[1:3], (4.5, 4)]), reverse=True))
     loop.run(40)
     assert loop.command.reason == "a person may be behind, and no sensor looks there"
-    assert loop.state.x > 5.2
+    assert 5.13 < loop.state.x < 5.25  # one step
     loop.run(10)
     loop.driver.follow(Route(np.array([loop.state[1:3], (4.5, 4)]), reverse=True))
     loop.run_to_end(30)

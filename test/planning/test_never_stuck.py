@@ -177,6 +177,9 @@ def test_backing_into_something_unseen_it_soon_stops_pushing_and_can_drive_on(gr
     loop.run(9)
     assert loop.command.reason == "something behind has held it, and no sensor looks there"
     assert sum(command.linear < 0 for command in loop.commands) < 40
+    loop.driver.follow([(*loop.state[1:3], 2.0)])
+    loop.run(3)
+    assert (abs(loop.state.yaw) < 0.05, loop.base.contacts) == (True, 1)
     loop.driver.go_to(6, 4)
     loop.run_to_end(20)
     assert loop.command.status is Status.ARRIVED
@@ -201,7 +204,15 @@ def test_with_its_tail_against_something_it_steps_ahead():
     recovery = Recovery(PR2, Trail())
     assert recovery.before_setting_off(standing_among(), can_turn=True, stuck=True) is None
     route = recovery.before_setting_off(standing_among((2.76, 4.38)), can_turn=True, stuck=True)
-    assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.15), 4)
+    assert (route.reverse, *route.poses[-1]) == (False, pytest.approx(3.3), 4)
+
+
+def test_with_no_room_straight_ahead_or_behind_it_turns_a_little_and_steps_to_more():
+    now = standing_among((3.5, 4.3), (2.55, 4.22), *((x, 3.4) for x in np.arange(3.4, 4, 0.05)))
+    now = now._replace(followed=True)
+    route = Recovery(PR2, Trail()).before_setting_off(now, can_turn=True, stuck=True)
+    before, after = now.costmap.turning_room(route.poses[[0, -1]])
+    assert (abs(route.poses[-1, 1] - 4) > 0.01, after > before + 0.02) == (True, True)
 
 
 def after_driving_to(x):
@@ -227,7 +238,7 @@ def test_once_the_guard_has_refused_a_turn_to_look_it_steps_clear():
     turn = recovery.look_at(now, left)
     assert turn.poses[-1] == pytest.approx((3, 4, math.pi / 2))
     recovery.note_refusal(turn)
-    assert recovery.look_at(now, left).poses[-1] == pytest.approx((3.15, 4))
+    assert recovery.look_at(now, left).poses[-1] == pytest.approx((3.3, 4))
 
 
 @pytest.mark.parametrize(("behind", "backs"), [([], True), ([(2.6, 4.0)], False)])
@@ -251,7 +262,7 @@ def test_with_no_trail_behind_it_it_tries_a_step_straight_back_if_it_may(robot, 
     recovery = Recovery(robot, Trail())
     move = recovery.before_setting_off(now, can_turn=True, stuck=True)
     backs = bool(move and move.reverse and move.poses[-1] == pytest.approx((2.85, 4)))
-    assert (backs, recovery.ban_on_reversing(now)) == (not ban, ban)
+    assert (backs, recovery.ban_on_backing_out(now)) == (robot is PR2, ban)
 
 
 def test_it_does_not_try_a_turn_for_which_a_wall_that_it_cannot_see_leaves_no_margin():

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from kernel_sarsa_nav.control.guard.clearance import Obstacles, ends_on_trail
+from kernel_sarsa_nav.control.guard.clearance import STEP_BACK, Obstacles, ends_on_trail
 from kernel_sarsa_nav.control.guard.handover import Handover
 from kernel_sarsa_nav.control.guard.people_room import RoomForPeople, within_reach
 from kernel_sarsa_nav.control.guard.rear_bump import RearBump
@@ -44,7 +44,7 @@ class ObstacleCheck:
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
         self._settings, self._limits = settings, limits
         self._footprint, self._trail = Footprint(settings.footprint), Trail()
-        self._bump = RearBump()
+        self._bump, self._backed = RearBump(), 0.0  # m, net, since someone may have been behind
         self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
@@ -64,6 +64,8 @@ class ObstacleCheck:
             if self._settings.max_reverse_velocity and odometry.finite:
                 self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
                 self._bump.update(moved[0], odometry.v)
+        followed = self._guidance is not None and self._guidance.followed
+        self._backed = max(self._backed - moved[0], 0.0) * followed
 
     def limit(self, previous: Velocities, wanted: Velocities) -> Velocities | Fault:
         """The speeds to ramp to from the `previous` command, in place of `wanted`."""
@@ -125,21 +127,26 @@ class ObstacleCheck:
     ) -> float | Fault:
         settings, footprint, share = self._settings, self._footprint, 1.0
         sight, longest_stop = guidance.sight[wanted[0] < 0], rule.longest_stop(wanted)
+        if self._bump.felt and not guidance.sight[1] and wanted[0] <= 0 and any(wanted):
+            return HELD_BEHIND  # a turn on the spot would swing a corner into it
         if 0 < sight < longest_stop:
             found = rule.largest_share(wanted, lambda path: abs(path.distance) < sight)
             if found is None:
                 return SHORT_SIGHT
             share = found
         elif wanted[0] < 0 and not sight:
-            if guidance.followed:
-                return FOLLOWED
-            if self._bump.felt:
-                return HELD_BEHIND
+            if guidance.followed:  # people leave a robot that much room
+                left = STEP_BACK - self._backed
+                if (
+                    found := rule.largest_share(wanted, lambda path: -path.distance < left)
+                ) is None:
+                    return FOLLOWED
+                share = found
             trail = self._trail.poses(settings.max_reverse_distance)
             on_trail = partial(ends_on_trail, footprint, guidance.odometry.pose, trail)
             if (found := rule.largest_share(wanted, on_trail)) is None:
                 return UNKNOWN_FLOOR
-            share = found
+            share = min(share, found)
         extra, gap = (RESTART_MARGIN, RESTART_GAP) if self._waiting else (0.0, 0.0)
         if len((people := within_reach(footprint, guidance.people, longest_stop)).positions):
             room = RoomForPeople(footprint, people, extra)
