@@ -8,7 +8,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
@@ -79,11 +79,12 @@ class Journal:
         self._syncing: Future[None] | None = None
         check_writable(self.path)
         data = _read(self.path) if self.path.is_file() else b""
-        entries, _ = _parse(data, self.path)
-        if not (entries or FIRST_BYTES.startswith(data.strip(b"\0\n")[: len(FIRST_BYTES)])):
+        has_entries, mark = False, None
+        for entry in filter(None, _parse(data, self.path)):  # all at once would take megabytes
+            has_entries, mark = True, entry.get("bookmark", mark)
+        if not (has_entries or FIRST_BYTES.startswith(data.strip(b"\0\n")[: len(FIRST_BYTES)])):
             raise InputError(f"{self.path} is no journal, and is left as it is; name another file")
-        marks = [entry["bookmark"] for entry in entries if "bookmark" in entry]
-        self.bookmark = Bookmark(**marks[-1]) if marks and marks[-1] else None
+        self.bookmark = Bookmark(**mark) if mark else None
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self._append(self._opening(**self._drop_torn_line(data)))
 
@@ -174,10 +175,10 @@ def read_journal(path: str | Path) -> tuple[list[JournalEntry], int]:
     """
     path = Path(path).expanduser()
     older = _read(older_part(path)) if older_part(path).is_file() else b""
-    entries, damaged = _parse(older + b"\n" + _read(path), path)
-    if not entries:
+    lines = list(_parse(older + b"\n" + _read(path), path))
+    if not (entries := [entry for entry in lines if entry]):
         raise InputError(f"{path} holds no journal: no line is JSON with a dated time and an event")
-    return entries, damaged
+    return entries, len(lines) - len(entries)
 
 
 def _read(path: Path) -> bytes:
@@ -189,15 +190,15 @@ def _read(path: Path) -> bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def _parse(data: bytes, path: Path) -> tuple[list[JournalEntry], int]:
-    lines = [line for line in data.splitlines() if line.strip()]
-    entries = [entry for entry in map(_entry, lines) if entry]
-    if (newest := max((entry.get("format", 0) for entry in entries), default=0)) > FORMAT:
-        raise InputError(
-            f"{path} is a journal of format {newest}, and this release reads up to {FORMAT}; "
-            "upgrade, or name another file"
-        )
-    return entries, len(lines) - len(entries)
+def _parse(data: bytes, path: Path) -> Iterator[JournalEntry | None]:
+    """The entry of each line, or None for a damaged one."""
+    for entry in (_entry(line) for line in data.splitlines() if line.strip()):
+        if entry and entry.get("format", 0) > FORMAT:
+            raise InputError(
+                f"{path} is a journal of format {entry['format']}, and this release reads up to "
+                f"{FORMAT}; upgrade, or name another file"
+            )
+        yield entry
 
 
 def _entry(line: bytes) -> JournalEntry | None:
