@@ -7,7 +7,7 @@ from kernel_sarsa_nav.core.footprint import BODY_PADDING, Footprint
 from kernel_sarsa_nav.core.guard_settings import GuardSettings
 from kernel_sarsa_nav.perception.distances import in_space, to_nearest
 from kernel_sarsa_nav.perception.memory import MAX_RADIUS, PASSES, ObstacleMemory
-from kernel_sarsa_nav.perception.overhangs import DEEP, overhangs
+from kernel_sarsa_nav.perception.overhangs import DEEP, of_bodies, overhangs
 from kernel_sarsa_nav.perception.rays import Indices, Rays, neighbours
 from kernel_sarsa_nav.perception.seen_floor import SeenFloor
 
@@ -137,7 +137,9 @@ def _clear(
         hidden, leaving = ~in_view & (heights > 0), (passes == PASS) & (to_new > SUPPORT)
         apart = to_nearest(as_pairs(places[leaving]), as_pairs(places[hidden]), COLUMN)
         passes[hidden] = np.maximum(passes[hidden], PASS * (apart < COLUMN))
-    memory.pass_through(marks, np.where(to_new < renewed, np.inf, passes), to_new < SUPPORT)
+    # Rays graze the edge of a table. A body needs no such allowance, and would only swell by it.
+    supported = (to_new < SUPPORT) & ~of_bodies(memory, marks)
+    memory.pass_through(marks, np.where(to_new < renewed, np.inf, passes), supported)
 
 
 def _radii(heights: Array) -> Array:

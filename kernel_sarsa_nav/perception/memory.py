@@ -112,7 +112,7 @@ class ObstacleMemory:
     def correct_old_marks(self, drift: Pose, growth: float, uncertainty: float) -> None:
         """Move those that have grown by a `drift` in `odom`, and take back so much `growth`, in m.
 
-        None shrinks below `SETTLED_RADIUS`. A drop is left as it is, as no laser would find it again.
+        None shrinks below `SETTLED_RADIUS`. A drop is too grave to be left to the map.
         """
         seen_at, settled = self._columns[SEEN_AT], uncertainty - SETTLED_RADIUS
         old = (seen_at <= settled) & (self.heights > 0)

@@ -11,6 +11,7 @@ The top of a box goes with its sides in the same way.
 import numpy as np
 
 from kernel_sarsa_nav.core.arrays import Array, Mask, as_complex, as_pairs
+from kernel_sarsa_nav.perception.beams import Indices
 from kernel_sarsa_nav.perception.distances import in_space, nearest, to_nearest
 from kernel_sarsa_nav.perception.memory import ObstacleMemory
 
@@ -63,10 +64,15 @@ def left_behind(memory: ObstacleMemory, uncertainty: float) -> Mask:
     return left
 
 
+def of_bodies(memory: ObstacleMemory, marks: Indices) -> Mask:
+    """Which of those marks go with the legs of someone who is tracked."""
+    people = np.array([each.position for each in memory.people.tracks if each.is_person], complex)
+    near = (np.abs(memory.points[marks, None] - people) < BODY).any(axis=1)
+    return np.asarray(near & np.isfinite(memory.overhangs[marks]))
+
+
 def _furniture(memory: ObstacleMemory) -> Mask:
     """Which marks stand by themselves, or stick out from something that is not a person."""
-    people = np.array([each.position for each in memory.people.tracks if each.is_person], complex)
     out = memory.from_depth & (memory.overhangs > FLUSH)
-    carried = out & np.isfinite(memory.overhangs)
-    out[carried] = np.isinf(to_nearest(as_pairs(people), as_pairs(memory.points[carried]), BODY))
+    out[out] = ~of_bodies(memory, out.nonzero()[0])
     return out

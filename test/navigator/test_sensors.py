@@ -343,6 +343,20 @@ def test_someone_who_leaves_from_beside_it_leaves_no_marks_that_it_could_not_see
     assert (np.abs(depth_marks(loop)[0] - (3.1 + 4.9j)) < 0.5).sum() == 0
 
 
+def test_someone_who_has_brushed_past_another_does_not_leave_that_one_wider():
+    stays = Person([(3.9, 4), (7, 4)], delay=math.inf)
+    coat = Disc(3.9, 4.1, 0.2, heights=(0.8, 1.2), since=4, until=9)
+    loop = loop_in(HALL, (2.5, 4, 0), [stays, coat], TILTING)
+    loop.run(8.5)
+    before = depth_marks(loop)[0]
+    loop.run(10)
+    sides = [
+        marks[np.abs(marks - (3.9 + 4j)) < 0.5].imag.max()
+        for marks in (before, depth_marks(loop)[0])
+    ]
+    assert sides[0] > 4.24 > sides[1]
+
+
 def test_a_body_that_was_never_taken_for_a_person_goes_with_its_legs_too():
     legs_together = Disc(3.1, 4.9, 0.08, until=14)
     body = Disc(3.1, 4.9, 0.22, heights=(0.8, 1.8), until=14)

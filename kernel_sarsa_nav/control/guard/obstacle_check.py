@@ -137,9 +137,8 @@ class ObstacleCheck:
         elif wanted[0] < 0 and not sight:
             if guidance.followed:  # people leave a robot that much room
                 left = STEP_BACK - self._backed
-                if (
-                    found := rule.largest_share(wanted, lambda path: -path.distance < left)
-                ) is None:
+                found = rule.largest_share(wanted, lambda path: -path.distance < left)
+                if found is None:
                     return FOLLOWED
                 share = found
             trail = self._trail.poses(settings.max_reverse_distance)
