@@ -185,6 +185,40 @@ def test_backing_into_something_unseen_it_soon_stops_pushing_and_can_drive_on(gr
     assert loop.command.status is Status.ARRIVED
 
 
+def held_in_a_turn_after_backing_up():
+    """A box that it never saw is just behind it, and it is told again and again to turn."""
+    loop = loop_in(HALL, (2, 4, 0))
+    assert reaches(loop, 4, 4, 0)
+    loop.driver.follow(Route(np.array([(4.0, 4.0), (3.6, 4.0)]), reverse=True))
+    loop.run_to_end(15)
+    loop.base.place_box(loop.state.x - 0.62, loop.state.y)
+    begun = len(loop.commands)
+    for _ in range(4):
+        loop.driver.cancel()
+        loop.driver.follow([(*loop.state[1:3], 2.0)])
+        loop.run(5)
+    return loop, list(loop.commands)[begun:]
+
+
+def test_swinging_its_tail_into_something_unseen_it_stops_pushing_and_can_drive_on():
+    loop, commands = held_in_a_turn_after_backing_up()
+    assert loop.base.contacts == 1
+    assert sum(command.angular > 0 for command in commands) < 25
+    assert loop.command.reason == "something behind has held it, and no sensor looks there"
+    loop.driver.go_to(6, 4.5, 2.0)
+    loop.run_to_end(40)
+    assert loop.command.status is Status.ARRIVED
+
+
+def test_once_it_is_freed_and_enabled_it_makes_the_turn_that_was_held():
+    loop, _ = held_in_a_turn_after_backing_up()
+    loop.base.remove_box()
+    loop.driver.enable()
+    loop.driver.follow([(*loop.state[1:3], 2.0)])
+    loop.run_to_end(15)
+    assert loop.state.yaw == pytest.approx(2.0, abs=0.1)
+
+
 def test_between_a_wall_and_someone_who_waits_it_turns_as_far_as_the_guard_allows():
     loop = loop_in(
         HALL, (3, 1.02, -math.pi / 2), [Person([(3.7, 1.17), (0, 1.17)], delay=math.inf)]

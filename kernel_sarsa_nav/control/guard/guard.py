@@ -61,9 +61,10 @@ class Guard:
             self._progress.restart()
 
     def reassure(self) -> None:
-        """The operator vouches for the robot, so drop what an earlier follower has left."""
+        """The operator vouches for the robot, so drop the doubts that no sensor can clear."""
         self.blind_limit.forget()
         self._obstacles.handover.forget()
+        self._obstacles.bump.forget()
 
     def miss(self, what: str, sent: Velocities) -> None:
         """Take a tick in which `what` did not come, and the command that was sent before it."""

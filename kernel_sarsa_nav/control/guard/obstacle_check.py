@@ -39,12 +39,13 @@ class ObstacleCheck:
     Attributes:
         speed_cap: The top forward speed that is worth proposing in the next tick, in m/s.
         handover: Keeps the marks of a follower that has restarted.
+        bump: Knows what has held the robot's back.
     """
 
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
         self._settings, self._limits = settings, limits
         self._footprint, self._trail = Footprint(settings.footprint), Trail()
-        self._bump, self._backed = RearBump(), 0.0  # m, net, since someone may have been behind
+        self.bump, self._backed = RearBump(), 0.0  # m, net, since someone may have been behind
         self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
@@ -63,7 +64,7 @@ class ObstacleCheck:
             base.response = _without_deadbands(guidance.response)
             if self._settings.max_reverse_velocity and odometry.finite:
                 self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
-                self._bump.update(moved[0], odometry.v)
+                self.bump.update(moved, (odometry.v, odometry.omega))
         followed = self._guidance is not None and self._guidance.followed
         self._backed = max(self._backed - moved[0], 0.0) * followed
 
@@ -127,8 +128,8 @@ class ObstacleCheck:
     ) -> float | Fault:
         settings, footprint, share = self._settings, self._footprint, 1.0
         sight, longest_stop = guidance.sight[wanted[0] < 0], rule.longest_stop(wanted)
-        if self._bump.felt and not guidance.sight[1] and wanted[0] <= 0 and any(wanted):
-            return HELD_BEHIND  # a turn on the spot would swing a corner into it
+        if not guidance.sight[1] and self.bump.forbids(wanted):
+            return HELD_BEHIND
         if 0 < sight < longest_stop:
             found = rule.largest_share(wanted, lambda path: abs(path.distance) < sight)
             if found is None:
