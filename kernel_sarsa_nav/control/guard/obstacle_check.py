@@ -45,7 +45,8 @@ class ObstacleCheck:
     def __init__(self, settings: GuardSettings, limits: Limits) -> None:
         self._settings, self._limits = settings, limits
         self._footprint, self._trail = Footprint(settings.footprint), Trail()
-        self.bump, self._backed = RearBump(), 0.0  # m, net, since someone may have been behind
+        self.bump = RearBump()
+        self._stepped_back = 0.0  # m commanded, net, since someone may have been behind
         self._base, self.handover = BaseModel(BaseResponse()), Handover(self._footprint)
         self._guidance: Guidance | None = None
         self._waiting = 0  # ticks for which the way has yet to be free
@@ -66,7 +67,7 @@ class ObstacleCheck:
                 self._trail.add(odometry._replace(v=min(odometry.v, sent[0])))
                 self.bump.update(moved, (odometry.v, odometry.omega))
         followed = self._guidance is not None and self._guidance.followed
-        self._backed = max(self._backed - moved[0], 0.0) * followed
+        self._stepped_back = max(self._stepped_back - moved[0], 0.0) * followed
 
     def limit(self, previous: Velocities, wanted: Velocities) -> Velocities | Fault:
         """The speeds to ramp to from the `previous` command, in place of `wanted`."""
@@ -137,7 +138,7 @@ class ObstacleCheck:
             share = found
         elif wanted[0] < 0 and not sight:
             if guidance.followed:  # people leave a robot that much room
-                left = STEP_BACK - self._backed
+                left = STEP_BACK - self._stepped_back
                 found = rule.largest_share(wanted, lambda path: -path.distance < left)
                 if found is None:
                     return FOLLOWED
