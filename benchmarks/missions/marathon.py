@@ -39,7 +39,7 @@ from kernel_sarsa_nav.simulation.robots import open_base
 from kernel_sarsa_nav.simulation.scene import Scene
 from kernel_sarsa_nav.simulation.walls import Walls
 
-HOURS = 17.0  # on each seed, in which three drive 42.2 km between them
+HOURS = 15.0  # on each seed, in which three drive over 42.2 km between them
 FIRST_SEED = 12_700  # lower ones are for tuning and for patrol.py
 RUNNING_TIME = 7200.0  # s on a full battery
 CHARGING_TIME = 300.0  # s from empty to full; far less than a real one's, as it only stands
