@@ -50,6 +50,16 @@ def tables():
     return rows
 
 
+def discovered(rig):
+    """(executable, name, namespace) for each of the rig's nodes that its probe knows of by now."""
+    return [
+        (owner, name, namespace)
+        for name, namespace in rig.node.get_node_names_and_namespaces()
+        for owner in rig.nodes.processes
+        if owner in name.replace("learned_follower", "waypoint_follower")
+    ]
+
+
 class Graph:
     """All that the nodes of several launches have shown."""
 
@@ -60,13 +70,13 @@ class Graph:
         nodes = list(rig.nodes.processes)
         for node in nodes:
             rig.wait_for_log(node, "Ready" if node != "ros1_link" else "127.0.0.1")
-        rig.spin(3.0)  # for discovery, and for what is offered only once no other node has it
-        for name, namespace in rig.node.get_node_names_and_namespaces():
-            name_in_manual = name.replace("learned_follower", "waypoint_follower")
-            if owner := next((node for node in nodes if node in name_in_manual), None):
-                self._add_ends(rig.node, owner, name, namespace)
-                if not name.startswith("_"):  # a hidden node only serves for its owner
-                    self._add_parameters(rig, owner, name)
+        rig.wait_until(lambda: {owner for owner, *_ in discovered(rig)} == set(nodes))
+        for owner, name, _ in discovered(rig):
+            if not name.startswith("_"):  # a hidden node only serves for its owner
+                self._add_parameters(rig, owner, name)
+        rig.spin(3.0)  # for what is offered only once no other node has it
+        for node in discovered(rig):
+            self._add_ends(rig.node, *node)
 
     def _add_ends(self, probe, owner, *node):
         for verb, found in (
